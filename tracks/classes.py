@@ -1,0 +1,34 @@
+"""The class of each encounter, chosen, pooled and renamed from a column of labels."""
+
+from collections.abc import Mapping, Sequence
+
+import pandas as pd
+
+from passerby.tracks.dataset import Dataset
+from passerby.tracks.errors import InputError, suggest
+
+
+def encounter_classes(
+    data: Dataset | pd.DataFrame, classes: Mapping[str, Sequence[str]] | None = None, *, column: str = "label"
+) -> pd.Series:
+    """The value of `column` for each encounter, indexed by encounter; missing where there is none.
+
+    `classes` gives each class the labels that it pools. Encounters with other labels get no class.
+    """
+    table = data.encounters if isinstance(data, Dataset) else data
+    if column not in table:
+        raise InputError(f"the encounters have no column {column!r}; {suggest(column, table.columns)}")
+    by_encounter = table[column].astype("str").groupby(table["encounter"], sort=False, observed=True)
+    if (mixed := by_encounter.nunique() > 1).any():
+        raise InputError(f"encounter {mixed.idxmax()} has more than one {column}")
+    labels = by_encounter.first()
+    if not classes:
+        return labels
+    known, pooled = sorted(labels.dropna().unique()), dict[str, str]()
+    for name, members in classes.items():
+        for label in members:
+            if label not in known:
+                raise InputError(f"no encounter has the {column} {label!r}; {suggest(label, known)}")
+            if pooled.setdefault(label, name) != name:
+                raise InputError(f"the {column} {label!r} is in two classes, {pooled[label]} and {name}")
+    return labels.map(pooled)

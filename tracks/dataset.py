@@ -1,0 +1,151 @@
+"""The Dataset, which holds simulated and recorded data alike, and its folder."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any, Self, TypeVar
+
+import pandas as pd
+import pyarrow.parquet as pq
+
+from passerby.tracks.cleaning import clean
+from passerby.tracks.errors import InputError, reading
+from passerby.tracks.output import PathLike, staged
+from passerby.tracks.paths import Encounters, Paths, Tracks
+from passerby.tracks.table import require_columns
+from passerby.tracks.world import World
+
+FORMAT_VERSION = 1
+TABLES = {
+    "tracks": Tracks.columns(),
+    "robot": ("t", "x", "y", "heading"),
+    "truth": ("person", "t", "x", "y"),
+    "labels": ("track",),
+    "encounters": Encounters.columns(),
+    "walks": ("walk", "person", "start", "end"),
+    "patrol": ("start", "end", "activity"),
+    "spans": ("track", "person", "start", "end"),
+}
+
+P = TypeVar("P", bound=Paths)
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    """Tables by name, with the world and a manifest. A table on disk is read each time it is asked for."""
+
+    tables: Mapping[str, pd.DataFrame | Path]
+    world: World = field(default_factory=World)
+    manifest: Mapping[str, Any] = field(default_factory=dict)
+
+    @classmethod
+    def from_table(cls, table: pd.DataFrame, world: World | None = None) -> Self:
+        """Clean a table with the columns of `tracks` or of `encounters`."""
+        require_columns(list(table.columns), [Tracks.columns(), Encounters.columns()])
+        if set(Encounters.columns()) <= set(table.columns):
+            encounters, dropped = clean(table, Encounters)
+            human = encounters[["encounter", "t", "human_x", "human_y"]].set_axis(Tracks.columns(), axis=1)
+            tables = {"tracks": human, "encounters": encounters}
+        else:
+            tracks, dropped = clean(table, Tracks)
+            tables = {"tracks": tracks}
+        return cls(tables, world or World(), {"dropped_rows": dropped})
+
+    @classmethod
+    def open(cls, folder: PathLike) -> Self:
+        """The dataset that `save`, or the simulator, wrote into `folder`."""
+        folder = Path(folder).absolute()
+        with reading(folder / "manifest.json", ValueError, KeyError, TypeError, RecursionError):
+            manifest = json.loads((folder / "manifest.json").read_bytes())
+            check_version(manifest["format_version"], FORMAT_VERSION)
+        world = World()
+        if (geojson := folder / "world.geojson").exists():
+            with reading(geojson, Exception):
+                world = World.from_geojson(json.loads(geojson.read_bytes()))
+        files = {name: folder / f"{name}.parquet" for name in TABLES}
+        tables = {name: file for name, file in files.items() if name == "tracks" or file.exists()}
+        for name, file in tables.items():
+            with reading(file, ValueError):
+                require_columns(pq.read_schema(file).names, [TABLES[name]])
+        return cls(tables, world, manifest)
+
+    def save(self, out: PathLike, *, force: bool = False) -> None:
+        """Write a folder that pandas opens without Passerby."""
+        with staged(out, force=force) as folder:
+            folder.mkdir()
+            for name in self.tables:
+                self.table(name).to_parquet(folder / f"{name}.parquet", index=False)
+            write_description(folder, self.world, self.manifest)
+
+    def __contains__(self, name: str) -> bool:
+        return name in self.tables
+
+    def __repr__(self) -> str:
+        return f"<Dataset of {', '.join(f'{name} ({self.rows(name):,} rows)' for name in self.tables)}>"
+
+    def table(self, name: str, columns: list[str] | None = None) -> pd.DataFrame:
+        """One of `TABLES`, or some of its columns."""
+        if name not in self.tables:
+            raise InputError(f"the data has no {name} table; it has {', '.join(self.tables)}")
+        source = self.tables[name]
+        if not isinstance(source, Path):
+            return source if columns is None else source[columns]
+        with reading(source, ValueError):
+            return pd.read_parquet(source, columns=columns)
+
+    def rows(self, name: str) -> int:
+        """The length of a table, without reading it."""
+        source = self.tables[name]
+        return int(pq.read_metadata(source).num_rows) if isinstance(source, Path) else len(source)
+
+    @property
+    def tracks(self) -> pd.DataFrame:
+        """`track,t,x,y`: what the robot saw."""
+        return self.table("tracks")
+
+    @property
+    def robot(self) -> pd.DataFrame:
+        """`t,x,y,heading`: where the robot was."""
+        return self.table("robot")
+
+    @property
+    def truth(self) -> pd.DataFrame:
+        """`person,t,x,y`: everyone, seen or not. A rest is stored as its two ends."""
+        return self.table("truth")
+
+    @property
+    def labels(self) -> pd.DataFrame:
+        """`track,person,activity,origin,destination,is_false`: what each track really was."""
+        return self.table("labels")
+
+    @property
+    def encounters(self) -> pd.DataFrame:
+        """`encounter,t,human_x,human_y,robot_x,robot_y,label`."""
+        return self.table("encounters")
+
+
+def as_paths(data: Dataset | pd.DataFrame | Paths, kind: type[P]) -> P:
+    """The `Tracks` or `Encounters` in a dataset or a table."""
+    if isinstance(data, kind):
+        return data
+    if isinstance(data, Dataset):
+        return kind.from_table(data.table(f"{kind.KEY}s", list(kind.columns())))
+    if isinstance(data, pd.DataFrame):
+        return kind.from_table(data)
+    raise InputError(f"expected a Dataset, a DataFrame or {kind.__name__}, not {type(data).__name__}")
+
+
+def check_version(found: object, newest: int) -> None:
+    """Refuse a stored format version that this release cannot read."""
+    if found not in range(1, newest + 1):
+        raise InputError(f"format version {found!r} is unknown; this Passerby reads up to {newest}")
+
+
+def write_description(folder: Path, world: World, manifest: Mapping[str, Any]) -> None:
+    """Write the files of a dataset folder that are not tables."""
+    if (geojson := world.to_geojson())["features"]:
+        (folder / "world.geojson").write_text(json.dumps(geojson), encoding="utf-8")
+    stamped = {**manifest, "format_version": FORMAT_VERSION, "package_version": version("passerby")}
+    (folder / "manifest.json").write_text(json.dumps(stamped, indent=1), encoding="utf-8")

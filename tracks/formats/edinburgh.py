@@ -1,0 +1,73 @@
+"""The Edinburgh Informatics Forum: whole tracks from an overhead camera, a file for each day."""
+
+import re
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from passerby.tracks.dataset import Dataset
+from passerby.tracks.errors import InputError
+from passerby.tracks.world import World, landmark_table
+
+METRES_PER_PIXEL = 0.0247
+IMAGE_HEIGHT = 480  # pixels; rows count downwards
+FRAMES_PER_SECOND = 9.0
+# Model-labelled from where tracks end; the source names no places.
+EXITS = [
+    ("front_door", "exit", 2.9, 1.0),
+    ("south_side", "exit", 6.3, 1.0),
+    ("labs", "exit", 15.1, 0.9),
+    ("night_exit", "exit", 15.4, 10.6),
+    ("lifts", "exit", 12.6, 11.5),
+    ("stairs", "exit", 7.3, 11.7),
+    ("cafe", "exit", 3.0, 11.6),
+]
+_TRACK = re.compile(r"\s*TRACK\.(\w+)\s*=\s*(.*)")
+_POSES = re.compile(r"\[(\[\s*(-?[\d.]++\s*+){3}\];?\s*)*+\];?\s*")
+
+
+def recognises(path: Path) -> bool:
+    """A file that starts as the source's do, or a folder of them."""
+    return bool(_days(path))
+
+
+def read(path: Path) -> Dataset:
+    """One day's tracks; or a folder's days, 24 hours apart in order of name, with the day in each id."""
+    files = _days(path) if path.is_dir() else [path]
+    days = [_read_day(file) for file in files]
+    if len(days) > 1:
+        days = [
+            day.assign(track=f"{file.stem}/" + day["track"], t=day["t"] + 86400.0 * number)
+            for number, (file, day) in enumerate(zip(files, days, strict=True))
+        ]
+    return Dataset.from_table(pd.concat(days, ignore_index=True), World(landmarks=landmark_table(EXITS)))
+
+
+def _days(path: Path) -> list[Path]:
+    def starts_right(file: Path) -> bool:
+        with file.open("rb") as stream:
+            return bool(re.search(rb"(Properties|TRACK)\.R\d+\s*=", stream.read(4096)))
+
+    return [file for file in (sorted(path.glob("*.txt")) if path.is_dir() else [path]) if starts_right(file)]
+
+
+def _read_day(file: Path) -> pd.DataFrame:
+    names, poses = [], []
+    for number, line in enumerate(file.read_text(encoding="utf-8-sig").splitlines(), 1):
+        if match := _TRACK.match(line):
+            if not _POSES.fullmatch(match[2]):
+                raise InputError(f"line {number}: track {match[1]} is not a whole list of [x y frame]")
+            names.append(match[1])
+            poses.append(np.array(re.findall(r"-?[\d.]+", match[2]), dtype=float).reshape(-1, 3))
+    if not poses:
+        raise InputError("no tracks: there is no line such as TRACK.R1=[[x y frame];...];")
+    column, row, frame = np.concatenate(poses).T
+    return pd.DataFrame(
+        {
+            "track": np.repeat(names, [len(track) for track in poses]),
+            "t": frame / FRAMES_PER_SECOND,
+            "x": column * METRES_PER_PIXEL,
+            "y": (IMAGE_HEIGHT - row) * METRES_PER_PIXEL,
+        }
+    )

@@ -1,0 +1,95 @@
+"""The University of Lincoln's staged encounters: a CSV for each, labelled by its folder."""
+
+import io
+import re
+import zipfile
+from collections.abc import Iterator
+from pathlib import Path, PurePosixPath
+
+import numpy as np
+import pandas as pd
+
+from passerby.tracks.dataset import Dataset, as_paths
+from passerby.tracks.errors import InputError, reading
+from passerby.tracks.paths import Encounters
+from passerby.tracks.table import require_columns
+
+MAX_UNPACKED_BYTES = 1 << 30
+LABELS = {"pb": "head_on", "hot": "human_overtakes", "rot": "robot_overtakes", "pc": "crossing", "u": "other"}
+_COLUMNS = {
+    "human_pose_t": "t",
+    "human_pose_x": "human_x",
+    "human_pose_y": "human_y",
+    "robot_pose_x": "robot_x",
+    "robot_pose_y": "robot_y",
+}
+_CLASS_FOLDER = re.compile(rf"({'|'.join(LABELS)})[lr]?")
+_BY_PERSON = "study_HRSI_rosbags"  # this archive has a folder for each participant
+
+
+def recognises(path: Path) -> bool:
+    """An archive, a folder of archives or an unpacked one, whose first CSV has the source's columns."""
+    first = next(_files(path), None)
+    return first is not None and b"human_pose_t" in first[1][:1000]
+
+
+def read(path: Path) -> Dataset:
+    """Every encounter, with sides pooled, since the source swaps left and right in some files."""
+    parts = [_read_encounter(name, content) for name, content in _files(path)]
+    if not parts:
+        raise InputError(f"no encounters: there is no CSV in a folder named {', '.join(LABELS)}")
+    dataset = Dataset.from_table(pd.concat(parts, ignore_index=True))
+    table = dataset.encounters.assign(tracker_failure=_tracker_failures(dataset)).dropna(axis=1, how="all")
+    return Dataset({**dataset.tables, "encounters": table}, manifest=dataset.manifest)
+
+
+def _tracker_failures(dataset: Dataset) -> np.ndarray:
+    """For each row: its encounter is under 1.5 s, has a gap over 1 s, or has a walker who moves under 1 m."""
+    encounters = as_paths(dataset, Encounters)
+    gaps = np.diff(encounters.t, prepend=0.0)
+    gaps[encounters.first] = 0.0
+    walks = dataset.encounters["label"].to_numpy()[encounters.first] != "other"
+    failed = (
+        (encounters.durations < 1.5)
+        | (np.maximum.reduceat(gaps, encounters.first) > 1.0)
+        | (walks & (encounters.displacement() < 1.0))
+    )
+    return np.repeat(failed, encounters.lengths)
+
+
+def _class_of(name: PurePosixPath) -> str | None:
+    matches = [match[1] for folder in name.parts[:-1] if (match := _CLASS_FOLDER.fullmatch(folder))]
+    return matches[-1] if matches and name.suffix == ".csv" and not name.name.startswith(".") else None
+
+
+def _files(path: Path) -> Iterator[tuple[PurePosixPath, bytes]]:
+    """The labelled CSV files, from the archives if there are any. Nothing is unpacked to disk."""
+    archives = [file for file in (sorted(path.glob("*.zip")) or [path]) if file.suffix.lower() == ".zip"]
+    for file in archives:
+        with zipfile.ZipFile(file) as archive:
+            if sum(entry.file_size for entry in archive.infolist()) > MAX_UNPACKED_BYTES:
+                raise InputError("the archive unpacks to more than the limit of 1 GiB")
+            for entry in sorted(archive.namelist()):
+                if _class_of(PurePosixPath(entry)):
+                    yield PurePosixPath(entry), archive.read(entry)
+    if not archives:
+        for file in sorted(path.rglob("*.csv")):
+            if _class_of(name := PurePosixPath(path.resolve().name, *file.relative_to(path).parts)):
+                yield name, file.read_bytes()
+
+
+def _read_encounter(name: PurePosixPath, content: bytes) -> pd.DataFrame:
+    with reading(name, ValueError):
+        table = pd.read_csv(io.BytesIO(content))
+        require_columns(list(table.columns), [list(_COLUMNS)])
+        values = table[list(_COLUMNS)].to_numpy(np.float64)
+    source_label = _class_of(name) or ""
+    return pd.DataFrame(
+        {
+            "encounter": str(name.with_suffix("")),
+            **dict(zip(_COLUMNS.values(), values.T, strict=True)),
+            "label": LABELS[source_label],
+            "source_label": source_label,
+            "group": pd.array([name.parent.name if _BY_PERSON in name.parts else None] * len(table), "str"),
+        }
+    )

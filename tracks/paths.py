@@ -1,0 +1,184 @@
+"""Many paths of different lengths in flat arrays: the form that every analysis works on."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any, ClassVar, Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from passerby.tracks.arrays import Floats, Ints, changes, norm, offsets_of, owners, ranges
+from passerby.tracks.errors import InputError
+
+MAX_GAP = 3.0  # s; resampling does not invent poses inside a longer gap
+_TIME_SLACK = 1e-6  # s; above the rounding of a Unix time in float64
+
+
+@dataclass(frozen=True, eq=False)
+class Paths:
+    """Path `i` is named `ids[i]` and owns rows `offsets[i]:offsets[i + 1]` of `t` and `xy`.
+
+    Times are seconds, rising within a path; positions are metres. Indexing with a number, a slice,
+    an index array or a mask selects whole paths, which is what scikit-learn's splitters need.
+    """
+
+    KEY: ClassVar[str]
+    COORDINATES: ClassVar[tuple[str, ...]]
+
+    ids: NDArray[Any]
+    offsets: Ints
+    t: Floats
+    xy: Floats
+
+    @classmethod
+    def columns(cls) -> tuple[str, ...]:
+        """The columns of this kind of path as a table."""
+        return (cls.KEY, "t", *cls.COORDINATES)
+
+    @classmethod
+    def from_table(cls, table: pd.DataFrame) -> Self:
+        """Group a clean table's rows into paths, in order of first appearance."""
+        if missing := [name for name in cls.columns() if name not in table]:
+            raise InputError(f"no column {', '.join(missing)}; expected {','.join(cls.columns())}")
+        codes, ids = pd.factorize(table[cls.KEY])
+        order = path_order(codes, table["t"].to_numpy(np.float64))
+        t = table["t"].to_numpy(np.float64)[order]
+        xy = np.empty((len(t), len(cls.COORDINATES)))
+        for axis, name in enumerate(cls.COORDINATES):
+            xy[:, axis] = table[name].to_numpy(np.float64)[order]
+        if (codes < 0).any() or not (np.isfinite(t).all() and np.isfinite(xy).all()):
+            raise InputError("the table has missing or infinite values; Dataset.from_table drops such rows")
+        if not changes(codes[order], t).all():
+            raise InputError(f"times repeat within one {cls.KEY}; Dataset.from_table merges such rows")
+        return cls(np.asarray(ids), offsets_of(np.bincount(codes, minlength=len(ids))), t, xy)
+
+    def to_table(self) -> pd.DataFrame:
+        """One row for each pose."""
+        coordinates = dict(zip(self.COORDINATES, self.xy.T, strict=True))
+        return pd.DataFrame({self.KEY: np.repeat(self.ids, self.lengths), "t": self.t, **coordinates})
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    def __getitem__(self, key: Any) -> Self:
+        chosen = np.atleast_1d(np.arange(len(self))[key])
+        return self._take(chosen, self.offsets[chosen], self.lengths[chosen])
+
+    def __iter__(self) -> Iterator[Self]:
+        return self.blocks(1)
+
+    def __repr__(self) -> str:
+        return f"<{len(self)} {self.KEY}s of {len(self.t)} poses>"
+
+    @property
+    def shape(self) -> tuple[int]:
+        """Tells scikit-learn to index this like an array."""
+        return (len(self),)
+
+    @property
+    def lengths(self) -> Ints:
+        """The number of poses in each path."""
+        return np.diff(self.offsets)
+
+    @property
+    def first(self) -> Ints:
+        """The row of each path's first pose."""
+        return self.offsets[:-1]
+
+    @property
+    def last(self) -> Ints:
+        """The row of each path's last pose."""
+        return self.offsets[1:] - 1
+
+    @property
+    def durations(self) -> Floats:
+        """Seconds from each path's first pose to its last."""
+        return self.t[self.last] - self.t[self.first]
+
+    def blocks(self, poses: int) -> Iterator[Self]:
+        """Runs of whole paths with about this many poses each, as views."""
+        starts = np.flatnonzero(changes(self.first // poses)).tolist()
+        for start, stop in zip(starts, [*starts[1:], len(self)], strict=False):
+            offsets = self.offsets[start : stop + 1]
+            rows = slice(offsets[0], offsets[-1])
+            yield type(self)(self.ids[start:stop], offsets - offsets[0], self.t[rows], self.xy[rows])
+
+    def cut(self, starts: Ints, lengths: Ints) -> Self:
+        """From each path, `lengths` poses beginning at its pose `starts`."""
+        return self._take(np.arange(len(self)), self.first + starts, lengths)
+
+    def head(self, fraction: float) -> Self:
+        """The first `fraction` of each path's poses, rounded up."""
+        lengths = np.clip(np.ceil(self.lengths * fraction - 1e-9), 1, self.lengths).astype(np.int64)
+        return self.cut(np.zeros_like(lengths), lengths)
+
+    def displacement(self) -> Floats:
+        """Each path's greatest distance from its first pose; for an encounter, the human's."""
+        reach = [np.empty(0)]
+        for block in self.blocks(1 << 18):
+            away = norm(block.xy[:, :2] - np.repeat(block.xy[block.first, :2], block.lengths, axis=0))
+            reach.append(np.maximum.reduceat(away, block.first))
+        return np.concatenate(reach)
+
+    def resample(self, step: float, window: float) -> Self:
+        """A pose every `step` seconds, each the mean position over `window` seconds around its time.
+
+        The mean is that of the line through the poses, so it does not depend on their rate. Only whole
+        windows count: a path shorter than one has no poses, and a longer path only gains poses.
+        """
+        if not len(self.t):
+            return self
+        path = owners(self.lengths)
+        dt = np.diff(self.t, prepend=self.t[0])
+        starts_piece = changes(path) | (dt > MAX_GAP)
+        first = np.flatnonzero(starts_piece)
+        last = np.append(first[1:], len(dt)) - 1
+        spare = self.t[last] - self.t[first] - window + _TIME_SLACK
+        counts = np.maximum(np.floor(spare / step).astype(np.int64) + 1, 0)
+        piece = owners(counts)
+        since = ranges(np.zeros_like(counts), counts) * step
+
+        # One clock runs through all the pieces, so that one cumulative sum integrates them all.
+        dt[starts_piece] = 1.0
+        clock = np.cumsum(dt)
+        opens = clock[first][piece] + since
+        bounds = np.concatenate([opens, opens + window])
+        row = np.minimum(np.searchsorted(clock, bounds, "right") - 1, np.tile(last[piece] - 1, 2))
+        into = bounds - clock[row]
+        ramp = 0.5 * into * into / dt[row + 1]
+        xy = np.empty((len(piece), self.xy.shape[1]))
+        for axis, column in enumerate(self.xy.T):
+            origin = column[first]
+            x = column - np.repeat(origin, last - first + 1)
+            area = np.cumsum(np.append(0.0, 0.5 * (x[1:] + x[:-1]) * dt[1:] * ~starts_piece[1:]))
+            integral = area[row] + into * x[row] + ramp * (x[row + 1] - x[row])
+            xy[:, axis] = origin[piece] + (integral[len(piece) :] - integral[: len(piece)]) / window
+        lengths = np.bincount(path[first], counts, len(self)).astype(np.int64)
+        return replace(self, offsets=offsets_of(lengths), t=self.t[first][piece] + since + window / 2, xy=xy)
+
+    def _take(self, paths: Ints, starts: Ints, lengths: Ints) -> Self:
+        rows = ranges(starts, lengths)
+        return type(self)(self.ids[paths], offsets_of(lengths), self.t[rows], self.xy.take(rows, axis=0))
+
+
+class Tracks(Paths):
+    """People's paths. `xy` has the columns x, y."""
+
+    KEY = "track"
+    COORDINATES = ("x", "y")
+
+
+class Encounters(Paths):
+    """Joint paths of a human and a robot. `xy` has the columns human x, y and robot x, y."""
+
+    KEY = "encounter"
+    COORDINATES = ("human_x", "human_y", "robot_x", "robot_y")
+
+
+def path_order(codes: Ints, t: Floats) -> Ints:
+    """The order of rows by path, then time. Most tables need only the first, cheaper sort."""
+    order = np.argsort(codes, kind="stable")
+    if ((np.diff(t[order]) < 0) & ~changes(codes[order])[1:]).any():
+        return np.lexsort((t, codes))
+    return order

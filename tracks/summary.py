@@ -1,0 +1,33 @@
+"""What a dataset holds, in a few numbers that show a wrong unit at a glance."""
+
+from typing import Any
+
+import numpy as np
+
+from passerby.tracks.arrays import norm
+from passerby.tracks.dataset import Dataset, as_paths
+from passerby.tracks.paths import Tracks
+
+
+def summarise(dataset: Dataset) -> dict[str, Any]:
+    """Counts, the duration, the usual rate and speed, the extent, and the rows dropped on import."""
+    tracks = as_paths(dataset, Tracks)
+    summary: dict[str, Any] = {"tracks": len(tracks), "poses": len(tracks.t)}
+    within = np.delete(np.arange(len(tracks.t)), tracks.last)
+    if len(within):
+        within = within[:: len(within) // 1_000_000 + 1]
+        dt = tracks.t[within + 1] - tracks.t[within]
+        speeds = norm(tracks.xy[within + 1] - tracks.xy[within]) / dt
+        summary |= {
+            "duration_s": round(float(np.ptp(tracks.t)), 2),
+            "rate_hz": round(1 / float(np.median(dt)), 2),
+            "median_speed_m_s": round(float(np.median(speeds)), 2),
+            "extent_m": np.ptp(tracks.xy, axis=0).round(1).tolist(),
+        }
+    summary["landmarks"] = len(dataset.world.landmarks)
+    if "encounters" in dataset:
+        encounters = dataset.encounters.drop_duplicates("encounter")
+        summary["encounters"] = len(encounters)
+        if "label" in encounters:
+            summary["classes"] = encounters["label"].value_counts().to_dict()
+    return summary | {"dropped_rows": dataset.manifest.get("dropped_rows", {})}

@@ -1,0 +1,88 @@
+"""The place where a dataset was recorded, and its form as GeoJSON."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+import shapely
+from shapely.geometry import mapping, shape
+
+from passerby.tracks.errors import InputError, reading
+from passerby.tracks.output import PathLike
+from passerby.tracks.table import numbers, read_table, require_columns
+
+LANDMARK_COLUMNS = ("name", "type", "x", "y")
+_REQUIRED = [("name", "x", "y")]
+
+
+def as_landmarks(table: pd.DataFrame) -> pd.DataFrame:
+    """A checked `name,type,x,y` table. A landmark without a type is its own type."""
+    require_columns(list(table.columns), _REQUIRED)
+    names = table["name"].astype("str")
+    types = table["type"].astype("str").fillna(names) if "type" in table else names
+    checked = pd.DataFrame({"name": names, "type": types, "x": numbers(table["x"]), "y": numbers(table["y"])})
+    incomplete = names.isna() | ~np.isfinite(checked[["x", "y"]]).all(axis=1)
+    if incomplete.any():
+        raise InputError(f"line {incomplete.idxmax()}: a landmark needs a name, an x and a y")
+    if names.duplicated().any():
+        raise InputError(f"two landmarks are named {names[names.duplicated()].iloc[0]!r}")
+    return checked.reset_index(drop=True)
+
+
+def read_landmarks(path: PathLike) -> pd.DataFrame:
+    """The landmarks in a plain `name,type,x,y` table."""
+    with reading(path, ValueError):
+        landmarks = as_landmarks(read_table(Path(path), _REQUIRED, numeric=("x", "y")))
+        if landmarks.empty:
+            raise InputError("no landmarks: the table has no rows")
+        return landmarks
+
+
+def landmark_table(rows: list[tuple[str, str, float, float]]) -> pd.DataFrame:
+    """The landmarks with these names, types and positions."""
+    return as_landmarks(pd.DataFrame(rows, columns=LANDMARK_COLUMNS))
+
+
+@dataclass(frozen=True, eq=False)
+class World:
+    """Walls block walking and sight, furniture only walking. Landmarks and regions name places."""
+
+    walls: tuple[shapely.LineString, ...] = ()
+    furniture: tuple[shapely.Polygon, ...] = ()
+    landmarks: pd.DataFrame = field(default_factory=lambda: landmark_table([]))
+    regions: Mapping[str, shapely.Polygon] = field(default_factory=dict)
+
+    def to_geojson(self) -> dict[str, Any]:
+        """A feature collection in metres, whose features each have a `kind`."""
+        points = self.landmarks[list(LANDMARK_COLUMNS)].itertuples(index=False)
+        features = [
+            *(_feature(wall, kind="wall") for wall in self.walls),
+            *(_feature(piece, kind="furniture") for piece in self.furniture),
+            *(_feature(shapely.Point(x, y), kind="landmark", name=n, type=t) for n, t, x, y in points),
+            *(_feature(area, kind="region", name=name) for name, area in self.regions.items()),
+        ]
+        return {"type": "FeatureCollection", "features": features}
+
+    @classmethod
+    def from_geojson(cls, collection: Mapping[str, Any]) -> Self:
+        """The inverse of `to_geojson`. A wall may also be a polygon, of which the outlines count."""
+
+        def of(kind: str) -> list[tuple[Any, Any]]:
+            found = [feature for feature in collection["features"] if feature["properties"]["kind"] == kind]
+            return [(feature["properties"], shape(feature["geometry"])) for feature in found]
+
+        walls = [wall.boundary if wall.area else wall for _, wall in of("wall")]
+        points = [(p["name"], p.get("type", p["name"]), point.x, point.y) for p, point in of("landmark")]
+        return cls(
+            walls=tuple(shapely.get_parts(walls)) if walls else (),
+            furniture=tuple(piece for _, piece in of("furniture")),
+            landmarks=landmark_table(points),
+            regions={properties["name"]: area for properties, area in of("region")},
+        )
+
+
+def _feature(geometry: shapely.Geometry, **properties: str) -> dict[str, Any]:
+    return {"type": "Feature", "properties": properties, "geometry": mapping(geometry)}
