@@ -1,0 +1,48 @@
+"""k-means, with k chosen by the silhouette."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+from sklearn.cluster import KMeans
+from sklearn.metrics import euclidean_distances, silhouette_score
+
+from passerby.tracks.arrays import Floats
+from passerby.tracks.errors import InputError
+
+SEARCH_ROWS = 2000  # k is chosen on a sample, since the silhouette is quadratic in the rows
+_RESTARTS = 3
+
+
+class Clustering(NamedTuple):
+    """The centres, largest cluster first, and the silhouette of each k that was tried."""
+
+    centres: Floats
+    silhouettes: dict[int, float]
+
+
+def cluster(rows: sparse.csr_array, ks: Iterable[int], seed: int) -> Clustering:
+    """Try each k that the rows allow, and fit the one with the best squared-Euclidean silhouette."""
+    sample = rows[np.random.default_rng(seed).permutation(rows.shape[0])[:SEARCH_ROWS]]
+    used = np.unique(sample.indices)  # k-means holds dense centres, so spare it the empty columns
+    sample = sample[:, used]
+    distances = euclidean_distances(sample, squared=True)
+    distinct = len(np.unique((distances < 1e-12).argmax(axis=1)))
+    most = min(distinct, len(distances) - 1)
+    if most < 2:
+        raise InputError(f"too little to cluster: {rows.shape[0]} tracks, of {distinct} different kinds")
+    fits = {
+        k: KMeans(k, n_init=_RESTARTS, random_state=seed).fit(sample)
+        for k in sorted({min(k, most) for k in ks})
+    }
+    scores = {
+        k: float(silhouette_score(distances, fit.labels_, metric="precomputed")) if k > 1 else 0.0
+        for k, fit in fits.items()
+    }
+    best = max(scores, key=scores.__getitem__)
+    start = np.zeros((best, rows.shape[1]))
+    start[:, used] = fits[best].cluster_centers_
+    final = KMeans(best, init=start, n_init=1).fit(rows)
+    by_size = np.argsort(-np.bincount(final.labels_, minlength=best), kind="stable")
+    return Clustering(np.maximum(final.cluster_centers_[by_size], 0.0), scores)

@@ -1,0 +1,26 @@
+"""The conceptual neighbourhood of QTC: which state can follow which, if motion is continuous."""
+
+import networkx as nx
+import numpy as np
+
+from passerby.qsr.calculus import Calculus
+from passerby.qsr.qtc import SYMBOLS
+from passerby.tracks.arrays import Bools
+
+
+def legal_transitions(calculus: Calculus) -> Bools:
+    """Whether state `j` may follow state `i`, for a QTC calculus.
+
+    No symbol may jump between - and +, and those that change must all become 0 or all leave 0.
+    """
+    signs = np.array([[SYMBOLS.index(symbol) - 1 for symbol in label] for label in calculus.labels])
+    old, new = signs[:, None], signs[None, :]
+    same = old == new
+    legal: Bools = ((same | (new == 0)).all(axis=2) | (same | (old == 0)).all(axis=2)) & ~same.all(axis=2)
+    return legal
+
+
+def neighbourhood_graph(calculus: Calculus) -> nx.DiGraph:
+    """The states, with an edge for each legal transition."""
+    legal = legal_transitions(calculus)
+    return nx.from_numpy_array(legal, create_using=nx.DiGraph, edge_attr=None, nodelist=list(calculus.labels))

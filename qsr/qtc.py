@@ -1,0 +1,88 @@
+"""The Qualitative Trajectory Calculus, with `a` as k and `b` as l (Dondrup et al. 2014).
+
+Each object's step is measured against the line to the other object at the earlier frame.
+"""
+
+from collections.abc import Callable
+from functools import cached_property
+from itertools import product
+
+import numpy as np
+
+from passerby.qsr.calculus import ROUNDING, UNDEFINED, Calculus, Codes, Frames, Points
+from passerby.tracks.arrays import Floats
+
+SYMBOLS = "-0+"
+
+
+class _Symbols:
+    """The six symbols of each frame, as positions in `SYMBOLS`; only those asked for are computed."""
+
+    def __init__(self, frames: Frames) -> None:
+        self.frames = frames
+        self.line = np.conj(frames.b_before - frames.a_before)
+        self.distance = np.abs(self.line)
+        # Steps stay multiplied by the distance, which spares a division that may be by zero.
+        self.tolerance = (frames.tolerance + ROUNDING) * self.distance
+
+    @cached_property
+    def k(self) -> Points:
+        """k's step, whose real part is towards l and whose imaginary part is to k's left."""
+        return (self.frames.a - self.frames.a_before) * self.line
+
+    @cached_property
+    def l(self) -> Points:  # noqa: E743
+        """The same for l."""
+        return (self.frames.b_before - self.frames.b) * self.line
+
+    def q1(self) -> Codes:
+        """k moves towards l (-) or away (+)."""
+        return self._minus_if_positive(self.k.real)
+
+    def q2(self) -> Codes:
+        """l moves towards k (-) or away (+)."""
+        return self._minus_if_positive(self.l.real)
+
+    def q3(self) -> Codes:
+        """k is slower than l (-) or faster (+)."""
+        return self._minus_if_positive(np.abs(self.l) - np.abs(self.k))
+
+    def q4(self) -> Codes:
+        """k moves to the left of the line to l (-) or to its right (+)."""
+        return self._minus_if_positive(self.k.imag)
+
+    def q5(self) -> Codes:
+        """l moves to the left of the line to k (-) or to its right (+)."""
+        return self._minus_if_positive(self.l.imag)
+
+    def q6(self) -> Codes:
+        """k's angle to its line is the smaller (-) or the larger (+); 0 if either stands still.
+
+        The difference is measured as an arc of the shorter step, so that the tolerance applies.
+        """
+        shorter = np.minimum(np.abs(self.k), np.abs(self.l))
+        arc = (np.abs(np.angle(self.l)) - np.abs(np.angle(self.k))) * shorter
+        return self._minus_if_positive(arc * (shorter > self.tolerance))
+
+    def _minus_if_positive(self, value: Floats) -> Codes:
+        symbol: Codes = (value < -self.tolerance).view(np.int8) + (value <= self.tolerance).view(np.int8)
+        return symbol
+
+
+def _qtc(name: str, *parts: Callable[[_Symbols], Codes]) -> Calculus:
+    def relate(frames: Frames) -> Codes:
+        symbols = _Symbols(frames)
+        state: Codes = parts[0](symbols).astype(np.int16)
+        for part in parts[1:]:
+            state = state * 3 + part(symbols)
+        return np.where(symbols.distance > ROUNDING, state, UNDEFINED)
+
+    labels = tuple("".join(state) for state in product(SYMBOLS, repeat=len(parts)))
+    return Calculus(name, labels, relate, of_motion=True)
+
+
+_S = _Symbols
+QTC_B = _qtc("qtc_b", _S.q1, _S.q2)  # QTC_B11
+QTC_B_FIXED = _qtc("qtc_b_fixed", _S.q1)  # against a fixed object, whose own symbol is always 0
+QTC_C = _qtc("qtc_c", _S.q1, _S.q2, _S.q4, _S.q5)
+QTC_C_FULL = _qtc("qtc_c_full", _S.q1, _S.q2, _S.q3, _S.q4, _S.q5, _S.q6)
