@@ -1,0 +1,86 @@
+"""Figures of a world, and of the paths in it. Each draws on the axis that it is given."""
+
+import numpy as np
+import pandas as pd
+import shapely
+from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection, PolyCollection
+
+from passerby.report.style import GREY, INK, ROBOT, SEEN, TRUTH, literal
+from passerby.scenarios import Scenario
+from passerby.tracks import Dataset, Tracks, World, as_paths
+from passerby.tracks.arrays import changes
+
+
+def plot_world(ax: Axes, world: World, *, names: bool = True, regions: bool = False) -> None:
+    """Walls, furniture and landmarks, to scale."""
+    ax.add_collection(
+        PolyCollection(list(map(shapely.get_coordinates, world.furniture)), fc="#dcdcdc", ec=GREY, lw=0.4)
+    )
+    ax.add_collection(LineCollection(list(map(shapely.get_coordinates, world.walls)), colors=INK, lw=1.1))
+    for name, area in world.regions.items() if regions else ():
+        ax.plot(*area.exterior.xy, color=GREY, lw=0.6, ls=":")
+        ax.text(
+            area.centroid.x, area.centroid.y, literal(name), color=GREY, size=7, ha="center", style="italic"
+        )
+    marks = world.landmarks
+    ax.scatter(marks["x"], marks["y"], s=14 if names else 5, marker="s", color=INK, zorder=4, lw=0)
+    for name, x, y in marks[["name", "x", "y"]].to_numpy() if names else ():
+        ax.annotate(
+            literal(name), (x, y), (0, 4), textcoords="offset points", size=6.5, ha="center", zorder=5
+        )
+    ax.set_aspect("equal")
+    ax.autoscale_view()
+    if names:
+        ax.set(xlabel="x (m)", ylabel="y (m)")
+    else:
+        ax.set_axis_off()
+
+
+def plot_tracks(ax: Axes, tracks: Tracks, *, most: int = 150) -> None:
+    """Up to `most` tracks, each running from orange to blue."""
+    tracks = tracks[:: len(tracks) // most + 1]
+    pieces, along = [np.empty((0, 2, 2))], [np.empty(0)]
+    for track in tracks:
+        xy = track.xy[np.linspace(0, len(track.xy) - 1, min(len(track.xy), 16)).astype(int)]
+        pieces.append(np.stack([xy[:-1], xy[1:]], axis=1))
+        along.append(np.linspace(0, 1, len(xy) - 1))
+    lines = LineCollection(
+        list(np.concatenate(pieces)), array=np.concatenate(along), cmap="passerby_direction", lw=0.9
+    )
+    lines.set_clim(0, 1)
+    ax.add_collection(lines)
+    ax.autoscale_view()
+
+
+def plot_true_and_seen(ax: Axes, dataset: Dataset, *, seconds: float = 7200.0) -> None:
+    """The first `seconds` of a dataset: where people walked, what the robot saw of it, and where it drove."""
+    plot_world(ax, dataset.world)
+    tracks = as_paths(dataset, Tracks)
+    until = tracks.t.min(initial=np.inf) + seconds
+    if "truth" in dataset:
+        _plot_paths(ax, dataset.truth, "person", until, color=TRUTH, lw=0.6, label="true paths")
+    if "robot" in dataset:
+        _plot_paths(ax, dataset.robot.assign(robot=0), "robot", until, color=ROBOT, lw=0.7, label="robot")
+    _plot_paths(ax, tracks.to_table(), "track", until, color=SEEN, lw=1.0, label="seen tracks")
+    ax.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncols=3)
+
+
+def plot_scenario(ax: Axes, scenario: Scenario) -> None:
+    """A scenario's world, with the robot's waypoints in order and its charger."""
+    plot_world(ax, scenario.world.geometry(), regions=True)
+    stops = {str(number): waypoint for number, waypoint in enumerate(scenario.robot.patrol)}
+    for name, stop in (stops | ({"C": scenario.robot.charger} if scenario.robot.charger else {})).items():
+        ax.scatter(*stop.at, s=90, color=ROBOT, zorder=3, lw=0)
+        ax.text(*stop.at, name, color="white", size=6.5, ha="center", va="center_baseline")
+        if stop.heading is not None:
+            ax.plot(
+                *(stop.at + np.outer([0, 0.9], [np.cos(stop.heading), np.sin(stop.heading)])).T, color=ROBOT
+            )
+
+
+def _plot_paths(ax: Axes, poses: pd.DataFrame, key: str, until: float, **style: object) -> None:
+    poses = poses[poses["t"] <= until].sort_values([key, "t"])
+    breaks = np.flatnonzero(changes(pd.factorize(poses[key])[0]) | (poses["t"].diff() > 3).to_numpy())
+    x, y = (np.insert(poses[axis].to_numpy(), breaks, np.nan) for axis in "xy")
+    ax.plot(x, y, **style)  # type: ignore[arg-type]

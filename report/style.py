@@ -1,0 +1,36 @@
+"""The look that all figures share."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import matplotlib
+from matplotlib.colors import LinearSegmentedColormap
+from matplotlib.figure import Figure
+
+# From the Okabe-Ito palette, which colour-blind readers can tell apart.
+SEEN, ROBOT, START, GREEN = "#0072b2", "#d55e00", "#e69f00", "#009e73"
+INK, GREY, TRUTH = "#222222", "#8a8a8a", "#c4c4c4"
+
+matplotlib.colormaps.register(LinearSegmentedColormap.from_list("passerby_direction", [START, SEEN]))
+_STYLE = {
+    "font.size": 9,
+    "axes.titlesize": 9,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.prop_cycle": matplotlib.cycler(color=[SEEN, ROBOT, GREEN, START, "#cc79a7", GREY, "#56b4e9"]),
+    "legend.frameon": False,
+    "savefig.dpi": 140,
+    "savefig.bbox": "tight",
+}
+
+
+@contextmanager
+def figure(width: float, height: float) -> Iterator[Figure]:
+    """A figure of that many inches, without pyplot. Draw and save it inside the block."""
+    with matplotlib.rc_context(_STYLE):
+        yield Figure(figsize=(width, height), layout="constrained")
+
+
+def literal(text: object) -> str:
+    """A user's name as matplotlib must be given it, so that dollar signs do not start mathematics."""
+    return str(text).replace("$", r"\$")

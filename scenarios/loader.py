@@ -1,0 +1,128 @@
+"""Find a scenario, apply `extends` and overrides, and say exactly what is wrong with it."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+
+from passerby.scenarios import yaml_text
+from passerby.scenarios.schema import Scenario, UnknownKey
+from passerby.tracks.errors import InputError, reading, suggest
+from passerby.tracks.output import PathLike, staged
+
+BUILT_IN = {file.stem: file for file in sorted(Path(__file__).parent.glob("*.yaml"))}
+_MAX_EXTENDS = 10
+_MAX_PROBLEMS = 5
+
+
+def load_scenario(source: Scenario | PathLike, overrides: Mapping[str, Any] | None = None) -> Scenario:
+    """A built-in scenario by name, or a YAML file.
+
+    `overrides` maps dotted keys such as `sensor.range` or `robot.patrol.0.at` to new values.
+    """
+    if isinstance(source, Scenario):
+        if not overrides:
+            return source
+        name, text, data = "scenario", "", source.model_dump(mode="json")
+    else:
+        file = scenario_file(source)
+        name, (text, data) = str(source), _read(file, _MAX_EXTENDS)
+    with reading(name):
+        for key, value in (overrides or {}).items():
+            data = _with(data, key.split("."), value, key)
+        try:
+            return Scenario.model_validate(data)
+        except ValidationError as error:
+            problems = [
+                _describe(problem, text, overrides or {}) for problem in error.errors()[:_MAX_PROBLEMS]
+            ]
+            raise InputError("\n".join(problems)) from None
+
+
+def scenario_file(source: PathLike, beside: Path = Path()) -> Path:
+    """The file of a built-in scenario's name, or the path itself."""
+    if isinstance(source, str) and source in BUILT_IN:
+        return BUILT_IN[source]
+    if not (beside / source).is_file():
+        raise InputError(f"{source}: no such file or built-in scenario; {suggest(str(source), BUILT_IN)}")
+    return beside / source
+
+
+def save_scenario(scenario: Scenario, out: PathLike, *, force: bool = False) -> None:
+    """Write YAML that has every setting that differs from its default."""
+    with staged(out, force=force) as partial:
+        partial.write_text(yaml_text.dump(scenario.model_dump(mode="json", exclude_defaults=True)), "utf-8")
+
+
+def parse_overrides(assignments: list[str]) -> dict[str, Any]:
+    """`KEY=VALUE` texts, each value in YAML, as `overrides`."""
+    overrides = {}
+    for assignment in assignments:
+        key, equals, value = assignment.partition("=")
+        with reading(f"--set {assignment}"):
+            if not (key.strip() and equals):
+                raise InputError("expected KEY=VALUE, such as sensor.range=5")
+            overrides[key.strip()] = yaml_text.parse(value)
+    return overrides
+
+
+def json_schema() -> dict[str, Any]:
+    """The JSON Schema of a scenario file, for editors."""
+    schema = Scenario.model_json_schema()
+    schema["properties"]["extends"] = {"type": "string", "description": "A scenario's name or file."}
+    return schema
+
+
+def _read(file: Path, depth: int) -> tuple[str, dict[str, Any]]:
+    with reading(file):
+        text = yaml_text.read_text(file)
+        data = yaml_text.parse(text)
+        if not isinstance(data, dict):
+            raise InputError("a scenario is a mapping with keys such as world, people and robot")
+        if (parent := data.pop("extends", None)) is None:
+            return text, data
+        if not depth:
+            raise InputError("`extends` goes round in a circle")
+        parent_file = scenario_file(str(parent), file.parent)
+    inherited = _read(parent_file, depth - 1)[1]
+    if "run" in data:
+        inherited.pop("run", None)  # its keys are alternatives
+    return text, _merged(inherited, data)
+
+
+def _merged(old: Any, new: Any) -> Any:
+    """Mappings merge key by key, where null removes a key. Anything else is replaced."""
+    if not (isinstance(old, dict) and isinstance(new, dict)):
+        return new
+    merged = old | {key: _merged(old.get(key), value) for key, value in new.items()}
+    return {key: value for key, value in merged.items() if value is not None or key not in old}
+
+
+def _with(data: Any, keys: list[str], value: Any, whole: str) -> Any:
+    """A copy of `data` with `value` at this path, where null removes a key."""
+    if not keys:
+        return value
+    key, *rest = keys
+    if isinstance(data, list):
+        if not (key.isdecimal() and int(key) < len(data)):
+            raise InputError(f"{whole}: {key!r} is not a position in a list of {len(data)}")
+        return [_with(item, rest, value, whole) if i == int(key) else item for i, item in enumerate(data)]
+    if not isinstance(data, dict | None):
+        raise InputError(f"{whole}: there is a plain value where {key!r} would be")
+    data = data or {}
+    if value is None and not rest and key in data:
+        return {name: item for name, item in data.items() if name != key}
+    return data | {key: _with(data.get(key), rest, value, whole)}
+
+
+def _describe(problem: Mapping[str, Any], text: str, overrides: Mapping[str, Any]) -> str:
+    cause = problem.get("ctx", {}).get("error")
+    keys = [*problem["loc"], cause.key] if isinstance(cause, UnknownKey) else list(problem["loc"])
+    dotted = ".".join(map(str, keys))
+    message = str(cause or problem["msg"].removeprefix("Input "))
+    if isinstance(problem["input"], str | int | float):
+        message += f", not {problem['input']!r}"
+    overridden = any(f"{dotted}.".startswith(f"{key}.") for key in overrides)
+    line = None if overridden or not text else yaml_text.line_of(text, keys)
+    return ": ".join(filter(None, [line and f"line {line}", dotted, message]))

@@ -1,0 +1,61 @@
+"""ROS map_server maps: a YAML file and an image, read as Nav2 reads them."""
+
+from pathlib import Path
+from typing import Annotated, Literal, NamedTuple
+
+import numpy as np
+from PIL import Image
+from pydantic import BaseModel, Field, ValidationError
+
+from passerby.scenarios import yaml_text
+from passerby.tracks.arrays import Bools
+from passerby.tracks.errors import InputError, reading
+
+MAX_PIXELS = 64_000_000
+_UNKNOWN_GREY = 205  # what map savers write for unexplored space
+
+
+class _MapFile(BaseModel, allow_inf_nan=False):
+    image: str
+    resolution: Annotated[float, Field(ge=0.005, le=0.5)]
+    origin: tuple[float, float, float]
+    negate: bool = False
+    free_thresh: Annotated[float, Field(ge=0, le=1)] = 0.196
+    mode: Literal["trinary", "scale", "raw"] = "trinary"
+
+
+class OccupancyMap(NamedTuple):
+    """`free[row, column]`, with rows going up from the lower left corner, which is at `origin`."""
+
+    free: Bools
+    resolution: float
+    origin: complex
+    yaw: float
+
+
+def read_map(path: Path) -> OccupancyMap:
+    """Which pixels are known to be free."""
+    with reading(path):
+        try:
+            file = _MapFile.model_validate(yaml_text.parse(yaml_text.read_text(path)))
+        except ValidationError as error:
+            problems = [f"{'.'.join(map(str, e['loc']))}: {e['msg']}".lstrip(": ") for e in error.errors()]
+            raise InputError(f"not a map_server map: {'; '.join(problems)}") from None
+    picture = path.parent / file.image
+    with reading(picture, ValueError, Image.DecompressionBombError), Image.open(picture) as image:
+        if image.width * image.height > MAX_PIXELS:
+            raise InputError(f"{image.width} by {image.height} pixels is past the limit of {MAX_PIXELS:,}")
+        if image.mode.startswith("I"):  # 16 bits of grey, which `convert` would clip
+            grey, opaque = np.asarray(image) / 257, np.True_
+        else:
+            pixels = np.asarray(image.convert("RGBA"))
+            grey, opaque = pixels[..., :3].mean(axis=2, dtype=np.float32), pixels[..., 3] == 255
+    if file.mode == "raw":
+        free = grey / 100 < file.free_thresh
+    else:
+        free = (grey / 255 if file.negate else 1 - grey / 255) < file.free_thresh
+        # Under the common free_thresh of 0.25 this grey would count as free, and people would walk outdoors.
+        if file.mode == "trinary" and (free & (grey > _UNKNOWN_GREY)).any():
+            free &= grey != _UNKNOWN_GREY
+    x, y, yaw = file.origin
+    return OccupancyMap((free & opaque)[::-1], file.resolution, complex(x, y), yaw)

@@ -1,0 +1,443 @@
+"""What a scenario may say. Metres, seconds and radians throughout; an unknown key is an error."""
+
+import datetime
+import math
+import re
+from typing import Annotated, Any, Literal, Self, get_args
+
+import shapely
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+
+from passerby.tracks.errors import suggest
+from passerby.tracks.world import World, landmark_table
+
+MAX_PEOPLE = 2000
+Weekday = Literal["mon", "tue", "wed", "thu", "fri", "sat", "sun"]
+WEEK: tuple[Weekday, ...] = get_args(Weekday)
+COLLEAGUE, ANYWHERE = "colleague", "anywhere"  # places that are not a landmark's name or type
+
+
+def _weekday(value: Any) -> Any:
+    names = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
+    word = str(value).lower()
+    return word[:3] if len(word) >= 3 and any(name.startswith(word) for name in names) else value
+
+
+def _time_of_day(value: Any) -> Any:
+    if isinstance(value, datetime.time):
+        return value
+    if not isinstance(value, str) or not re.fullmatch(r"\d?\d:\d\d(:\d\d)?", value):
+        raise ValueError("should be a time of day such as 09:30")
+    return value.zfill(5 if value.count(":") == 1 else 8)
+
+
+def _ordered(pair: tuple[Any, Any]) -> tuple[Any, Any]:
+    if pair[0] > pair[1]:
+        raise ValueError("the first value must not exceed the second")
+    return pair
+
+
+def _as_range(value: Any) -> Any:
+    return value if isinstance(value, list | tuple) else (value, value)
+
+
+def _as_polygon(value: Any) -> Any:
+    if isinstance(value, list | tuple) and len(value) == 4 and not isinstance(value[0], list | tuple):
+        left, bottom, right, top = value
+        return [(left, bottom), (right, bottom), (right, top), (left, top)]
+    return value
+
+
+def _has_area(corners: list[tuple[float, float]]) -> list[tuple[float, float]]:
+    if not shapely.Polygon(corners).is_valid:
+        raise ValueError("the outline crosses itself or has no area")
+    return corners
+
+
+Positive = Annotated[float, Field(gt=0)]
+NonNegative = Annotated[float, Field(ge=0)]
+Chance = Annotated[float, Field(ge=0, le=1)]
+Angle = Annotated[float, Field(ge=-6.2832, le=6.2832)]
+FieldOfView = Annotated[float, Field(gt=0, le=6.2832)]
+Point = tuple[float, float]
+Polygon = Annotated[
+    list[Point],
+    Field(min_length=3),
+    BeforeValidator(_as_polygon, json_schema_input_type=list[Point] | tuple[float, float, float, float]),
+    AfterValidator(_has_area),
+]
+Range = Annotated[
+    tuple[NonNegative, NonNegative],
+    BeforeValidator(_as_range, json_schema_input_type=tuple[NonNegative, NonNegative] | NonNegative),
+    AfterValidator(_ordered),
+]
+Time = Annotated[datetime.time, BeforeValidator(_time_of_day, json_schema_input_type=str)]
+Period = Annotated[tuple[Time, Time], AfterValidator(_ordered)]
+Days = Annotated[list[Annotated[Weekday, BeforeValidator(_weekday)]], Field(min_length=1)]
+
+
+class Section(BaseModel):
+    """A part of a scenario."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, use_attribute_docstrings=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _known_keys(cls, data: Any) -> Any:
+        for key in data if isinstance(data, dict) else ():
+            if key not in cls.model_fields:
+                raise UnknownKey(str(key), suggest(str(key), cls.model_fields))
+        return data
+
+
+class UnknownKey(ValueError):
+    """Carries the key, so that the loader can point at its line."""
+
+    def __init__(self, key: str, advice: str) -> None:
+        super().__init__(f"unknown key; {advice}")
+        self.key = key
+
+
+class Landmark(Section):
+    """A named place. People stand on the nearest free floor, so it may lie on its furniture."""
+
+    at: Point
+    """x, y (m)."""
+    type: str | None = None
+    """Such as desk or printer. By default, the name."""
+    radius: Annotated[float, Field(ge=0, le=10)] = 0.9
+    """How far from it people spread out (m)."""
+
+
+class Floor(Section):
+    """The building."""
+
+    walls: list[Annotated[list[Point], Field(min_length=2)]] = []
+    """Lines through two or more points, which block walking and sight (m)."""
+    furniture: list[Polygon] = []
+    """Polygons, or boxes [left, bottom, right, top], which block walking but are seen over (m)."""
+    landmarks: dict[str, Landmark] = {}
+    """Places by name."""
+    regions: dict[str, Polygon] = {}
+    """Polygons or boxes by name (m)."""
+
+    def geometry(self) -> World:
+        """The same, as a dataset holds it."""
+        return World(
+            walls=tuple(map(shapely.LineString, self.walls)),
+            furniture=tuple(map(shapely.Polygon, self.furniture)),
+            landmarks=landmark_table([(n, m.type or n, *m.at) for n, m in self.landmarks.items()]),
+            regions={name: shapely.Polygon(corners) for name, corners in self.regions.items()},
+        )
+
+    def places(self, place: str) -> list[int]:
+        """The numbers of the landmarks that `place` means: one by name, or else all of a type."""
+        if place in self.landmarks:
+            return [list(self.landmarks).index(place)]
+        return [i for i, landmark in enumerate(self.landmarks.values()) if place in (landmark.type, ANYWHERE)]
+
+
+class Clock(Section):
+    """The working day."""
+
+    step: Annotated[float, Field(ge=0.005, le=0.1)] = 0.04
+    """The time step, which is also the tracker's period (s)."""
+    hours: Period = (datetime.time(9), datetime.time(17))
+    """When a day starts and ends."""
+    days: Days = list(WEEK[:5])
+    """The days of the week that are simulated."""
+
+    @property
+    def steps(self) -> int:
+        """The number of steps in a day."""
+        return round(self.since_start(self.hours[1]) / self.step)
+
+    def since_start(self, time: datetime.time) -> float:
+        """Seconds from the start of the working day to `time`."""
+        return _since_midnight(time) - _since_midnight(self.hours[0])
+
+    def date(self, day: int) -> int:
+        """The days from the first Monday to this working day."""
+        working = sorted({WEEK.index(name) for name in self.days})
+        return 7 * (day // len(working)) + working[day % len(working)]
+
+    def start(self, day: int) -> float:
+        """Seconds from midnight of the first Monday to the start of this working day."""
+        return 86400.0 * self.date(day) + _since_midnight(self.hours[0])
+
+
+def _since_midnight(time: datetime.time) -> float:
+    return 3600.0 * time.hour + 60.0 * time.minute + time.second
+
+
+class Run(Section):
+    """How much to simulate: one of these, or else one day."""
+
+    days: Annotated[int, Field(ge=1, le=10_000)] | None = None
+    """Working days."""
+    seconds: Annotated[float, Field(gt=0, le=1e8)] | None = None
+    """Working time, which goes on into the next day if need be (s)."""
+    encounters: Annotated[int, Field(ge=1, le=1_000_000)] | None = None
+    """Days are added until there are this many encounters."""
+
+    @model_validator(mode="after")
+    def _one_length(self) -> Self:
+        if len(self.model_dump(exclude_none=True)) > 1:
+            raise ValueError("give only one of days, seconds and encounters")
+        return self
+
+
+class Routine(Section):
+    """An errand from home and back: at a set time, or at random."""
+
+    to: str
+    """A landmark's name, a type (the nearest counts), or `colleague` for someone else's home."""
+    stay: Range
+    """How long they stay: a value, or the least and the most (s)."""
+    per_day: Annotated[float, Field(ge=0, le=1000)] | None = None
+    """The mean number of times that each person sets out; a try is dropped if they are busy."""
+    between: Period | None = None
+    """Instead of `per_day`: they set out once, at a random time in this period."""
+    chance: Chance = 1.0
+    """That a person has this routine on a given day."""
+    days: Days = list(WEEK)
+    """The days on which it happens."""
+    together: Chance = 0.0
+    """The chance that they fetch a colleague and walk there as a pair."""
+    seated: bool = False
+    """They sit during the stay."""
+    outside: bool = False
+    """They are out of the building during the stay."""
+
+    @model_validator(mode="after")
+    def _one_timing(self) -> Self:
+        if (self.per_day is None) == (self.between is None):
+            raise ValueError("give either per_day or between")
+        return self
+
+
+class Group(Section):
+    """People who live alike: with a `home` and `routines`, or walking a `route`."""
+
+    count: Annotated[int, Field(ge=0, le=MAX_PEOPLE)] = 1
+    """How many there are."""
+    home: str | None = None
+    """A type of landmark, of which each person has their own for the whole run, or one landmark."""
+    routines: dict[str, Routine] = {}
+    """Errands from home. Each name is the activity in the labels."""
+    route: list[str] = []
+    """Names or types of landmarks, or `anywhere`, visited in turn. These people are new each day."""
+    stay: Range = (0.0, 0.0)
+    """The pause at each place on the route (s)."""
+    laps: Annotated[int, Field(ge=1, le=1000)] | None = None
+    """How often the route is walked. By default, all day."""
+    entrance: str | None = None
+    """The name or type of the landmark where they come and go. Without it they are there all day."""
+    arrive: Period | None = None
+    """They enter at a random time in this period. By default, at the start of the day."""
+    leave: Period | None = None
+    """Those with a home leave at a random time in this period. By default, they stay."""
+    days: Days = list(WEEK)
+    """The days on which they come."""
+    chance: Chance = 1.0
+    """That a person comes on one of those days."""
+    speed: Annotated[float, Field(ge=0.2, le=2.5)] = 1.3
+    """The mean walking speed (m/s)."""
+    speed_spread: Annotated[float, Field(ge=0, le=0.3)] = 0.12
+    """The standard deviation of speed between people, as a share of the mean."""
+    sway: Annotated[float, Field(ge=0, le=1)] = 0.12
+    """How far their heading wanders (rad)."""
+    robot_reaction: Literal["ignore", "give_way", "keep_distance"] = "give_way"
+    """Dodge the robot at the last moment, early, or early and widely."""
+    talk: Chance = 0.0
+    """The chance, for each walk, of stopping to talk if they meet someone."""
+    talk_time: Range = (4.0, 20.0)
+    """How long such a talk lasts (s)."""
+    anomaly: bool = False
+    """Marks their walks and tracks in the labels, for novelty tests."""
+
+    @model_validator(mode="after")
+    def _one_way_of_life(self) -> Self:
+        if (self.home is None) == (not self.route):
+            raise ValueError("give either home or route")
+        needs = {"routines": "home", "leave": "home entrance", "arrive": "entrance", "laps": "route"}
+        for key, others in needs.items():
+            for other in others.split():
+                if getattr(self, key) and not getattr(self, other):
+                    raise ValueError(f"{key} has no effect without {other}")
+        if self.home and any(self.stay):
+            raise ValueError("stay has no effect without route")
+        if self.arrive and self.leave and self.leave[0] <= self.arrive[1]:
+            raise ValueError("leave must begin after arrive ends")
+        return self
+
+
+class Walking(Section):
+    """How everyone walks."""
+
+    radius: Annotated[float, Field(ge=0.2, le=0.5)] = 0.2
+    """Of a person (m)."""
+    keep: Literal["right", "left", "neither"] = "right"
+    """The side that people prefer, in corridors and when they meet."""
+    margin: Annotated[float, Field(ge=0, le=1)] = 0.2
+    """The gap that people aim to leave when they pass (m)."""
+    horizon: Annotated[float, Field(ge=0.5, le=10)] = 2.5
+    """How long before meeting they start to avoid (s)."""
+
+
+class Waypoint(Section):
+    """A place where the robot goes."""
+
+    at: Point
+    """x, y (m)."""
+    observe: Range = (0.0, 0.0)
+    """How long it stands there (s)."""
+    heading: Angle | None = None
+    """The way it faces while it stands (rad)."""
+
+
+class Charger(Section):
+    """Where and when the robot leaves its patrol to charge."""
+
+    at: Point
+    """x, y (m)."""
+    heading: Angle | None = None
+    """The way it faces (rad)."""
+    hours: list[Period]
+    """The periods of charging in each day."""
+
+
+class Robot(Section):
+    """A differential-drive robot."""
+
+    patrol: list[Waypoint] = []
+    """Visited in a loop, starting at the first. With only one, the robot stands still."""
+    charger: Charger | None = None
+    """Leave it out for a robot that never charges."""
+    policy: Literal["non-stopping", "stopping", "random"] = "non-stopping"
+    """Whether it halts for an approaching person; `random` chooses anew at the first waypoint."""
+    radius: Annotated[float, Field(ge=0.2, le=1)] = 0.305
+    """(m)."""
+    max_speed: Annotated[float, Field(ge=0.05, le=2.5)] = 0.55
+    """(m/s)."""
+    max_acceleration: Annotated[float, Field(ge=0.1, le=5)] = 0.8
+    """Also the limit on braking (m/s²)."""
+    max_turn_rate: Annotated[float, Field(ge=0.3, le=10)] = 1.5
+    """(rad/s)."""
+    max_turn_acceleration: Annotated[float, Field(ge=0.5, le=50)] = 4.0
+    """(rad/s²)."""
+
+
+class Lidar(Section):
+    """A noiseless scan of walls, furniture and people at every step."""
+
+    beams: Annotated[int, Field(ge=2, le=10_000)] = 180
+    """Spread evenly from one edge of the field of view to the other."""
+    field_of_view: FieldOfView = math.pi
+    """Centred on the heading (rad)."""
+    range: Positive = 10.0
+    """What a beam reads when it hits nothing (m)."""
+
+
+class Sensor(Section):
+    """What the robot can see of people. Walls always block sight."""
+
+    field_of_view: FieldOfView = math.pi
+    """Centred on the heading (rad)."""
+    range: Positive = 8.0
+    """(m)."""
+    people_occlude: bool = True
+    """A person hides those whose centre is behind them."""
+    sees_seated: bool = False
+    """Whether seated people are detected; a leg detector misses them."""
+    lidar: Lidar | None = None
+    """Leave it out for no scan."""
+
+
+class Tracker(Section):
+    """The faults between what is visible and what is reported. Zero turns each one off."""
+
+    noise: NonNegative = 0.03
+    """The standard deviation of each coordinate (m)."""
+    noise_time: NonNegative = 0.3
+    """The time over which that noise stays correlated (s)."""
+    drift: NonNegative = 0.04
+    """The standard deviation of the robot's error about its position, which changes as it drives (m)."""
+    heading_drift: Annotated[float, Field(ge=0, le=1)] = 0.01
+    """The same for its heading (rad)."""
+    misses: Chance = 0.03
+    """The share of frames in which a visible person gives no pose."""
+    confirmation: NonNegative = 0.24
+    """How long a person is detected before their track begins (s)."""
+    timeout: NonNegative = 0.4
+    """How long a track survives without a detection (s)."""
+    breaks: NonNegative = 0.6
+    """How often a track breaks, and a new one must be confirmed (per metre walked)."""
+    switches: NonNegative = 0.5
+    """How often two tracks within 0.8 m swap people (per second)."""
+    false_tracks: NonNegative = 4.0
+    """How often a corner of furniture is taken for a person (per corner and hour in view)."""
+    chunk: Positive = 0.4
+    """Tracks are delivered in pieces of this length (s)."""
+
+
+class EncounterCuts(Section):
+    """Which walks past the robot are recorded as encounters, as by motion capture."""
+
+    region: str
+    """An encounter lasts while the person is in this region."""
+    within: Positive = 1.5
+    """The two must come this close (m)."""
+    noise: NonNegative = 0.002
+    """The standard deviation of each coordinate (m)."""
+
+
+class Scenario(Section):
+    """A world, the people and the robot in it, and what the robot senses."""
+
+    description: str = ""
+    """One line, for `scenario list`."""
+    run: Run = Run()
+    clock: Clock = Clock()
+    people: dict[str, Group] = {}
+    """Groups by name. The name of a group with a route is the activity of its walks."""
+    walking: Walking = Walking()
+    robot: Robot = Robot()
+    sensor: Sensor = Sensor()
+    tracker: Tracker = Tracker()
+    encounters: EncounterCuts | None = None
+    world: Floor = Floor()
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        if not self.clock.steps:
+            raise ValueError("clock.hours: the day has no length")
+        if sum(group.count for group in self.people.values()) > MAX_PEOPLE:
+            raise ValueError(f"people: there are more than the limit of {MAX_PEOPLE}")
+        if self.run.encounters and not self.encounters:
+            raise ValueError("run.encounters: this scenario has no `encounters` section, so it records none")
+        if self.encounters and (region := self.encounters.region) not in self.world.regions:
+            raise ValueError(
+                f"encounters.region: unknown region {region!r}; {suggest(region, self.world.regions)}"
+            )
+        for name, group in self.people.items():
+            self._check_places(f"people.{name}", group)
+        return self
+
+    def _check_places(self, key: str, group: Group) -> None:
+        named = {"home": group.home, "entrance": group.entrance}
+        named |= {f"route.{i}": place for i, place in enumerate(group.route)}
+        named |= {f"routines.{n}.to": r.to for n, r in group.routines.items() if r.to != COLLEAGUE}
+        for part, place in named.items():
+            if place is not None and not self.world.places(place):
+                known = {word: 0 for n, m in self.world.landmarks.items() for word in (m.type or n, n)}
+                raise ValueError(
+                    f"{key}.{part}: no landmark is named or of type {place!r}; {suggest(place, known)}"
+                )
+        if group.home:
+            homes = len(self.world.places(group.home))
+            wanted = sum(other.count for other in self.people.values() if other.home == group.home)
+            if wanted > homes:
+                raise ValueError(
+                    f"{key}.count: {wanted} people need a {group.home!r} each, but there are {homes}"
+                )

@@ -1,0 +1,127 @@
+"""Turn a day's plans into the arrays that the step runs on."""
+
+import cmath
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from passerby.scenarios.schema import Scenario
+from passerby.sim.compiled import Records
+from passerby.sim.fields import CELL
+from passerby.sim.navigation import Site
+from passerby.sim.neighbours import NEAR
+from passerby.sim.plans import Plan, Walk
+from passerby.sim.state import NEVER, NOBODY, ROBOT, Base, Body, Clock, Contact, Crowd, Leg, Rules
+
+_GLANCE = 0.2  # s
+_SIDES = {"right": 1.0, "left": -1.0, "neither": 0.0}
+# The gap that people aim to leave to the robot (m), and how early they start to (s).
+_REACTIONS = {"ignore": (0.05, 0.6), "give_way": (0.35, 3.0), "keep_distance": (0.9, 4.0)}
+_REST = 0  # the leg that follows the end of every plan, and never starts
+
+
+def build_rules(scenario: Scenario) -> Rules:
+    """The scenario's constants, as the step reads them."""
+    dt, walking, robot = scenario.clock.step, scenario.walking, scenario.robot
+    limits = robot.max_acceleration, robot.max_turn_rate, robot.max_turn_acceleration
+    return Rules(
+        dt, max(int(_GLANCE / dt + 1e-9), 1), _SIDES[walking.keep], walking.margin, walking.horizon, *limits
+    )
+
+
+def build_crowd(
+    scenario: Scenario,
+    site: Site,
+    robot: tuple[list[Walk], list[Walk]],
+    plans: Sequence[Plan],
+    rng: np.random.Generator,
+) -> tuple[Crowd, list[str]]:
+    """The state at the start of the day, and the activity that each leg's number stands for."""
+    patrol, charges = robot
+    never = Walk(0, "", earliest=NEVER)
+    # The robot's legs come last, so that the people's draws do not depend on how many it has.
+    chains = [[never], *(plan.walks for plan in plans), patrol, [*charges, never]]
+    walks = [walk for chain in chains for walk in chain]
+    starts = np.cumsum([0, *map(len, chains)])
+    legs, activities = _legs(walks)
+    bodies = idle_bodies(1 + len(plans), scenario)
+    for body, plan, start in zip(bodies[1:], plans, starts[1:], strict=False):
+        if plan.walks:
+            _place_person(body, plan, legs[start : start + len(plan.walks)], start, rng)
+
+    first, first_charge = starts[-3:-1]
+    legs["next"][first_charge - 1] = first + 1
+    legs["next"][first_charge:] = NOBODY
+    base = Base.array(1)
+    base["next_charge"] = first_charge
+    base["heading"] = cmath.phase(
+        patrol[0].facing or site.goals[patrol[1].goal]["at"] - site.goals[patrol[0].goal]["at"]
+    )
+    base["forward"] = np.exp(1j * base["heading"])
+    claims = np.zeros(len(site.spots), dtype=np.int64)
+    me, goal = bodies[ROBOT], site.goals[patrol[0].goal]
+    me["present"], me["at"], me["spot"], me["goal"], me["leg"] = (
+        True,
+        goal["at"],
+        goal["first_spot"],
+        patrol[0].goal,
+        first,
+    )
+    me["wake"] = min(patrol[0].stay, legs[first_charge]["earliest"])
+    me["radius"], me["speed"] = scenario.robot.radius, scenario.robot.max_speed
+    claims[goal["first_spot"]] = 1
+
+    crowd = Crowd(
+        clock=Clock.array(1),
+        base=base,
+        bodies=bodies,
+        legs=legs,
+        neighbours=np.zeros((len(bodies), len(bodies) + 1), dtype=np.int16),
+        buckets=np.full([int(size * CELL / NEAR) + 3 for size in site.cells.shape], NOBODY, dtype=np.int64),
+        next_in_bucket=np.zeros(len(bodies), dtype=np.int64),
+        claims=claims,
+        contacts=Contact.array(len(bodies) + len(site.segments)),
+        recorded_t=np.zeros(0),
+        recorded_at=np.zeros(0, dtype=np.complex128),
+    )
+    return crowd, activities
+
+
+def idle_bodies(count: int, scenario: Scenario) -> Records:
+    """Bodies that are absent, and have nothing planned."""
+    bodies = Body.array(count)
+    bodies["radius"], bodies["walk"], bodies["wake"], bodies["rank"] = (
+        scenario.walking.radius,
+        NOBODY,
+        NEVER,
+        -NEVER,
+    )
+    return bodies
+
+
+def _legs(walks: list[Walk]) -> tuple[Records, list[str]]:
+    legs, numbers = Leg.array(len(walks)), {id(walk): number for number, walk in enumerate(walks)}
+    for name in ("goal", "spot", "earliest", "stay", "seated", "outside", "facing", "stopping"):
+        legs[name] = [getattr(walk, name) for walk in walks]
+    activities, legs["activity"] = np.unique([walk.activity for walk in walks], return_inverse=True)
+    legs["next"] = np.arange(1, len(walks) + 1)
+    legs["next"][_REST] = _REST
+    legs["partner"] = [1 + walk.partner[0] if walk.partner else NOBODY for walk in walks]
+    legs["partner_leg"] = [numbers[id(walk.partner[1])] if walk.partner else NOBODY for walk in walks]
+    return legs, activities.tolist()
+
+
+def _place_person(body: Records, plan: Plan, legs: Records, start: int, rng: np.random.Generator) -> None:
+    group = plan.person.group
+    body["leg"], body["wake"], body["speed"], body["sway"] = (
+        start,
+        plan.walks[0].earliest,
+        plan.person.speed,
+        group.sway,
+    )
+    body["robot_margin"], body["robot_horizon"] = _REACTIONS[group.robot_reaction]
+    legs["next"][-1] = start + 1 if plan.loops else _REST
+    legs["phase"] = rng.uniform(0, math.tau, len(legs))
+    talks = (rng.random(len(legs)) < group.talk) & (legs["partner"] == NOBODY)
+    legs["talk"] = talks * rng.uniform(*group.talk_time, len(legs))

@@ -1,0 +1,67 @@
+"""Find what would go wrong in a scenario's world, before it runs."""
+
+from collections.abc import Iterator
+from itertools import combinations
+
+import numpy as np
+
+from passerby.scenarios.schema import Scenario
+from passerby.sim.navigation import Site, locate
+from passerby.sim.site import build_site, places
+from passerby.tracks.errors import InputError
+
+
+def check_scenario(scenario: Scenario) -> list[str]:
+    """A message for each unreachable goal, overlapping start, and stop of the robot that blocks a passage."""
+    return _inspect(scenario)[1]
+
+
+def checked_site(scenario: Scenario) -> Site:
+    """The site of a scenario in which `check_scenario` finds nothing."""
+    site, problems = _inspect(scenario)
+    if problems:
+        raise InputError("\n".join(problems))
+    return site
+
+
+def _inspect(scenario: Scenario) -> tuple[Site, list[str]]:
+    site, unreachable = build_site(scenario)
+    return site, unreachable or [*_overlapping_starts(scenario, site), *_blocked_passages(scenario, site)]
+
+
+def _overlapping_starts(scenario: Scenario, site: Site) -> Iterator[str]:
+    world, goals = scenario.world, places(scenario)
+    homes = {
+        home
+        for group in scenario.people.values()
+        if group.home and group.count
+        for home in world.places(group.home)
+    }
+    starters = np.zeros(len(goals), dtype=int)
+    number = 0
+    for group in scenario.people.values():
+        if group.route and not group.entrance:
+            options = world.places(group.route[0])
+            np.add.at(starters, [options[(number + i) % len(options)] for i in range(group.count)], 1)
+        number += group.count
+    for goal, people, spots in zip(goals, starters, site.goals["spots"], strict=True):
+        if people > spots:
+            yield f"{goal.key}: {people} people start here, but its radius has room for {spots}"
+    alone = np.flatnonzero((starters > 0) & (site.goals["spots"] == 1)).tolist()
+    for a, b in combinations(sorted({*homes, *alone, len(world.landmarks)}), 2):
+        apart, needed = (
+            abs(site.goals[a]["at"] - site.goals[b]["at"]),
+            goals[a].body_radius + goals[b].body_radius,
+        )
+        if apart < needed + 0.05:
+            yield f"{goals[a].key} and {goals[b].key}: two bodies would overlap, only {apart:.2f} m apart"
+
+
+def _blocked_passages(scenario: Scenario, site: Site) -> Iterator[str]:
+    robot, first = scenario.robot, len(scenario.world.landmarks)
+    stands = [any(waypoint.observe) or len(robot.patrol) == 1 for waypoint in robot.patrol] + [True]
+    for goal, at, stays in zip(places(scenario)[first:], site.goals["at"][first:], stands, strict=False):
+        cell = site.cells[locate(site, at)]
+        beside = cell["width"] - cell["clearance"] - robot.radius
+        if stays and scenario.people and beside < 2 * scenario.walking.radius + 0.05:
+            yield f"{goal.key}: standing here the robot blocks a passage {cell['width']:.2f} m wide"

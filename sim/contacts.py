@@ -1,0 +1,73 @@
+"""What keeps bodies out of walls and out of each other.
+
+The distance to a segment or a disc is convex, so a step that stays behind the tangent line of each
+one cannot reach it. Bodies move one at a time, so that holds whatever the steering wanted.
+"""
+
+from passerby.sim.compiled import Records, inline
+from passerby.sim.geometry import dot, length, to_segment
+from passerby.sim.navigation import CELL_SLACK, Site, cell_at
+from passerby.sim.state import NOBODY, Crowd
+
+SKIN = 0.01  # m always left between surfaces
+_HEADWAY = 0.25  # s; nobody closes in on a body or a wall faster than would meet it in this time
+
+
+@inline
+def find_contacts(crowd: Crowd, site: Site, i: int, reach: float) -> int:
+    """Fill `crowd.contacts` with what is within `reach` of the body's surface, and count them."""
+    me, count = crowd.bodies[i], 0
+    for n in range(me.near):
+        other = crowd.bodies[crowd.neighbours[i, n]]
+        offset, touching = other.at - me.at, me.radius + other.radius + other.guard + SKIN
+        if dot(offset, offset) < (touching + reach) ** 2 and other.present:
+            contact, distance = crowd.contacts[count], length(offset)
+            contact.normal, contact.gap = offset * (1.0 / distance), max(distance - touching, 0.0)
+            contact.body = crowd.neighbours[i, n]
+            contact.closing = contact.gap / _HEADWAY + max(dot(other.velocity, contact.normal), 0.0)
+            count += 1
+    cell, touching = cell_at(site, me.at), me.radius + SKIN
+    if cell.clearance - CELL_SLACK < touching + reach:
+        for n in range(cell.walls_from, cell.walls_to):
+            segment = site.segments[site.cell_walls[n]]
+            offset = to_segment(me.at, segment.start, segment.span)
+            if dot(offset, offset) < (touching + reach) ** 2:
+                contact, distance = crowd.contacts[count], length(offset)
+                contact.normal, contact.gap = offset * (1.0 / distance), max(distance - touching, 0.0)
+                contact.body, contact.closing = NOBODY, contact.gap / _HEADWAY
+                count += 1
+    return count
+
+
+@inline
+def contact_reach(speed: float) -> float:
+    """How far off a body can slow one that moves at this speed."""
+    return speed * _HEADWAY
+
+
+@inline
+def ease(contacts: Records, count: int, velocity: complex) -> complex:
+    """`velocity` without the part that closes in on a contact too fast, so that it slides past."""
+    for _ in range(2):
+        for n in range(count):
+            velocity -= contacts[n].normal * max(dot(velocity, contacts[n].normal) - contacts[n].closing, 0.0)
+    return velocity
+
+
+@inline
+def slide(contacts: Records, count: int, step: complex) -> complex:
+    """`step` without the parts that would touch a contact."""
+    for n in range(count):
+        step -= contacts[n].normal * max(dot(step, contacts[n].normal) - contacts[n].gap, 0.0)
+    return step * free_share(contacts, count, step)
+
+
+@inline
+def free_share(contacts: Records, count: int, step: complex) -> float:
+    """How much of `step` can be taken without touching a contact."""
+    share = 1.0
+    for n in range(count):
+        towards = dot(step, contacts[n].normal)
+        if towards * share > contacts[n].gap + 1e-12:
+            share = contacts[n].gap / towards
+    return share

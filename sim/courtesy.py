@@ -1,0 +1,149 @@
+"""Who gives way to whom, which is what keeps doors and dead ends from jamming.
+
+Every walker has a rank, and the walk that began first has the highest. A walker who is held up asks
+those in the way who rank lower to make way, and they may ask others on its behalf. If that does not
+help, it drops to the lowest rank, and is asked to make way itself.
+"""
+
+from passerby.sim.compiled import inline, part
+from passerby.sim.errands import ROBOT_RANK, rouse
+from passerby.sim.geometry import cross, dot, length, unit
+from passerby.sim.navigation import Site, can_walk, cell_at, downhill
+from passerby.sim.state import NOBODY, ROBOT, Body, Crowd, Rules
+
+_ASK_AFTER = 0.4  # s held up
+_ASK_ROBOT_AFTER = 2.0
+_ASK_IN_THE_OPEN_AFTER = 8.0  # where there is room, jostling untangles walkers faster
+_GIVE_UP_AFTER = 4.0  # or 10 s in the open
+_ROBOT_HUMBLE_FOR = 8.0  # s after giving up, before the robot has its rank again
+_YIELD_FOR = 0.7  # s after last being asked
+_RETURN_AFTER = 2.0  # s before someone who was staying goes back to their spot
+_DOOR_HOPS, _DOOR_HOP = 8, 0.2  # how far ahead a door is noticed: that many hops of that many metres
+
+
+@part
+def negotiate(crowd: Crowd, site: Site, i: int) -> None:
+    """At each glance: look for a door ahead, then give way, ask for way, or stop to talk."""
+    me, now = crowd.bodies[i], crowd.clock[0].now
+    yielding = now < me.yields_until
+    cramped = cell_at(site, me.at).near_door
+    if me.stalled > (_GIVE_UP_AFTER if cramped else 2.5 * _GIVE_UP_AFTER) and me.walking and not yielding:
+        me.rank, me.stalled = -now - 1e-7 * i, _ASK_AFTER
+    elif i == ROBOT and me.walking and not yielding and now + me.rank > _ROBOT_HUMBLE_FOR:
+        me.rank = ROBOT_RANK
+    _look_for_door(site, me)
+    if not (yielding or me.walking):
+        return
+    rank = max(me.borrowed_rank, me.rank) if yielding else me.rank
+    wants_talk = crowd.legs[me.leg].talk > 0 and not (me.talked or yielding)
+    for n in range(me.near):
+        j = crowd.neighbours[i, n]
+        other = crowd.bodies[j]
+        if not other.present:
+            continue
+        if (
+            _is_in_the_way(me, i, other, j, now, cramped)
+            and not (yielding and j == me.yields_to)
+            and _outranks(rank, i, other, now)
+        ):
+            if can_walk(site, me.at, other.at, 0.2):
+                _yield(
+                    crowd,
+                    other,
+                    i,
+                    rank,
+                    me.escape if yielding else me.goal,
+                    me.yields_until if yielding else now + _YIELD_FOR,
+                )
+        elif me.door and i != ROBOT and not yielding and _comes_through_first(me, other, now):
+            _yield(crowd, me, j, me.rank, other.goal, now + _YIELD_FOR)
+        elif wants_talk and j != ROBOT and not me.talked:
+            _talk_if_met(crowd, site, me, other)
+
+
+@part
+def make_way(crowd: Crowd, site: Site, rules: Rules, me: Body) -> complex:
+    """The velocity that a yielding body wants: to step aside, or else to back off, and then to wait."""
+    other = crowd.bodies[me.yields_to]
+    offset, room = me.at - other.at, me.radius + other.radius + other.guard + 0.15
+    across = cross(other.aim, offset)
+    if abs(across) >= room or dot(other.aim, offset) < -0.1 or not other.present:
+        return 0j
+    side = 1.0 if across + 0.1 * rules.side > 0 else -1.0
+    for towards in (side, -side):
+        aside = me.at + other.aim * 1j * (towards * room - across)
+        if cell_at(site, aside).clearance >= me.radius and can_walk(site, me.at, aside, me.radius):
+            return unit(unit(aside - me.at) + unit(offset) * (0.2 if towards == side else 1.0)) * (
+                0.6 * me.speed
+            )
+    if length(offset) > room + 0.6:
+        return 0j
+    return unit(downhill(site, me.escape, me.at) + unit(offset) * 0.8) * (0.7 * me.speed)
+
+
+@inline
+def _yield(crowd: Crowd, me: Body, to: int, rank: float, escape: int, until: float) -> None:
+    """A request passed on lasts no longer than the one that caused it, so a ring of them dies out."""
+    now = crowd.clock[0].now
+    if now >= me.yields_until:
+        me.stalled = 0.0
+    me.yields_to, me.yields_until, me.borrowed_rank, me.escape = to, until, rank, escape
+    if not me.walking:
+        me.displaced, me.paused_until = True, now + _YIELD_FOR + _RETURN_AFTER
+    rouse(crowd, me)
+
+
+@inline
+def _is_in_the_way(me: Body, i: int, other: Body, j: int, now: float, cramped: bool) -> bool:
+    """Just ahead of one who is held up; or already making way for them, and not yet passed."""
+    offset, touching = other.at - me.at, me.radius + other.radius + me.guard + other.guard
+    along, across = dot(me.aim, offset), abs(cross(me.aim, offset))
+    if now < other.yields_until and other.yields_to == i:
+        return 0 < along < touching + 1.2 and across < touching + 0.5
+    patience = _ASK_AFTER if cramped or not other.walking else _ASK_IN_THE_OPEN_AFTER
+    held_up = me.stalled > (max(patience, _ASK_ROBOT_AFTER) if j == ROBOT else patience)
+    return held_up and 0 < along < touching + 0.6 and across < touching + 0.1
+
+
+@inline
+def _outranks(rank: float, i: int, other: Body, now: float) -> bool:
+    yields_to_another = now < other.yields_until and other.yields_to != i
+    return rank > other.rank and not (yields_to_another and other.borrowed_rank >= rank)
+
+
+@inline
+def _look_for_door(site: Site, me: Body) -> None:
+    me.door = 0
+    if not (me.walking and cell_at(site, me.at).near_door) or me.in_sight:
+        return
+    point = me.at
+    for hop in range(_DOOR_HOPS):
+        aim = downhill(site, me.goal, point)
+        door = cell_at(site, point).door
+        if door > 0:
+            me.door, me.door_distance, me.door_aim = door, hop * _DOOR_HOP, aim
+            return
+        point += aim * _DOOR_HOP
+
+
+@inline
+def _comes_through_first(me: Body, other: Body, now: float) -> bool:
+    if other.door != me.door or dot(me.door_aim, other.door_aim) > 0 or not other.walking:
+        return False
+    if now < other.yields_until or now < other.paused_until or other.stalled > _ASK_AFTER:
+        return False
+    return other.door_distance < me.door_distance or (
+        other.door_distance == me.door_distance and other.rank > me.rank
+    )
+
+
+@inline
+def _talk_if_met(crowd: Crowd, site: Site, me: Body, other: Body) -> None:
+    now, theirs = crowd.clock[0].now, crowd.legs[other.leg]
+    free = other.walking and not other.talked and now >= other.yields_until and theirs.partner == NOBODY
+    met = (
+        length(other.at - me.at) < 1.8 and dot(me.aim, other.aim) < -0.5 and dot(me.aim, other.at - me.at) > 0
+    )
+    if free and met and not (me.door or other.door) and can_walk(site, me.at, other.at, 0.2):
+        me.paused_until = other.paused_until = now + crowd.legs[me.leg].talk
+        me.talked = other.talked = True

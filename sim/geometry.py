@@ -1,0 +1,61 @@
+"""Plane geometry for compiled code. A point or a vector is a complex number, and 1j turns it left."""
+
+import math
+
+from passerby.sim.compiled import part
+
+
+@part
+def dot(a: complex, b: complex) -> float:
+    """The scalar product."""
+    return a.real * b.real + a.imag * b.imag
+
+
+@part
+def cross(a: complex, b: complex) -> float:
+    """Positive when `b` points to the left of `a`."""
+    return a.real * b.imag - a.imag * b.real
+
+
+@part
+def length(a: complex) -> float:
+    """Like `abs`, without its slow care for overflow."""
+    return math.sqrt(dot(a, a))
+
+
+@part
+def unit(a: complex) -> complex:
+    """The direction of `a`, or zero."""
+    return a * (1.0 / (length(a) + 1e-30))
+
+
+@part
+def capped(a: complex, most: float) -> complex:
+    """`a`, shortened to `most` if it is longer."""
+    return a if dot(a, a) <= most * most else unit(a) * most
+
+
+@part
+def clamp(value: float, low: float, high: float) -> float:
+    """The nearest value from `low` to `high`."""
+    return low if value < low else high if value > high else value
+
+
+@part
+def direction(angle: float) -> complex:
+    """The unit vector at this angle."""
+    return complex(math.cos(angle), math.sin(angle))
+
+
+@part
+def to_segment(point: complex, start: complex, span: complex) -> complex:
+    """From `point` to the nearest point of the segment from `start` to `start + span`."""
+    return start - point + span * clamp(dot(point - start, span) / dot(span, span), 0.0, 1.0)
+
+
+@part
+def crosses(sight: complex, start: complex, span: complex) -> bool:
+    """Whether the line from the origin to `sight` meets the segment from `start` to `start + span`."""
+    if cross(sight, start) * cross(sight, start + span) > 0:
+        return False
+    return cross(span, start) * cross(span, start - sight) < 0

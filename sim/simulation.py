@@ -1,0 +1,122 @@
+"""Run a scenario for days on end, into a dataset."""
+
+import json
+from collections.abc import Callable, Iterator, Mapping
+from importlib.metadata import version
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+from joblib import Parallel, cpu_count, delayed
+
+from passerby.scenarios import Scenario, load_scenario
+from passerby.sim.checks import checked_site
+from passerby.sim.day import simulate_day
+from passerby.sim.parts import Part, PartInMemory, PartOnDisk, joined, write_parquet
+from passerby.tracks.dataset import Dataset, write_description
+from passerby.tracks.errors import InputError, reading
+from passerby.tracks.output import PathLike, check_free, remove, staged
+
+Progress = Callable[[float], None]  # is told the share of the work that is done
+_BARREN_DAYS = 50  # without one encounter, after which there will be none
+
+
+def simulate(
+    scenario: Scenario | PathLike,
+    *,
+    days: int | None = None,
+    seconds: float | None = None,
+    encounters: int | None = None,
+    seed: int = 0,
+    overrides: Mapping[str, Any] | None = None,
+    out: PathLike | None = None,
+    force: bool = False,
+    workers: int | None = None,
+    progress: Progress | None = None,
+) -> Dataset:
+    """Simulate a scenario, a built-in one's name or a YAML file.
+
+    One of `days`, `seconds` and `encounters` replaces the scenario's own length. With `out` the dataset
+    streams into that folder, memory stays flat, and an interrupted run resumes; without, it is in memory.
+    The data depend on the scenario and the seed, never on `workers`, which is all the cores by default.
+    """
+    length = {"days": days, "seconds": seconds, "encounters": encounters}
+    overrides = dict(overrides or {})
+    if any(value is not None for value in length.values()):
+        overrides["run"] = length
+    source, scenario = scenario, load_scenario(scenario, overrides)
+    if seed < 0 or (workers is not None and workers < 1):
+        raise InputError("the seed must be 0 or more, and the number of workers 1 or more")
+    if out is not None:
+        check_free(out, force)
+    with reading("scenario" if isinstance(source, Scenario) else source):
+        site = checked_site(scenario)
+    manifest = {"source": "simulation", "seed": seed, "scenario": scenario.model_dump(mode="json")}
+    world, limit, threads = scenario.world.geometry(), scenario.run.encounters, workers or cpu_count()
+
+    if out is None:
+        parts = _run_days(
+            scenario, lambda *day: PartInMemory(simulate_day(scenario, site, seed, *day)), threads, progress
+        )
+        tables = {name: pa.concat_tables(joined(parts, name, limit)).to_pandas() for name in parts[0].names}
+        return Dataset(tables, world, manifest)
+
+    with staged(out, force=force, resumable=True) as folder:
+        scratch = _resume(folder, manifest)
+
+        def run_day(day: int, steps: int) -> Part:
+            return PartOnDisk(scratch / str(day), simulate_day(scenario, site, seed, day, steps))
+
+        parts = _run_days(scenario, run_day, threads, progress)
+        Parallel(threads, backend="threading")(
+            delayed(write_parquet)(joined(parts, name, limit), folder / f"{name}.parquet")
+            for name in reversed(parts[0].names)
+        )
+        write_description(folder, world, manifest)
+        remove(scratch / "run.json")  # first, so that half-deleted days are never resumed
+        remove(scratch)
+    return Dataset.open(out)
+
+
+def _resume(folder: Path, manifest: Mapping[str, Any]) -> Path:
+    """The folder of finished days, which is emptied unless they belong to this very run."""
+    scratch, run = folder / "days", json.dumps([manifest, version("passerby")])
+    stamp = scratch / "run.json"
+    if not (stamp.is_file() and stamp.read_text(encoding="utf-8") == run):
+        remove(folder)
+        scratch.mkdir(parents=True)
+        stamp.write_text(run, encoding="utf-8")
+    return scratch
+
+
+def _run_days(
+    scenario: Scenario, run_day: Callable[[int, int], Part], threads: int, progress: Progress | None
+) -> list[Part]:
+    """The step releases the GIL, so threads run days side by side and share one site."""
+    parts: list[Part] = []
+    run, found = scenario.run, 0
+    with Parallel(threads, backend="threading", return_as="generator") as parallel:
+        for days in _rounds(scenario, threads):
+            for part in parallel(delayed(run_day)(*day) for day in days):
+                if not run.encounters or found < run.encounters:
+                    parts.append(part)
+                    found += part.counts.get("encounter", 0)
+                if progress:
+                    progress(min(found / run.encounters, 1.0) if run.encounters else len(parts) / len(days))
+            if found >= (run.encounters or 0):
+                break
+            if not found and len(parts) >= _BARREN_DAYS:
+                raise InputError(
+                    f"no encounter in {len(parts)} days: do both pass through encounters.region?"
+                )
+    return parts
+
+
+def _rounds(scenario: Scenario, threads: int) -> Iterator[list[tuple[int, int]]]:
+    """Each day's number and steps: all at once, or a few at a time while encounters are counted."""
+    run, full = scenario.run, scenario.clock.steps
+    if run.encounters:
+        yield from ([(day, full) for day in range(first, first + threads)] for first in count(0, threads))
+    steps = max(round(run.seconds / scenario.clock.step), 1) if run.seconds else full * (run.days or 1)
+    yield [(day, min(full, steps - done)) for day, done in enumerate(range(0, steps, full))]

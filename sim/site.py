@@ -1,0 +1,230 @@
+"""Prepare a scenario's world for the step."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+import shapely
+from numpy.typing import NDArray
+from scipy import ndimage
+
+from passerby.scenarios.schema import Scenario
+from passerby.sim.compiled import Records
+from passerby.sim.fields import CELL, FAR, ROOM_LIMIT, Cell, Segment, march, measure_walls
+from passerby.sim.navigation import CELL_SLACK, Goal, Site, clear_line
+from passerby.tracks.arrays import Bools, Floats, Ints
+from passerby.tracks.errors import InputError
+from passerby.tracks.world import World
+
+MAX_CELLS = 4_000_000  # 200 m by 200 m
+MAX_GOAL_CELLS = 400_000_000  # each goal has a grid of its own
+SNAP = 1.0  # m; a goal on furniture or against a wall moves at most this far, to free floor
+_SPARE = 0.02  # m of clearance, beyond a body's radius, that makes a cell walkable
+_WALL_BLOCK = 5  # cells to the side of a block that shares one list of nearby walls
+_SQUEEZE = 1e4  # the slowness of a cell that a body can be pushed into, but should not plan to cross
+
+
+class Place(NamedTuple):
+    """A goal as the scenario gives it."""
+
+    key: str
+    at: complex
+    spread: float
+    body_radius: float
+
+
+def places(scenario: Scenario) -> list[Place]:
+    """The goals in the order of their numbers: landmarks, then the patrol, then the charger."""
+    robot, person = scenario.robot, scenario.walking.radius
+    landmarks = scenario.world.landmarks.items()
+    found = [Place(f"world.landmarks.{name}", complex(*m.at), m.radius, person) for name, m in landmarks]
+    found += [Place(f"robot.patrol.{i}", complex(*w.at), 0, robot.radius) for i, w in enumerate(robot.patrol)]
+    if robot.charger:
+        found.append(Place("robot.charger", complex(*robot.charger.at), 0, robot.radius))
+    return found
+
+
+class Grid:
+    """The floor in cells, with each one's room to the walls."""
+
+    def __init__(self, world: World, inside: Sequence[complex] = ()) -> None:
+        """Covers the world and the points `inside`, with a fence a metre beyond them."""
+        outlines = [*world.walls, *(piece.exterior for piece in world.furniture)]
+        xy = np.vstack([shapely.get_coordinates(outlines), *([p.real, p.imag] for p in inside)])
+        low, high = xy.min(axis=0) - 1.0, xy.max(axis=0) + 1.0
+        if np.prod(size := np.ceil((high - low) / CELL) + 4) > MAX_CELLS:
+            raise InputError(
+                f"the world spans x {low[0] + 1:g} to {high[0] - 1:g} and y {low[1] + 1:g} to {high[1] - 1:g}, "
+                f"past the limit of {MAX_CELLS * CELL**2:,.0f} m²; is a coordinate wrong, or not in metres?"
+            )
+        self.origin = complex(*(low - 2 * CELL))
+        self.segments = _segments([*outlines, shapely.box(*low, *high).exterior], opaque=len(world.walls))
+        self.cells = Cell.array(int(np.prod(size))).reshape(size[::-1].astype(int))
+        rows, columns = np.indices(self.cells.shape)
+        self.centres = self.origin + (columns + 0.5 + 1j * (rows + 0.5)) * CELL
+
+        self.cells["clearance"], self.cells["width"] = ROOM_LIMIT, 2 * ROOM_LIMIT
+        ends = np.stack([self.segments["start"], self.segments["start"] + self.segments["span"]])
+        boxes = np.array([self._box(pair, ROOM_LIMIT) for pair in ends.T])
+        measure_walls(self.cells, self.origin, self.segments, boxes)
+        self.cells["clearance"][~_shrunk(self.cells.shape)] = 0.0
+        for piece in world.furniture:
+            corners = shapely.get_coordinates(piece).view(np.complex128)
+            window = self.window(corners, 0.0)
+            covered = shapely.contains_xy(piece, self.centres[window].real, self.centres[window].imag)
+            self.cells["clearance"][window][covered] = 0.0
+
+    def walkable(self, radius: float) -> Bools:
+        """The cells that a body may plan to cross."""
+        return np.asarray(self.cells["clearance"] >= radius + _SPARE)
+
+    def window(self, points: NDArray[np.complex128] | complex, reach: float) -> tuple[slice, slice]:
+        """The rows and columns within `reach` of the box around `points`."""
+        bottom, top, left, right = self._box(np.atleast_1d(points), reach)
+        return slice(bottom, top), slice(left, right)
+
+    def _box(self, points: NDArray[np.complex128], reach: float) -> list[int]:
+        box = []
+        offsets = points - self.origin
+        for values, size in zip((offsets.imag, offsets.real), self.cells.shape, strict=True):
+            box += [
+                max(int((values.min() - reach) / CELL), 0),
+                min(int((values.max() + reach) / CELL) + 1, size),
+            ]
+        return box
+
+
+def build_site(scenario: Scenario) -> tuple[Site, list[str]]:
+    """The site, and a message for each goal that cannot be reached. With any, it must not be run."""
+    world, goals = scenario.world.geometry(), places(scenario)
+    if not scenario.robot.patrol:
+        raise InputError("robot.patrol: the robot needs at least one waypoint")
+    grid = Grid(world, [goal.at for goal in goals])
+    if len(goals) * grid.cells.size > MAX_GOAL_CELLS:
+        most = MAX_GOAL_CELLS // grid.cells.size
+        raise InputError(
+            f"{len(goals)} landmarks and waypoints are past the limit of {most} for a world so large"
+        )
+    _mark_doors(grid, scenario.walking.radius)
+    anchors, problems = _anchors(grid, goals, shapely.STRtree(world.walls))
+
+    cost = np.full((len(goals), *grid.cells.shape), FAR, dtype=np.float32)
+    slowness = {radius: _slowness(grid, radius).ravel() for radius in {goal.body_radius for goal in goals}}
+    queue = np.zeros((2, grid.cells.size), dtype=np.int64)
+    for field, goal, anchor in zip(cost, goals, anchors, strict=True):
+        if not problems:
+            march(field.ravel(), slowness[goal.body_radius], grid.cells.shape[1], anchor, queue)
+
+    centres = grid.centres.ravel()[anchors]
+    exact = np.array([goal.at for goal in goals])
+    roomy = grid.cells["clearance"].ravel()[anchors] >= [goal.body_radius + 2 * CELL_SLACK for goal in goals]
+    centres = np.where(roomy & (abs(centres - exact) < CELL_SLACK), exact, centres)
+    landmarks = centres[: len(scenario.world.landmarks)]
+    spots = [_spots(grid, goal, centre, landmarks) for goal, centre in zip(goals, centres, strict=True)]
+    table = Goal.array(len(goals))
+    table["at"], table["radius"] = centres, [goal.spread for goal in goals]
+    table["spots"] = [len(own) for own in spots]
+    table["first_spot"] = np.cumsum(table["spots"]) - table["spots"]
+    cell_walls = _index_walls(grid, _wall_reach(scenario))
+    return Site(
+        grid.origin, grid.cells, cost, table, np.concatenate(spots), grid.segments, cell_walls
+    ), problems
+
+
+def _shrunk(shape: tuple[int, ...]) -> Bools:
+    return np.pad(np.ones((shape[0] - 4, shape[1] - 4), dtype=bool), 2)
+
+
+def _segments(outlines: Sequence[shapely.Geometry], opaque: int) -> Records:
+    pieces = [
+        (a, b - a, number < opaque, number == len(outlines) - 1)
+        for number, outline in enumerate(outlines)
+        for a, b in pairwise(shapely.get_coordinates(outline).view(np.complex128).ravel())
+        if a != b
+    ]
+    return np.array(pieces, dtype=Segment.array(0).dtype)
+
+
+def _mark_doors(grid: Grid, radius: float) -> None:
+    """A door is any passage where two people cannot pass in comfort."""
+    narrow = (grid.cells["width"] < 4 * radius + 0.35) & (grid.cells["clearance"] >= radius - CELL_SLACK)
+    grid.cells["door"] = ndimage.label(narrow)[0]
+    grid.cells["near_door"] = ndimage.maximum_filter(narrow, size=round(3.2 / CELL) + 1)
+
+
+def _slowness(grid: Grid, radius: float) -> Floats:
+    clearance = grid.cells["clearance"]
+    shy = 1 + 2 * np.clip(1 - (clearance - radius) / 0.5, 0, 1) ** 2  # keeps paths off walls and corners
+    return np.select([grid.walkable(radius), clearance >= radius - CELL_SLACK], [shy, _SQUEEZE], FAR)
+
+
+def _anchors(grid: Grid, goals: list[Place], walls: shapely.STRtree) -> tuple[list[int], list[str]]:
+    """Each goal's cell, in the part of the floor that most goals of its kind can reach."""
+    numbers = np.arange(grid.cells.size).reshape(grid.cells.shape)
+    parts = {r: ndimage.label(grid.walkable(r))[0].ravel() for r in {goal.body_radius for goal in goals}}
+    options = []
+    for goal in goals:
+        near = numbers[grid.window(goal.at, SNAP)].ravel()
+        near = near[parts[goal.body_radius][near] > 0]
+        ends = grid.centres.ravel()[near]
+        order = np.argsort(abs(ends - goal.at), kind="stable")[: np.sum(abs(ends - goal.at) <= SNAP)]
+        # The lines start a little out, so that a landmark drawn on a wall still has its two sides.
+        starts = goal.at + 0.1 * np.sign(ends[order] - goal.at)
+        lines = shapely.linestrings(
+            np.stack([starts, ends[order]], axis=1).view(np.float64).reshape(-1, 2, 2)
+        )
+        options.append(np.delete(near[order], walls.query(lines, "intersects")[0]))
+
+    anchors, problems = [], []
+    for goal, cells in zip(goals, options, strict=True):
+        part = parts[goal.body_radius]
+        alike = [
+            own for other, own in zip(goals, options, strict=True) if other.body_radius == goal.body_radius
+        ]
+        votes = np.bincount(np.concatenate([np.unique(part[own]) for own in alike]), minlength=1)
+        reachable = cells[part[cells] == votes.argmax()]
+        anchors.append(int(reachable[0]) if len(reachable) else int(numbers[grid.window(goal.at, 0)].min()))
+        if not len(reachable):
+            cause = "is cut off from the rest" if len(cells) else f"has no free floor within {SNAP:g} m"
+            where = f"({goal.at.real:g}, {goal.at.imag:g})"
+            problems.append(f"{goal.key}: {where} {cause}, for a body {2 * goal.body_radius:g} m wide")
+    return anchors, problems
+
+
+def _spots(grid: Grid, goal: Place, centre: complex, landmarks: NDArray[np.complex128]) -> list[complex]:
+    """Where to stand: the centre, and points around it that block neither a door nor another landmark."""
+    window = grid.window(centre, goal.spread)
+    cells, apart = grid.cells[window], 2 * goal.body_radius + 0.25
+    free = grid.centres[window][(cells["clearance"] >= goal.body_radius + 0.1) & (cells["door"] == 0)]
+    free = free[(abs(free - centre) <= goal.spread) & (abs(free[:, None] - landmarks) >= apart).all(axis=1)]
+    free = free[np.argsort(abs(free - centre), kind="stable")]
+    spots = [centre]
+    while len(free):
+        spot, free = free[0], free[1:]
+        if clear_line(grid.cells, centre - grid.origin, spot - grid.origin, goal.body_radius + CELL_SLACK):
+            spots.append(spot)
+            free = free[abs(free - spot) >= apart]
+    return spots
+
+
+def _wall_reach(scenario: Scenario) -> float:
+    """How far off a wall can matter: to a person easing away from it, or to the robot braking."""
+    robot = scenario.robot
+    braking = robot.max_speed**2 / (2 * robot.max_acceleration) + 2 * robot.max_speed * scenario.clock.step
+    return max(scenario.walking.radius + 0.5, robot.radius + max(braking, 0.5))
+
+
+def _index_walls(grid: Grid, reach: float) -> Ints:
+    """List the segments within `reach` of each block of cells, and point the cells at their lists."""
+    starts = grid.segments["start"]
+    ends = np.stack([starts, starts + grid.segments["span"]], axis=1).view(np.float64).reshape(-1, 2, 2)
+    corners = grid.centres[::_WALL_BLOCK, ::_WALL_BLOCK] - CELL * (0.5 + 0.5j)
+    x, y, side = corners.real.ravel(), corners.imag.ravel(), _WALL_BLOCK * CELL
+    blocks = shapely.box(x, y, x + side, y + side)
+    block, segment = shapely.STRtree(shapely.linestrings(ends)).query(blocks, "dwithin", distance=reach)
+    rows, columns = np.indices(grid.cells.shape) // _WALL_BLOCK
+    own = rows * corners.shape[1] + columns
+    grid.cells["walls_from"] = np.searchsorted(block, own)
+    grid.cells["walls_to"] = np.searchsorted(block, own, "right")
+    return np.ascontiguousarray(segment, dtype=np.int64)

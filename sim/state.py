@@ -1,0 +1,129 @@
+"""The state of the people and the robot during one day. Times are seconds from the start of that day."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from passerby.sim.compiled import Record, Records
+from passerby.tracks.arrays import Floats, Ints
+
+ROBOT = 0  # the robot is the first body
+NOBODY = -1
+NEVER = 1e18
+
+
+class Leg(Record):
+    """One planned walk, and the stay at its end."""
+
+    goal: int
+    spot: int  # the one to try first among the goal's spots
+    earliest: float  # it starts no sooner than this, nor before the stay of the leg before has ended
+    stay: float
+    next: int
+    activity: int
+    seated: bool
+    outside: bool
+    partner: int  # the body that walks along, or NOBODY
+    partner_leg: int
+    talk: float  # how long to stop and talk on meeting someone
+    phase: float  # of the sway
+    facing: complex  # the robot turns this way during the stay, unless it is zero
+    stopping: bool  # the robot halts for people
+
+
+class Body(Record):
+    """A person or the robot."""
+
+    at: complex
+    velocity: complex
+    aim: complex  # the direction in which it is trying to go
+    radius: float
+    guard: float  # others keep this much further off; for the robot, its braking distance
+    speed: float  # preferred
+    sway: float
+    robot_margin: float  # the gap it aims to leave to the robot
+    robot_horizon: float  # s; how early it starts to
+    present: bool
+    moving: bool  # otherwise it costs nothing
+    seated: bool
+    near: int  # how many neighbours it has
+
+    leg: int
+    goal: int
+    spot: int
+    walk: int  # the number of its latest walk in this day
+    walking: bool  # on a leg, as opposed to staying at the end of one
+    displaced: bool  # pushed off its spot during a stay
+    in_sight: bool  # of its spot, so it heads straight there
+    wake: float  # when its next leg is due
+    paused_until: float
+    talked: bool
+
+    rank: float  # the higher has right of way
+    stalled: float  # how long it has been held up
+    door: int  # the door just ahead, how far that is, and the direction through it
+    door_distance: float
+    door_aim: complex
+    yields_to: int
+    yields_until: float
+    borrowed_rank: float  # while it yields, it may move others on behalf of the one it yields to
+    escape: int  # and backs off along the way to this goal
+
+
+class Base(Record):
+    """The robot's drive."""
+
+    heading: float
+    forward: complex
+    speed: float
+    turn_rate: float
+    next_charge: int  # a leg
+    resume: int  # the leg of the patrol that follows a charge
+
+
+class Clock(Record):
+    """Counters of the day."""
+
+    step: int
+    now: float
+    walks: int
+    stale: bool  # the lists of neighbours must be made again
+
+
+class Contact(Record):
+    """Something close to the body that is being moved."""
+
+    body: int  # or NOBODY, for a wall
+    normal: complex  # towards it
+    gap: float
+    closing: float  # the fastest comfortable approach
+
+
+class Rules(NamedTuple):
+    """The scenario's constants."""
+
+    dt: float
+    glance: int  # steps between looks around: for neighbours, doors and the spot
+    side: float  # 1 to keep right, -1 to keep left, or 0
+    margin: float
+    horizon: float
+    acceleration: float  # the robot's limits
+    turn_rate: float
+    turn_acceleration: float
+
+
+class Crowd(NamedTuple):
+    """Everything that changes as bodies move."""
+
+    clock: Records  # one Clock
+    base: Records  # one Base
+    bodies: Records
+    legs: Records
+    neighbours: NDArray[np.int16]  # [body, :near]
+    buckets: Ints  # [row, column] of a coarse grid: its first body
+    next_in_bucket: Ints
+    claims: Ints  # how many bodies have each spot
+    contacts: Records
+    recorded_t: Floats  # poses that people follow instead of walking, when observing a recording
+    recorded_at: NDArray[np.complex128]

@@ -1,0 +1,109 @@
+"""The velocity that a body wants: along its way, and around those it would otherwise run into."""
+
+import math
+
+from passerby.sim.compiled import inline
+from passerby.sim.geometry import capped, clamp, cross, dot, length, unit
+from passerby.sim.navigation import Site, cell_at, downhill
+from passerby.sim.state import NOBODY, ROBOT, Body, Crowd, Rules
+
+ELBOW_ROOM = 0.33  # m between bodies
+_QUEUE_WITHIN = 0.95  # m between centres
+_JOSTLE = 2.9  # m/s away from someone who is touching
+_CROWD = 15  # neighbours, among whom people keep to their side in the open too
+_LANE = 0.28  # rad of drift towards the preferred side of a corridor
+_CORRIDOR = 3.7  # m; a wider space has no lanes
+_SIDE_BIAS = 0.2  # m by which an oncoming pair would rather cross over than pass on the wrong side
+_SWAY_RATE = 0.9  # rad/s
+
+
+@inline
+def follow_way(crowd: Crowd, site: Site, rules: Rules, me: Body) -> complex:
+    """The velocity towards the body's spot, if nobody were near."""
+    plan = crowd.legs[me.leg]
+    if me.in_sight:
+        ahead = site.spots[me.spot] - me.at
+        easing = 0.15 + 1.5 * length(ahead) if plan.stay > 0 and not plan.outside else me.speed
+        return unit(ahead) * min(me.speed, easing)
+    aim = downhill(site, me.goal, me.at)
+    aim = unit(aim * 1.01 + downhill(site, me.goal, me.at + aim * 0.25))
+    cell = cell_at(site, me.at)
+    swing = math.sin(plan.phase + _SWAY_RATE * crowd.clock[0].now)
+    turn = me.sway * swing - _LANE * rules.side * (
+        1.0 if cell.width < _CORRIDOR else min(me.near / _CROWD, 1.0)
+    )
+    aim = unit(aim * complex(1.0, turn * clamp((cell.clearance - me.radius) / 0.3, 0.0, 1.0)))
+    speed = me.speed
+    partner = crowd.bodies[plan.partner]
+    if plan.partner != NOBODY and partner.leg == plan.partner_leg and partner.walking:
+        lead = dot(aim, me.at - partner.at)
+        speed = min(speed, partner.speed) * clamp(1.0 - 0.4 * lead, 0.5, 1.15)
+    return aim * speed
+
+
+@inline
+def avoid(crowd: Crowd, site: Site, rules: Rules, i: int, wanted: complex) -> complex:
+    """Bend `wanted` just enough to pass each neighbour with a margin by the time that they would meet.
+
+    Behind several slow people, queue instead: pressing on would pack a crowd until it jams for good.
+    """
+    me = crowd.bodies[i]
+    dodge, crowding = 0j, 0.0
+    for n in range(me.near):
+        j = crowd.neighbours[i, n]
+        other = crowd.bodies[j]
+        offset, closing = other.at - me.at, wanted - other.velocity
+        margin, horizon = (me.robot_margin, me.robot_horizon) if j == ROBOT else (rules.margin, rules.horizon)
+        comfort = me.radius + other.radius + margin
+        if dot(offset, offset) < _QUEUE_WITHIN**2:
+            crowding += _crowding(me, other, offset)
+        approach, rate, sweep = dot(offset, closing), dot(closing, closing), cross(closing, offset)
+        if not ((approach > 0) & (approach < horizon * rate) & (sweep * sweep < comfort * comfort * rate)):
+            continue
+        if me.in_sight and not other.moving and length(offset) > length(site.spots[me.spot] - me.at):
+            continue  # stops short of them
+        until, right = approach / rate, unit(closing) * -1j
+        miss = sweep / math.sqrt(rate)  # positive if they would pass on my left
+        oncoming = dot(wanted, other.velocity) < 0
+        side = 1.0 if miss + (_SIDE_BIAS * rules.side if oncoming else 0.0) >= 0 else -1.0
+        if not other.moving:
+            beside = right * (side * (me.radius + other.radius + 0.05))
+            if cell_at(site, other.at + beside).clearance < min(
+                me.radius, cell_at(site, other.at - beside).clearance
+            ):
+                side = -side
+        urgency = (1.0 - (until / horizon) ** 2) * (_deference(me, other) if other.moving else 1.4)
+        dodge += right * (side * (comfort - side * miss) / max(until, 0.4) * urgency)
+    speed = length(wanted)
+    return capped(wanted + capped(dodge * 0.85, 0.8 * speed), speed) * clamp(2.6 - 1.9 * crowding, 0.0, 1.0)
+
+
+@inline
+def _crowding(me: Body, other: Body, offset: complex) -> float:
+    """How much a neighbour is a reason to queue: if close, ahead, slow, and on their way for longer."""
+    if dot(offset, me.aim) <= 0:
+        return 0.0
+    slowness = max(1.0 - length(other.velocity), 0.0)
+    return (1 - dot(offset, offset) / _QUEUE_WITHIN**2) * slowness * (1.0 if other.rank > me.rank else 0.3)
+
+
+@inline
+def jostle(crowd: Crowd, rules: Rules, me: Body, count: int, wanted: complex) -> complex:
+    """Keep elbow room from the contacts, which leaves a crowd loose enough to flow.
+
+    Who ranks lower gives more ground, and those who block each other turn to the same side.
+    """
+    push = 0j
+    for n in range(count):
+        contact = crowd.contacts[n]
+        if contact.body != NOBODY and contact.gap < ELBOW_ROOM:
+            other = crowd.bodies[contact.body]
+            blocking = max(dot(contact.normal, me.aim), 0.0) * 0.5 * (1 - dot(me.aim, other.aim))
+            response = complex(_deference(me, other), 0.85 * blocking * rules.side)
+            push -= contact.normal * response * (_JOSTLE * (1 - contact.gap / ELBOW_ROOM) ** 2)
+    return capped(wanted + push, me.speed)
+
+
+@inline
+def _deference(me: Body, other: Body) -> float:
+    return 1.4 if other.rank > me.rank else 0.6

@@ -1,0 +1,49 @@
+"""The compiled step: act, sense, track, record."""
+
+from passerby.sim.compiled import inline, kernel
+from passerby.sim.courtesy import negotiate
+from passerby.sim.errands import look_for_spot, wake
+from passerby.sim.motion import move_bodies
+from passerby.sim.navigation import Site
+from passerby.sim.neighbours import find_neighbours
+from passerby.sim.playback import play_back
+from passerby.sim.recorder import Log, record
+from passerby.sim.sensor import Eyes, look
+from passerby.sim.state import Crowd, Rules
+from passerby.sim.tracker import Faults, track
+
+
+@kernel
+def run(
+    crowd: Crowd, site: Site, rules: Rules, eyes: Eyes, faults: Faults, log: Log, until: int, end: int
+) -> None:
+    """Simulate up to the step `until`, in a day of `end` steps."""
+    clock, base = crowd.clock[0], crowd.base[0]
+    while clock.step < until + (until == end):
+        closing = clock.step == end
+        if not closing:
+            clock.now = clock.step * rules.dt
+            _act(crowd, site, rules)
+            look(eyes, site.segments, crowd.bodies, base.forward)
+            track(faults, eyes, crowd.bodies, base.forward, clock.step)
+        record(log, crowd, faults.targets, eyes.surroundings[0].nearest, closing)
+        clock.step += 1
+
+
+@inline
+def _act(crowd: Crowd, site: Site, rules: Rules) -> None:
+    clock, bodies = crowd.clock[0], crowd.bodies
+    recorded = len(crowd.recorded_t) > 0  # then the robot is a ghost: nobody in a recording can make way
+    glancing = clock.step % rules.glance == 0
+    if recorded:
+        play_back(crowd)
+    for i in range(1 if recorded else len(bodies)):
+        if clock.now >= bodies[i].wake:
+            wake(crowd, site, i)
+        if glancing and bodies[i].moving:
+            look_for_spot(site, bodies[i])
+            negotiate(crowd, site, i)
+    if (glancing or clock.stale) and not recorded:
+        find_neighbours(crowd, site)
+        clock.stale = False
+    move_bodies(crowd, site, rules)
