@@ -251,7 +251,7 @@ class Group(Section):
     """Dodge the robot at the last moment, early, or early and widely."""
     talk: Chance = 0.0
     """The chance, for each walk, of stopping to talk if they meet someone."""
-    talk_time: Range = (4.0, 20.0)
+    talk_time: Range = (4.0, 15.0)
     """How long such a talk lasts (s)."""
     anomaly: bool = False
     """Marks their walks and tracks in the labels, for novelty tests."""

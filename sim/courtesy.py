@@ -67,8 +67,8 @@ def make_way(crowd: Crowd, site: Site, rules: Rules, me: Body) -> complex:
     other = crowd.bodies[me.yields_to]
     offset, room = me.at - other.at, me.radius + other.radius + other.guard + 0.15
     across = cross(other.aim, offset)
-    if abs(across) >= room or dot(other.aim, offset) < -0.1 or not other.present:
-        return 0j
+    if abs(across) >= room or dot(other.aim, offset) < 0 or not other.present:
+        return unit(offset) * (0.5 * me.speed if length(offset) < room and other.present else 0.0)
     side = 1.0 if across + 0.1 * rules.side > 0 else -1.0
     for towards in (side, -side):
         aside = me.at + other.aim * 1j * (towards * room - across)
@@ -98,11 +98,12 @@ def _is_in_the_way(me: Body, i: int, other: Body, j: int, now: float, cramped: b
     """Just ahead of one who is held up; or already making way for them, and not yet passed."""
     offset, touching = other.at - me.at, me.radius + other.radius + me.guard + other.guard
     along, across = dot(me.aim, offset), abs(cross(me.aim, offset))
+    close = length(offset) < touching + 0.1  # even from behind, they can wedge a walker against a wall
     if now < other.yields_until and other.yields_to == i:
-        return 0 < along < touching + 1.2 and across < touching + 0.5
+        return close or (0 < along < touching + 1.2 and across < touching + 0.5)
     patience = _ASK_AFTER if cramped or not other.walking else _ASK_IN_THE_OPEN_AFTER
     held_up = me.stalled > (max(patience, _ASK_ROBOT_AFTER) if j == ROBOT else patience)
-    return held_up and 0 < along < touching + 0.6 and across < touching + 0.1
+    return held_up and (close or (0 < along < touching + 0.6 and across < touching + 0.1))
 
 
 @inline

@@ -2,7 +2,7 @@
 
 from passerby.sim.compiled import inline, part
 from passerby.sim.geometry import length
-from passerby.sim.navigation import Site, can_walk
+from passerby.sim.navigation import CELL_SLACK, Site, can_walk
 from passerby.sim.state import NEVER, NOBODY, ROBOT, Body, Crowd
 
 ROBOT_RANK = 1e9  # people make way for the robot, unless it is the one that is stuck
@@ -52,9 +52,8 @@ def look_for_spot(site: Site, me: Body) -> None:
     """Note whether the body can walk straight to its spot."""
     goal, spot = site.goals[me.goal], site.spots[me.spot]
     near = length(spot - me.at) < 2 * goal.radius + 1.0
-    me.in_sight = near and can_walk(site, me.at, spot, me.radius)
-    if near and length(goal.at - me.at) < me.radius:
-        me.in_sight = True
+    room = me.radius if me.in_sight and not me.stalled else me.radius + CELL_SLACK  # so it does not flicker
+    me.in_sight = near and (length(goal.at - me.at) < me.radius or can_walk(site, me.at, spot, room))
 
 
 @inline
