@@ -69,17 +69,10 @@ def peer(scenario, steps, seed):
     }
     agents = [
         person
-        | {
-            "position": route[-1],
-            "task": {"type": "Waypoints", "waypoints": route, "loop": True, "tolerance": 0.5},
-        }
+        | {"position": route[-1], "task": {"type": "Waypoints", "waypoints": route, "loop": True, "tolerance": 0.5}}
         for route in peer_routes(scenario, random.Random(seed))
     ]
-    scan = {
-        "resolution": lidar.beams,
-        "field_of_view": lidar.field_of_view,
-        "start_angle": -lidar.field_of_view / 2,
-    }
+    scan = {"resolution": lidar.beams, "field_of_view": lidar.field_of_view, "start_angle": -lidar.field_of_view / 2}
     agents[0]["behavior"] = {"type": "Dummy", "environment": "Sensing", "optimal_speed": speed}
     agents[0]["state_estimations"] = [{"type": "Lidar", "range": lidar.range, **scan}]
     walls = [{"line": piece} for wall in scenario.world.walls for piece in pairwise(wall)]
@@ -94,9 +87,7 @@ if __name__ == "__main__":
     for people in map(int, sys.argv[1:] or (10, 100)):
         scenario = load_scenario(f"benchmark-{people}")
         ours(scenario, 100, 0)
-        pairs = [
-            (ours(scenario, 5_000_000 // people, seed), peer(scenario, 1500, seed)) for seed in range(ROUNDS)
-        ]
+        pairs = [(ours(scenario, 5_000_000 // people, seed), peer(scenario, 1500, seed)) for seed in range(ROUNDS)]
         fast, slow = (statistics.median(rates) for rates in zip(*pairs, strict=True))
         ratios = sorted(a / b for a, b in pairs)
         print(

@@ -49,28 +49,19 @@ class _Body:
 def audit(dataset: Dataset) -> Audit:
     """Audit a simulated dataset."""
     scenario, world = dataset.manifest["scenario"], dataset.world
-    walls, solids = (
-        shapely.MultiLineString(world.walls),
-        shapely.GeometryCollection([*world.walls, *world.furniture]),
-    )
+    walls, solids = (shapely.MultiLineString(world.walls), shapely.GeometryCollection([*world.walls, *world.furniture]))
     shapely.prepare([walls, solids])
     robot = dataset.robot
     robot = robot.assign(leaves=np.append(changes((robot["t"] // 86400).to_numpy())[1:], True))
     bodies = {_ROBOT: _Body(robot, scenario["robot"]["radius"])}
-    bodies |= {
-        person: _Body(own, scenario["walking"]["radius"]) for person, own in dataset.truth.groupby("person")
-    }
+    bodies |= {person: _Body(own, scenario["walking"]["radius"]) for person, own in dataset.truth.groupby("person")}
     stuck = [_longest_stuck(bodies[person], own) for person, own in dataset.table("walks").groupby("person")]
     return Audit(
-        wall_contacts=sum(
-            int(shapely.dwithin(solids, _stretches(b), b.radius).sum()) for b in bodies.values()
-        ),
+        wall_contacts=sum(int(shapely.dwithin(solids, _stretches(b), b.radius).sum()) for b in bodies.values()),
         least_gap=min(_gaps(list(bodies.values())), default=np.inf),
         longest_stuck=max(stuck, default=0.0),
         robot_longest_stuck=_longest_stuck(bodies[_ROBOT], dataset.table("patrol")),
-        seen_through_walls=sum(
-            int(shapely.intersects(walls, lines).sum()) for lines in _sight_lines(dataset, bodies)
-        ),
+        seen_through_walls=sum(int(shapely.intersects(walls, lines).sum()) for lines in _sight_lines(dataset, bodies)),
     )
 
 
@@ -81,9 +72,7 @@ def _stretches(body: _Body) -> NDArray[np.object_]:
     last = np.append(first[1:], len(body.t)) - 1
     lengths = last - first + 2
     rows = np.minimum(ranges(first, lengths), np.repeat(last + ~body.leaves[last], lengths))
-    return np.asarray(
-        shapely.linestrings(body.path[rows].real, body.path[rows].imag, indices=owners(lengths))
-    )
+    return np.asarray(shapely.linestrings(body.path[rows].real, body.path[rows].imag, indices=owners(lengths)))
 
 
 def _gaps(bodies: list[_Body]) -> Iterator[float]:
@@ -112,9 +101,7 @@ def _longest_stuck(body: _Body, walks: pd.DataFrame) -> float:
 def _sight_lines(dataset: Dataset, bodies: dict[int, _Body]) -> Iterator[NDArray[np.object_]]:
     """From the robot to where the person really was, for each pose of each track."""
     spans = dataset.table("spans", ["track", "start", "person"]).sort_values("start")
-    poses = pd.merge_asof(
-        dataset.table("tracks", ["track", "t"]), spans, left_on="t", right_on="start", by="track"
-    )
+    poses = pd.merge_asof(dataset.table("tracks", ["track", "t"]), spans, left_on="t", right_on="start", by="track")
     for person, own in poses.groupby("person"):
         ends = np.stack([bodies[who].at(own["t"].to_numpy()) for who in (_ROBOT, person)], axis=1)
         yield shapely.linestrings(np.stack([ends.real, ends.imag], axis=2))

@@ -17,11 +17,7 @@ if TYPE_CHECKING:
     from passerby.qsr.encounters import EncounterClassifier, EncounterSettings
 
 # Importing scikit-learn takes over a second, so the estimators load when they are first named.
-_ESTIMATORS = {
-    "BehaviourModel": "behaviours",
-    "EncounterClassifier": "encounters",
-    "EncounterSettings": "encounters",
-}
+_ESTIMATORS = {"BehaviourModel": "behaviours", "EncounterClassifier": "encounters", "EncounterSettings": "encounters"}
 
 __all__ = [
     "CALCULI",

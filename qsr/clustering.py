@@ -32,10 +32,7 @@ def cluster(rows: sparse.csr_array, ks: Iterable[int], seed: int) -> Clustering:
     most = min(distinct, len(distances) - 1)
     if most < 2:
         raise InputError(f"too little to cluster: {rows.shape[0]} tracks, of {distinct} different kinds")
-    fits = {
-        k: KMeans(k, n_init=_RESTARTS, random_state=seed).fit(sample)
-        for k in sorted({min(k, most) for k in ks})
-    }
+    fits = {k: KMeans(k, n_init=_RESTARTS, random_state=seed).fit(sample) for k in sorted({min(k, most) for k in ks})}
     scores = {
         k: float(silhouette_score(distances, fit.labels_, metric="precomputed")) if k > 1 else 0.0
         for k, fit in fits.items()

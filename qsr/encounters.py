@@ -73,9 +73,7 @@ class EncounterClassifier(ClassifierMixin, BaseEstimator):
             raise InputError(f"learning needs two classes or more, but the data has {self.classes_.tolist()}")
         self.hmms_ = {}
         for name in self.classes_.tolist():
-            own = [
-                np.r_[START, sequences[i], END] for i in np.flatnonzero(labels == name) if len(sequences[i])
-            ]
+            own = [np.r_[START, sequences[i], END] for i in np.flatnonzero(labels == name) if len(sequences[i])]
             if not own:
                 raise InputError(f"every encounter of the class {name!r} is too short to learn from")
             self.hmms_[name] = train_hmm(

@@ -27,9 +27,7 @@ def allowed_transitions() -> Bools:
 
 def build_hmm(transitions: Floats, emissions: Floats, **training: Any) -> CategoricalHMM:
     """An hmmlearn model with these matrices, which begins in the start state."""
-    hmm = CategoricalHMM(
-        len(STATES), n_features=len(STATES), init_params="", implementation="scaling", **training
-    )
+    hmm = CategoricalHMM(len(STATES), n_features=len(STATES), init_params="", implementation="scaling", **training)
     hmm.startprob_, hmm.transmat_, hmm.emissionprob_ = np.eye(len(STATES))[START], transitions, emissions
     return hmm
 
@@ -39,9 +37,7 @@ def train_hmm(sequences: Sequence[Ints], *, rounds: int, learn_emissions: bool) 
     transitions = allowed_transitions().astype(np.float64)
     transitions[END, END] = 1.0  # hmmlearn needs every row to be a distribution
     emissions = np.eye(len(STATES))
-    emissions[:START, :START] = np.where(
-        np.eye(START), CORRECT_EMISSION, (1 - CORRECT_EMISSION) / (START - 1)
-    )
+    emissions[:START, :START] = np.where(np.eye(START), CORRECT_EMISSION, (1 - CORRECT_EMISSION) / (START - 1))
     hmm = build_hmm(
         transitions / transitions.sum(axis=1, keepdims=True),
         emissions,

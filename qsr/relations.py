@@ -73,9 +73,7 @@ def _common_frames(a: Floats, b: Floats) -> Floats:
     """The times that two tracks share; or, if they keep different clocks, those of the sparser one."""
     slack = _SAME_FRAME
     start, end = max(a[0], b[0]) - slack, min(a[-1], b[-1]) + slack
-    sparser, denser = sorted(
-        (t[t.searchsorted(start) : t.searchsorted(end, "right")] for t in (a, b)), key=len
-    )
+    sparser, denser = sorted((t[t.searchsorted(start) : t.searchsorted(end, "right")] for t in (a, b)), key=len)
     shared: Floats = sparser[denser.searchsorted(sparser - slack) < denser.searchsorted(sparser + slack)]
     return shared if 2 * len(shared) >= len(sparser) else sparser
 

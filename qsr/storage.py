@@ -43,9 +43,7 @@ def stored_model(kind: str, path: PathLike) -> Iterator[dict[str, Any]]:
 def stored_array(content: dict[str, Any], key: str, shape: tuple[int, ...]) -> Floats:
     """An array of a model file, which must be finite and have this shape; -1 is any length."""
     array = np.array(content[key], dtype=np.float64)
-    fits = array.ndim == len(shape) and all(
-        n in (-1, size) for n, size in zip(shape, array.shape, strict=True)
-    )
+    fits = array.ndim == len(shape) and all(n in (-1, size) for n, size in zip(shape, array.shape, strict=True))
     if not (fits and np.isfinite(array).all()):
         raise InputError(f"the model is damaged: its {key} do not fit the rest")
     return array

@@ -20,15 +20,11 @@ def plot_world(ax: Axes, world: World, *, names: bool = True, regions: bool = Fa
     ax.add_collection(LineCollection(list(map(shapely.get_coordinates, world.walls)), colors=INK, lw=1.1))
     for name, area in world.regions.items() if regions else ():
         ax.plot(*area.exterior.xy, color=GREY, lw=0.6, ls=":")
-        ax.text(
-            area.centroid.x, area.centroid.y, literal(name), color=GREY, size=7, ha="center", style="italic"
-        )
+        ax.text(area.centroid.x, area.centroid.y, literal(name), color=GREY, size=7, ha="center", style="italic")
     marks = world.landmarks
     ax.scatter(marks["x"], marks["y"], s=14 if names else 5, marker="s", color=INK, zorder=4, lw=0)
     for name, x, y in marks[["name", "x", "y"]].to_numpy() if names else ():
-        ax.annotate(
-            literal(name), (x, y), (0, 4), textcoords="offset points", size=6.5, ha="center", zorder=5
-        )
+        ax.annotate(literal(name), (x, y), (0, 4), textcoords="offset points", size=6.5, ha="center", zorder=5)
     ax.set_aspect("equal")
     ax.autoscale_view()
     if names:
@@ -45,9 +41,7 @@ def plot_tracks(ax: Axes, tracks: Tracks, *, most: int = 150) -> None:
         xy = track.xy[np.linspace(0, len(track.xy) - 1, min(len(track.xy), 16)).astype(int)]
         pieces.append(np.stack([xy[:-1], xy[1:]], axis=1))
         along.append(np.linspace(0, 1, len(xy) - 1))
-    lines = LineCollection(
-        list(np.concatenate(pieces)), array=np.concatenate(along), cmap="passerby_direction", lw=0.9
-    )
+    lines = LineCollection(list(np.concatenate(pieces)), array=np.concatenate(along), cmap="passerby_direction", lw=0.9)
     lines.set_clim(0, 1)
     ax.add_collection(lines)
     ax.autoscale_view()
@@ -74,9 +68,7 @@ def plot_scenario(ax: Axes, scenario: Scenario) -> None:
         ax.scatter(*stop.at, s=90, color=ROBOT, zorder=3, lw=0)
         ax.text(*stop.at, name, color="white", size=6.5, ha="center", va="center_baseline")
         if stop.heading is not None:
-            ax.plot(
-                *(stop.at + np.outer([0, 0.9], [np.cos(stop.heading), np.sin(stop.heading)])).T, color=ROBOT
-            )
+            ax.plot(*(stop.at + np.outer([0, 0.9], [np.cos(stop.heading), np.sin(stop.heading)])).T, color=ROBOT)
 
 
 def _plot_paths(ax: Axes, poses: pd.DataFrame, key: str, until: float, **style: object) -> None:

@@ -48,15 +48,9 @@ class _Floor:
         return f"{kind}_{self.counts[kind]}"
 
     def landmark(self, kind: str, at: complex) -> None:
-        self.world["landmarks"][self.name(kind)] = {
-            "type": kind,
-            "at": self.xy(at)[0],
-            "radius": _RADII.get(kind, 0.9),
-        }
+        self.world["landmarks"][self.name(kind)] = {"type": kind, "at": self.xy(at)[0], "radius": _RADII.get(kind, 0.9)}
 
-    def furnish(
-        self, kind: str, wall: complex, out: complex, length: float = 1.4, depth: float = 0.7
-    ) -> None:
+    def furnish(self, kind: str, wall: complex, out: complex, length: float = 1.4, depth: float = 0.7) -> None:
         """A piece with its back to a wall, and its landmark in front of it."""
         left, right = wall + out * 0.5j * length, wall - out * 0.5j * length
         self.world["furniture"].append(self.xy(left, right, right + out * depth, left + out * depth))
@@ -70,12 +64,7 @@ class _Floor:
         """Its walls and door, and its furniture: for an office, up to `desks` in the whole floor."""
         door = self.rng.uniform(0.9, 1.3)
         start = self.rng.uniform(1.7, room.width - 1.7 - door / 2) - door / 4
-        outline = [
-            room.at(0, 0),
-            room.at(0, room.depth),
-            room.at(room.width, room.depth),
-            room.at(room.width, 0),
-        ]
+        outline = [room.at(0, 0), room.at(0, room.depth), room.at(room.width, room.depth), room.at(room.width, 0)]
         self.world["walls"].append(self.xy(room.at(start, 0), *outline, room.at(start + door, 0)))
         self.world["regions"][self.name(f"{use}_room")] = self.xy(*outline)
         back = room.at(room.width / 2, room.depth)
@@ -83,9 +72,7 @@ class _Floor:
             self.furnish(use, back, -room.inward, length=2.6, depth=1.1 if use == "meeting_table" else 0.6)
         else:
             sides = [(room.at(0, y), room.along) for y in np.arange(2.4, room.depth - 0.9, _DESK_PITCH)]
-            sides += [
-                (room.at(room.width, y), -room.along) for y in np.arange(2.4, room.depth - 0.9, _DESK_PITCH)
-            ]
+            sides += [(room.at(room.width, y), -room.along) for y in np.arange(2.4, room.depth - 0.9, _DESK_PITCH)]
             places = [*sides, (back, -room.inward)] if room.width > 5.6 else sides
             for wall, out in places[: desks - self.counts["desk"]]:
                 self.furnish("desk", wall, out)

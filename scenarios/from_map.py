@@ -33,9 +33,7 @@ def scenario_from_map(path: PathLike) -> Scenario:
     """The scenario for a ROS map_server map, in the map's own frame. The proposals are for you to edit."""
     grid = read_map(Path(path))
     floor = _largest(_clean(grid))
-    room = (
-        ndimage.distance_transform_edt(np.pad(floor, 1))[1:-1, 1:-1] * grid.resolution - grid.resolution / 2
-    )
+    room = ndimage.distance_transform_edt(np.pad(floor, 1))[1:-1, 1:-1] * grid.resolution - grid.resolution / 2
     walkable = _largest(room >= Walking().radius + _SLACK)
     drivable = _largest(walkable & (room >= Robot().radius + _SLACK))
     area = walkable.sum() * grid.resolution**2
@@ -49,9 +47,7 @@ def scenario_from_map(path: PathLike) -> Scenario:
     clear = _points(grid, drivable & (room >= min(0.85, room[drivable].max())))
     clear = clear[np.abs(clear[:, None] - sites).min(axis=1, initial=np.inf) >= 1.0]
     if len(sites) <= len(_AMENITIES) or not len(clear):
-        raise InputError(
-            f"{path}: the {area:.0f} m² that can be walked are too cramped to propose an office in"
-        )
+        raise InputError(f"{path}: the {area:.0f} m² that can be walked are too cramped to propose an office in")
     stops = _tour(_spread(clear, _MAX_WAYPOINTS, 4.0))
 
     names = [*_AMENITIES, *(f"desk_{i + 1}" for i in range(len(sites) - len(_AMENITIES)))]
@@ -79,9 +75,7 @@ def _largest(mask: Bools) -> Bools:
 
 
 def _to_world(grid: OccupancyMap, column: Floats, row: Floats) -> Points:
-    return np.asarray(
-        grid.origin + (column + 0.5 + 1j * (row + 0.5)) * grid.resolution * np.exp(1j * grid.yaw)
-    )
+    return np.asarray(grid.origin + (column + 0.5 + 1j * (row + 0.5)) * grid.resolution * np.exp(1j * grid.yaw))
 
 
 def _points(grid: OccupancyMap, mask: Bools) -> Points:
@@ -125,9 +119,7 @@ def _xy(point: complex) -> list[float]:
 def _outlines(grid: OccupancyMap, floor: Bools) -> dict[str, Any]:
     """The floor's edges as `walls` and `furniture`."""
     found: dict[str, Any] = {"walls": [], "furniture": []}
-    contours: Any = contourpy.contour_generator(z=np.pad(floor, 1).astype(float), line_type="Separate").lines(
-        0.5
-    )
+    contours: Any = contourpy.contour_generator(z=np.pad(floor, 1).astype(float), line_type="Separate").lines(0.5)
     rings = [shapely.Polygon(list(map(_xy, _to_world(grid, *(line - 1).T)))) for line in contours]
     for number, ring in enumerate(sorted(rings, key=lambda ring: -ring.area)):
         outline = ring.simplify(_SIMPLIFY)

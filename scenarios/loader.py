@@ -34,9 +34,7 @@ def load_scenario(source: Scenario | PathLike, overrides: Mapping[str, Any] | No
         try:
             return Scenario.model_validate(data)
         except ValidationError as error:
-            problems = [
-                _describe(problem, text, overrides or {}) for problem in error.errors()[:_MAX_PROBLEMS]
-            ]
+            problems = [_describe(problem, text, overrides or {}) for problem in error.errors()[:_MAX_PROBLEMS]]
             raise InputError("\n".join(problems)) from None
 
 

@@ -9,10 +9,5 @@ from passerby.scenarios.schema import Scenario
 def office_scenario(description: str, world: dict[str, Any], patrol: list[dict[str, Any]]) -> Scenario:
     """One person for each desk of `world`, which must have the office's other types of landmark too."""
     desks = sum(landmark.get("type") == "desk" for landmark in world["landmarks"].values())
-    changes = {
-        "description": description,
-        "world": world,
-        "robot": {"patrol": patrol},
-        "people.staff.count": desks,
-    }
+    changes = {"description": description, "world": world, "robot": {"patrol": patrol}, "people.staff.count": desks}
     return load_scenario("office", changes)

@@ -417,9 +417,7 @@ class Scenario(Section):
         if self.run.encounters and not self.encounters:
             raise ValueError("run.encounters: this scenario has no `encounters` section, so it records none")
         if self.encounters and (region := self.encounters.region) not in self.world.regions:
-            raise ValueError(
-                f"encounters.region: unknown region {region!r}; {suggest(region, self.world.regions)}"
-            )
+            raise ValueError(f"encounters.region: unknown region {region!r}; {suggest(region, self.world.regions)}")
         for name, group in self.people.items():
             self._check_places(f"people.{name}", group)
         return self
@@ -431,13 +429,9 @@ class Scenario(Section):
         for part, place in named.items():
             if place is not None and not self.world.places(place):
                 known = {word: 0 for n, m in self.world.landmarks.items() for word in (m.type or n, n)}
-                raise ValueError(
-                    f"{key}.{part}: no landmark is named or of type {place!r}; {suggest(place, known)}"
-                )
+                raise ValueError(f"{key}.{part}: no landmark is named or of type {place!r}; {suggest(place, known)}")
         if group.home:
             homes = len(self.world.places(group.home))
             wanted = sum(other.count for other in self.people.values() if other.home == group.home)
             if wanted > homes:
-                raise ValueError(
-                    f"{key}.count: {wanted} people need a {group.home!r} each, but there are {homes}"
-                )
+                raise ValueError(f"{key}.count: {wanted} people need a {group.home!r} each, but there are {homes}")

@@ -28,9 +28,7 @@ class _Loader(yaml.CSafeLoader):
         return super().construct_mapping(node, deep)
 
 
-_Loader.add_implicit_resolver(
-    "tag:yaml.org,2002:null", re.compile(r"(~|null|Null|NULL|)$"), ["~", "n", "N", ""]
-)
+_Loader.add_implicit_resolver("tag:yaml.org,2002:null", re.compile(r"(~|null|Null|NULL|)$"), ["~", "n", "N", ""])
 _Loader.add_implicit_resolver("tag:yaml.org,2002:merge", re.compile(r"<<$"), ["<"])
 
 
@@ -72,9 +70,7 @@ def line_of(text: str, keys: Iterable[object]) -> int | None:
 
 def dump(data: Any) -> str:
     """YAML to be read and edited by people, with each list of numbers on one line."""
-    return yaml.dump(
-        data, Dumper=yaml.CSafeDumper, sort_keys=False, default_flow_style=None, allow_unicode=True
-    )
+    return yaml.dump(data, Dumper=yaml.CSafeDumper, sort_keys=False, default_flow_style=None, allow_unicode=True)
 
 
 def _check_size(events: Iterable[yaml.Event]) -> None:
@@ -90,13 +86,9 @@ def _check_size(events: Iterable[yaml.Event]) -> None:
             anchor, before = opened.pop()
             sizes[anchor] = values - before + 1
         values += (
-            sizes.get(event.anchor, 1)
-            if isinstance(event, yaml.AliasEvent)
-            else isinstance(event, yaml.NodeEvent)
+            sizes.get(event.anchor, 1) if isinstance(event, yaml.AliasEvent) else isinstance(event, yaml.NodeEvent)
         )
         if len(opened) > MAX_DEPTH:
             raise InputError(f"the nesting is deeper than the limit of {MAX_DEPTH} levels")
         if values > MAX_VALUES:
-            raise InputError(
-                f"with its aliases expanded, it has more than the limit of {MAX_VALUES:,} values"
-            )
+            raise InputError(f"with its aliases expanded, it has more than the limit of {MAX_VALUES:,} values")

@@ -10,9 +10,10 @@ from passerby.scenarios.schema import Scenario
 from passerby.sim.compiled import Records
 from passerby.sim.fields import CELL
 from passerby.sim.navigation import Site
-from passerby.sim.neighbours import NEAR
+from passerby.sim.neighbours import ATTENTION, BUCKET
 from passerby.sim.plans import Plan, Walk
 from passerby.sim.state import NEVER, NOBODY, ROBOT, Base, Body, Clock, Contact, Crowd, Leg, Rules
+from passerby.sim.steering import ELBOW_ROOM, HURRY
 
 _GLANCE = 0.2  # s
 _SIDES = {"right": 1.0, "left": -1.0, "neither": 0.0}
@@ -25,9 +26,10 @@ def build_rules(scenario: Scenario) -> Rules:
     """The scenario's constants, as the step reads them."""
     dt, walking, robot = scenario.clock.step, scenario.walking, scenario.robot
     limits = robot.max_acceleration, robot.max_turn_rate, robot.max_turn_acceleration
-    return Rules(
-        dt, max(int(_GLANCE / dt + 1e-9), 1), _SIDES[walking.keep], walking.margin, walking.horizon, *limits
-    )
+    glance = max(int(_GLANCE / dt + 1e-9), 1)
+    speeds = [group.speed * (1 + 2 * group.speed_spread) for group in scenario.people.values()]
+    in_reach = 2 * walking.radius + ELBOW_ROOM + 2 * HURRY * max(speeds, default=0.0) * glance * dt
+    return Rules(dt, glance, in_reach, _SIDES[walking.keep], walking.margin, walking.horizon, *limits)
 
 
 def build_crowd(
@@ -78,7 +80,7 @@ def build_crowd(
         bodies=bodies,
         legs=legs,
         neighbours=np.zeros((len(bodies), len(bodies) + 1), dtype=np.int16),
-        buckets=np.full([int(size * CELL / NEAR) + 3 for size in site.cells.shape], NOBODY, dtype=np.int64),
+        buckets=np.full([int(size * CELL / BUCKET) + 1 for size in site.cells.shape], NOBODY, dtype=np.int64),
         next_in_bucket=np.zeros(len(bodies), dtype=np.int64),
         claims=claims,
         contacts=Contact.array(len(bodies) + len(site.segments)),
@@ -91,12 +93,8 @@ def build_crowd(
 def idle_bodies(count: int, scenario: Scenario) -> Records:
     """Bodies that are absent, and have nothing planned."""
     bodies = Body.array(count)
-    bodies["radius"], bodies["walk"], bodies["wake"], bodies["rank"] = (
-        scenario.walking.radius,
-        NOBODY,
-        NEVER,
-        -NEVER,
-    )
+    bodies["radius"], bodies["walk"], bodies["wake"], bodies["rank"] = (scenario.walking.radius, NOBODY, NEVER, -NEVER)
+    bodies["attention"] = ATTENTION
     return bodies
 
 

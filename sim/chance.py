@@ -12,7 +12,7 @@ Stream = NDArray[np.uint64]  # of length one
 
 @part
 def uniform(stream: Stream) -> float:
-    """A number from 0 up to 1, by SplitMix64 (Steele, Lea and Flood 2014)."""
+    """A number from 0 up to 1, by SplitMix64."""
     stream[0] += np.uint64(0x9E3779B97F4A7C15)
     bits = stream[0]
     bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)

@@ -32,10 +32,7 @@ def _inspect(scenario: Scenario) -> tuple[Site, list[str]]:
 def _overlapping_starts(scenario: Scenario, site: Site) -> Iterator[str]:
     world, goals = scenario.world, places(scenario)
     homes = {
-        home
-        for group in scenario.people.values()
-        if group.home and group.count
-        for home in world.places(group.home)
+        home for group in scenario.people.values() if group.home and group.count for home in world.places(group.home)
     }
     starters = np.zeros(len(goals), dtype=int)
     number = 0
@@ -49,10 +46,7 @@ def _overlapping_starts(scenario: Scenario, site: Site) -> Iterator[str]:
             yield f"{goal.key}: {people} people start here, but its radius has room for {spots}"
     alone = np.flatnonzero((starters > 0) & (site.goals["spots"] == 1)).tolist()
     for a, b in combinations(sorted({*homes, *alone, len(world.landmarks)}), 2):
-        apart, needed = (
-            abs(site.goals[a]["at"] - site.goals[b]["at"]),
-            goals[a].body_radius + goals[b].body_radius,
-        )
+        apart, needed = (abs(site.goals[a]["at"] - site.goals[b]["at"]), goals[a].body_radius + goals[b].body_radius)
         if apart < needed + 0.05:
             yield f"{goals[a].key} and {goals[b].key}: two bodies would overlap, only {apart:.2f} m apart"
 

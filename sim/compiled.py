@@ -18,7 +18,7 @@ Records = NDArray[Any]
 
 # Compiled code allocates nothing, so it needs no reference counting, which would cost more than the
 # arithmetic. It meets no NaN, and saying so lets complex * float drop its products with zero.
-_OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "fastmath": {"nnan", "nsz"}}
+_OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "fastmath": {"nnan", "nsz", "arcp"}}
 
 
 class Record:

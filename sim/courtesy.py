@@ -73,9 +73,7 @@ def make_way(crowd: Crowd, site: Site, rules: Rules, me: Body) -> complex:
     for towards in (side, -side):
         aside = me.at + other.aim * 1j * (towards * room - across)
         if cell_at(site, aside).clearance >= me.radius and can_walk(site, me.at, aside, me.radius):
-            return unit(unit(aside - me.at) + unit(offset) * (0.2 if towards == side else 1.0)) * (
-                0.6 * me.speed
-            )
+            return unit(unit(aside - me.at) + unit(offset) * (0.2 if towards == side else 1.0)) * (0.6 * me.speed)
     if length(offset) > room + 0.6:
         return 0j
     return unit(downhill(site, me.escape, me.at) + unit(offset) * 0.8) * (0.7 * me.speed)
@@ -133,18 +131,14 @@ def _comes_through_first(me: Body, other: Body, now: float) -> bool:
         return False
     if now < other.yields_until or now < other.paused_until or other.stalled > _ASK_AFTER:
         return False
-    return other.door_distance < me.door_distance or (
-        other.door_distance == me.door_distance and other.rank > me.rank
-    )
+    return other.door_distance < me.door_distance or (other.door_distance == me.door_distance and other.rank > me.rank)
 
 
 @inline
 def _talk_if_met(crowd: Crowd, site: Site, me: Body, other: Body) -> None:
     now, theirs = crowd.clock[0].now, crowd.legs[other.leg]
     free = other.walking and not other.talked and now >= other.yields_until and theirs.partner == NOBODY
-    met = (
-        length(other.at - me.at) < 1.8 and dot(me.aim, other.aim) < -0.5 and dot(me.aim, other.at - me.at) > 0
-    )
+    met = length(other.at - me.at) < 1.8 and dot(me.aim, other.aim) < -0.5 and dot(me.aim, other.at - me.at) > 0
     if free and met and not (me.door or other.door) and can_walk(site, me.at, other.at, 0.2):
         me.paused_until = other.paused_until = now + crowd.legs[me.leg].talk
         me.talked = other.talked = True

@@ -41,9 +41,7 @@ class EncounterCutter:
         drives, found = patrol.to_records(), list[dict[str, object]]()
         for person, own in truth.groupby("person"):
             times, path = own["t"].to_numpy(), (own["x"] + 1j * own["y"]).to_numpy()
-            for start, end in walks.loc[
-                (walks["person"] == person) & walks["finished"], ["start", "end"]
-            ].to_numpy():
+            for start, end in walks.loc[(walks["person"] == person) & walks["finished"], ["start", "end"]].to_numpy():
                 rows = slice(*times.searchsorted([start, end]))
                 t, human = times[rows], path[rows]
                 if len(t) < 2:
@@ -68,11 +66,5 @@ def _kind(human: np.ndarray, robot: np.ndarray, errand: complex) -> str | None:
     before, after = ((robot - human)[[0, -1]] * np.conj(way)).real
     alignment = (np.sign(errand) * np.conj(way)).real
     if before > 0 > after:
-        return (
-            "head_on"
-            if alignment < -_PARALLEL
-            else "human_overtakes"
-            if alignment > _PARALLEL
-            else "crossing"
-        )
+        return "head_on" if alignment < -_PARALLEL else "human_overtakes" if alignment > _PARALLEL else "crossing"
     return "robot_overtakes" if before < 0 < after and alignment > _PARALLEL else None

@@ -62,17 +62,12 @@ class Recording:
         for until in [*range(self._batch_steps, steps, self._batch_steps), steps]:
             log.rows[:] = 0
             run(self.crowd, self.site, rules, self.eyes, self.faults, log, until, steps)
-            truth, robot, seen, spans, events = (
-                buffer[:rows] for buffer, rows in zip(log[-5:], log.rows, strict=True)
-            )
-            yield (
-                "truth",
-                pa.table({"person": people[truth["body"]], **self._txy(truth), "leaves": truth["leaves"]}),
-            )
-            scan = {"nearest_range": robot["nearest"].copy()} if self.scenario.sensor.lidar else {}
-            yield "robot", pa.table({**self._txy(robot), "heading": robot["heading"].copy(), **scan})
+            truth, robot, seen, spans, events = (buffer[:rows] for buffer, rows in zip(log[-5:], log.rows, strict=True))
+            yield ("truth", _table({"person": people[truth["body"]], **self._txy(truth), "leaves": truth["leaves"]}))
+            scan = {"nearest_range": robot["nearest"]} if self.scenario.sensor.lidar else {}
+            yield "robot", _table({**self._txy(robot), "heading": robot["heading"], **scan})
             chunk = ((seen["step"] - seen["born"]) // chunk_steps).astype(np.int32)
-            yield "tracks", pa.table({"track": seen["track"].copy(), **self._txy(seen), "chunk": chunk})
+            yield "tracks", _table({"track": seen["track"], **self._txy(seen), "chunk": chunk})
             self._spans.append(spans.copy())
             self._events.append(events.copy())
             self._span_ends.append(pd.Series(seen["step"]).groupby(seen["span"]).agg(["max", "size"]))
@@ -91,7 +86,14 @@ class Recording:
         return spans.assign(start=self.time(spans["step"]), end=self.time(ends["max"]), poses=ends["size"])
 
     def _txy(self, rows: Records) -> dict[str, Any]:
-        return {"t": self.time(rows["step"]), "x": rows["at"].real.copy(), "y": rows["at"].imag.copy()}
+        return {"t": self.time(rows["step"]), "x": rows["at"].real, "y": rows["at"].imag}
+
+
+def _table(columns: dict[str, Any]) -> pa.Table:
+    """A copy, since the buffers are used again. Columns that cannot be null are written three times as fast."""
+    arrays = [pa.array(np.array(values)) for values in columns.values()]
+    fields = [pa.field(name, array.type, nullable=False) for name, array in zip(columns, arrays, strict=True)]
+    return pa.table(arrays, schema=pa.schema(fields))
 
 
 def simulate_day(scenario: Scenario, site: Site, seed: int, day: int, steps: int) -> Iterator[Batch]:

@@ -26,9 +26,7 @@ def wake(crowd: Crowd, site: Site, i: int) -> None:
     if plan.partner != NOBODY:
         partner = crowd.bodies[plan.partner]
         ready = partner.present and not partner.walking and partner.wake <= clock.now
-        if partner.leg != plan.partner_leg and not (
-            ready and crowd.legs[partner.leg].next == plan.partner_leg
-        ):
+        if partner.leg != plan.partner_leg and not (ready and crowd.legs[partner.leg].next == plan.partner_leg):
             return
     crowd.claims[me.spot] -= 1
     me.leg, me.goal, me.spot = leg, plan.goal, _free_spot(crowd, site, plan.goal, plan.spot)
@@ -90,10 +88,7 @@ def _come_in(crowd: Crowd, site: Site, me: Body) -> None:
         spot = goal.first_spot + (plan.spot + tried) % goal.spots
         free = True
         for other in crowd.bodies:
-            if (
-                other.present
-                and length(other.at - site.spots[spot]) < me.radius + other.radius + other.guard + 0.05
-            ):
+            if other.present and length(other.at - site.spots[spot]) < me.radius + other.radius + other.guard + 0.05:
                 free = False
         if free:
             me.present, me.at, me.goal, me.spot = True, site.spots[spot], plan.goal, spot

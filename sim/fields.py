@@ -6,11 +6,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from passerby.sim.compiled import Record, Records, kernel, part
-from passerby.sim.geometry import dot, length, to_segment
+from passerby.sim.geometry import dot, length, to_segment, unit
 from passerby.tracks.arrays import Floats, Ints
 
 CELL = 0.1  # m
 FAR = 1e30  # the cost of a cell that cannot be reached
+WAY_SCALE = 127
 ROOM_LIMIT = 2.5  # m; more room than this is not measured
 
 
@@ -84,3 +85,27 @@ def _arrival(a: float, b: float, step: float) -> float:
     if abs(a - b) >= step:
         return min(a, b) + step
     return 0.5 * (a + b + math.sqrt(2 * step * step - (a - b) ** 2))
+
+
+@kernel
+def point_the_way(ways: NDArray[np.int8], cost: NDArray[np.float32]) -> None:
+    """Store each cell's direction of steepest descent, blended with that a little further on."""
+    for row in range(1, cost.shape[0] - 1):
+        for column in range(1, cost.shape[1] - 1):
+            here = _descent(cost, row, column)
+            further = _descent(cost, row + round(2.4 * here.imag), column + round(2.4 * here.real))
+            way = unit(here * 1.01 + further) * WAY_SCALE
+            ways[row, column, 0], ways[row, column, 1] = round(way.real), round(way.imag)
+
+
+@part
+def _descent(cost: NDArray[np.float32], row: int, column: int) -> complex:
+    """From the better neighbour on each axis, so that on a ridge it picks a side instead of stalling."""
+    here = cost[row, column]
+    if here >= 0.5 * FAR:
+        return 0j
+    west, east = here - cost[row, column - 1], here - cost[row, column + 1]
+    south, north = here - cost[row - 1, column], here - cost[row + 1, column]
+    x = max(east, 0.0) if east > west else -max(west, 0.0)
+    y = max(north, 0.0) if north > south else -max(south, 0.0)
+    return unit(complex(x, y))

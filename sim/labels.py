@@ -17,9 +17,7 @@ def walk_tables(
     begun = events[~events["arrived"]].join(legs, on="leg").join(bodies, on="body").sort_values("walk")
     begun = begun.assign(start=begun["t"], end=arrivals.reindex(begun["walk"]).to_numpy())
     begun = begun.assign(finished=begun["end"].notna(), end=begun["end"].fillna(end))
-    people, robot = (
-        begun[mask].reset_index(drop=True) for mask in (begun["body"] != ROBOT, begun["body"] == ROBOT)
-    )
+    people, robot = (begun[mask].reset_index(drop=True) for mask in (begun["body"] != ROBOT, begun["body"] == ROBOT))
     walks = pd.DataFrame(
         {
             "walk": np.arange(len(people)),
@@ -48,11 +46,7 @@ def span_table(
 ) -> pd.DataFrame:
     """Each span with its person and walk. Someone who stands has that place as origin and destination."""
     real = spans["body"] != NOBODY
-    walk = (
-        walks.set_index("number")
-        .reindex(spans["walk"].where(spans["walking"], NOBODY))
-        .reset_index(drop=True)
-    )
+    walk = walks.set_index("number").reindex(spans["walk"].where(spans["walking"], NOBODY)).reset_index(drop=True)
     leg = legs.iloc[spans["leg"]].reset_index(drop=True)
     place = pd.Series(_goal_names(scenario, leg["goal"])).where(real)
     return spans.assign(
@@ -71,28 +65,12 @@ def label_tracks(spans: pd.DataFrame) -> pd.DataFrame:
     `purity` is that person's share of the poses, so it is below 1 after a switch of identity.
     """
     own = spans.groupby(["track", "person"], dropna=False)["poses"].transform("sum")
-    spans = spans.assign(
-        purity=own / spans.groupby("track")["poses"].transform("sum"), is_false=spans["person"].isna()
-    )
+    spans = spans.assign(purity=own / spans.groupby("track")["poses"].transform("sum"), is_false=spans["person"].isna())
     main = spans.sort_values(["track", "purity", "walking", "poses"]).drop_duplicates("track", keep="last")
-    columns = [
-        "track",
-        "person",
-        "activity",
-        "origin",
-        "destination",
-        "is_false",
-        "walk",
-        "anomaly",
-        "purity",
-    ]
+    columns = ["track", "person", "activity", "origin", "destination", "is_false", "walk", "anomaly", "purity"]
     return main[[name for name in columns if name in main]].reset_index(drop=True)
 
 
 def _goal_names(scenario: Scenario, goals: Iterable[int]) -> pd.api.extensions.ExtensionArray:
-    names = [
-        *scenario.world.landmarks,
-        *(f"waypoint_{i}" for i in range(len(scenario.robot.patrol))),
-        "charger",
-    ]
+    names = [*scenario.world.landmarks, *(f"waypoint_{i}" for i in range(len(scenario.robot.patrol))), "charger"]
     return pd.array(names, "str").take(np.asarray(goals))

@@ -27,24 +27,22 @@ def move_bodies(crowd: Crowd, site: Site, rules: Rules) -> None:
             continue
         on_its_way = (me.walking or me.displaced) and now >= me.paused_until and now >= me.yields_until
         if on_its_way:
-            intended = follow_way(crowd, site, rules, me)
+            me.aim, speed = follow_way(crowd, site, me)
             if i == ROBOT and crowd.legs[me.leg].stopping:
-                intended *= _caution(crowd, me)
-                me.rank = me.rank if intended != 0 else -now  # having stopped for them, it makes way too
-            wanted = avoid(crowd, site, rules, i, intended)
+                speed *= _caution(crowd, me)
+                me.rank = me.rank if speed > 0 else -now  # having stopped for them, it makes way too
+            wanted = avoid(crowd, site, rules, i, me.aim * speed, speed)
         else:
-            intended = wanted = make_way(crowd, site, rules, me) if now < me.yields_until else 0j
+            wanted = make_way(crowd, site, rules, me) if now < me.yields_until else 0j
+            speed = length(wanted)
+            me.aim = unit(wanted) if speed > 0 else me.aim
         count = find_contacts(crowd, site, i, _reach(me, rules, i))
         if on_its_way and i != ROBOT:
             wanted = jostle(crowd, rules, me, count, wanted)
         wanted = ease(crowd.contacts, count, wanted)
-        settled = (
-            _drive(crowd, rules, count, wanted) if i == ROBOT else _walk(crowd, rules, me, count, wanted)
-        )
+        settled = _drive(crowd, rules, count, wanted) if i == ROBOT else _walk(crowd, rules, me, count, wanted)
 
-        if intended != 0:
-            me.aim = unit(intended)
-        held_up = intended != 0 and dot(me.velocity, intended) < 0.25 * dot(intended, intended)
+        held_up = speed > 0 and dot(me.velocity, me.aim) < 0.25 * speed
         me.stalled = me.stalled + rules.dt if held_up else max(me.stalled - 2 * rules.dt, 0.0)
         if on_its_way:
             arrive_if_there(crowd, site, i)
@@ -54,9 +52,7 @@ def move_bodies(crowd: Crowd, site: Site, rules: Rules) -> None:
 
 @inline
 def _reach(me: Body, rules: Rules, i: int) -> float:
-    braking = (
-        (me.speed + rules.acceleration * rules.dt) ** 2 / (2 * rules.acceleration) if i == ROBOT else 0.0
-    )
+    braking = (me.speed + rules.acceleration * rules.dt) ** 2 / (2 * rules.acceleration) if i == ROBOT else 0.0
     return max(ELBOW_ROOM, contact_reach(me.speed), braking + me.speed * rules.dt)
 
 
@@ -84,9 +80,7 @@ def _drive(crowd: Crowd, rules: Rules, count: int, wanted: complex) -> bool:
     error = math.atan2(cross(base.forward, facing), dot(base.forward, facing)) if facing != 0 else 0.0
     most = min(rules.turn_rate, math.sqrt(rules.turn_acceleration * abs(error)))
     turn = clamp(4.0 * error, -most, most) if abs(error) > 0.002 else 0.0
-    base.turn_rate += clamp(
-        turn - base.turn_rate, -rules.turn_acceleration * dt, rules.turn_acceleration * dt
-    )
+    base.turn_rate += clamp(turn - base.turn_rate, -rules.turn_acceleration * dt, rules.turn_acceleration * dt)
     base.heading = (base.heading + base.turn_rate * dt + math.pi) % math.tau - math.pi
     base.forward = direction(base.heading)
 

@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from passerby.sim.compiled import Record, Records, inline, kernel
-from passerby.sim.fields import CELL, FAR, Cell
-from passerby.sim.geometry import length, unit
-from passerby.tracks.arrays import Ints
+from passerby.sim.fields import CELL, WAY_SCALE, Cell
+from passerby.sim.geometry import length
+from passerby.tracks.arrays import Floats, Ints
 
 CELL_SLACK = 0.075  # m; no point is further than this from the centre of its cell
 
@@ -27,7 +27,8 @@ class Site(NamedTuple):
 
     origin: complex  # the lower left corner of the grids
     cells: Records  # [row, column] of Cell
-    cost: NDArray[np.float32]  # [goal, row, column]; metres to the goal, counting those near walls as more
+    ways: NDArray[np.int8]  # [goal, row, column, x or y]; the direction to walk in, times WAY_SCALE
+    distances: Floats  # [goal, goal]; m of walking, where those near walls count for more
     goals: Records
     spots: NDArray[np.complex128]
     segments: Records
@@ -53,14 +54,7 @@ def cell_at(site: Site, point: complex) -> Cell:
 def downhill(site: Site, goal: int, point: complex) -> complex:
     """The direction of the best way to `goal`, from anywhere: who is pushed aside has already replanned."""
     row, column = locate(site, point)
-    here = site.cost[goal, row, column]
-    if here >= 0.5 * FAR:
-        return 0j
-    west, east = here - site.cost[goal, row, column - 1], here - site.cost[goal, row, column + 1]
-    south, north = here - site.cost[goal, row - 1, column], here - site.cost[goal, row + 1, column]
-    x = max(east, 0.0) if east > west else -max(west, 0.0)
-    y = max(north, 0.0) if north > south else -max(south, 0.0)
-    return unit(complex(x, y))
+    return complex(site.ways[goal, row, column, 0], site.ways[goal, row, column, 1]) * (1 / WAY_SCALE)
 
 
 @kernel

@@ -1,47 +1,58 @@
-"""Who is near whom, found through a coarse grid so that the cost grows with the crowd, not its square."""
+"""Whom each body attends to, found through a coarse grid so that the cost does not grow with its square."""
 
-from passerby.sim.compiled import part
-from passerby.sim.geometry import dot
+from passerby.sim.compiled import inline, part
+from passerby.sim.geometry import clamp, dot
 from passerby.sim.navigation import Site
-from passerby.sim.state import NOBODY, ROBOT, Crowd
+from passerby.sim.state import NOBODY, ROBOT, Body, Crowd, Rules
 
-NEAR = 3.5  # m; further than two people can close in between glances
+BUCKET = 1.5  # m
+ATTENTION = 3.0  # m; the radius of the circle that a walker attends to, which lies mostly ahead
 NEAR_ROBOT = 7.0  # m; the robot is noticed, and brakes, from further off
+_ATTENDED = 10  # in a crowd, the circle shrinks until it holds about this many
 
 
 @part
-def find_neighbours(crowd: Crowd, site: Site) -> None:
-    """List the neighbours of each moving body."""
-    bodies, buckets = crowd.bodies, crowd.buckets
-    bodies[ROBOT].near = 0
+def find_neighbours(crowd: Crowd, site: Site, rules: Rules) -> None:
+    """List the neighbours of each moving body. They include all that it could touch before the next glance."""
+    bodies, buckets, robot = crowd.bodies, crowd.buckets, crowd.bodies[ROBOT]
+    robot.near = 0
     for i in range(1, len(bodies)):
         if bodies[i].present:
-            bucket = _bucket(bodies[i].at - site.origin)
+            bucket = _bucket(crowd, bodies[i].at - site.origin)
             crowd.next_in_bucket[i], buckets[bucket] = buckets[bucket], i
     for i in range(1, len(bodies)):
         me = bodies[i]
-        if not me.present:
-            continue
         me.near = 0
-        offset = me.at - bodies[ROBOT].at
-        if dot(offset, offset) < NEAR_ROBOT**2:
+        if me.present and dot(me.at - robot.at, me.at - robot.at) < NEAR_ROBOT**2:
             crowd.neighbours[i, 0], me.near = ROBOT, 1
-            crowd.neighbours[ROBOT, bodies[ROBOT].near] = i
-            bodies[ROBOT].near += 1
+            crowd.neighbours[ROBOT, robot.near] = i
+            robot.near += 1
         if me.moving:
-            row, column = _bucket(me.at - site.origin)
-            for around in range(9):
-                j = buckets[row + around // 3 - 1, column + around % 3 - 1]
-                while j != NOBODY:
-                    offset = bodies[j].at - me.at
-                    crowd.neighbours[i, me.near] = j
-                    me.near += j != i and dot(offset, offset) < NEAR**2
-                    j = crowd.next_in_bucket[j]
+            _attend(crowd, site, rules, me, i)
     for i in range(1, len(bodies)):
         if bodies[i].present:
-            buckets[_bucket(bodies[i].at - site.origin)] = NOBODY
+            buckets[_bucket(crowd, bodies[i].at - site.origin)] = NOBODY
 
 
-@part
-def _bucket(offset: complex) -> tuple[int, int]:
-    return int(offset.imag / NEAR) + 1, int(offset.real / NEAR) + 1
+@inline
+def _attend(crowd: Crowd, site: Site, rules: Rules, me: Body, i: int) -> None:
+    radius = max(me.attention, rules.in_reach)
+    centre = me.at + me.aim * (0.8 * (radius - rules.in_reach))
+    bottom, left = _bucket(crowd, centre - site.origin - complex(radius, radius))
+    top, right = _bucket(crowd, centre - site.origin + complex(radius, radius))
+    near = me.near
+    for row in range(bottom, top + 1):
+        for column in range(left, right + 1):
+            j = crowd.buckets[row, column]
+            while j != NOBODY:
+                offset = crowd.bodies[j].at - centre
+                crowd.neighbours[i, near] = j
+                near += (j != i) & (dot(offset, offset) < radius * radius)
+                j = crowd.next_in_bucket[j]
+    me.near, me.attention = near, min(radius * (0.9 if near > _ATTENDED else 1.1), ATTENTION)
+
+
+@inline
+def _bucket(crowd: Crowd, offset: complex) -> tuple[int, int]:
+    rows, columns = crowd.buckets.shape
+    return int(clamp(offset.imag / BUCKET, 0.0, rows - 1.0)), int(clamp(offset.real / BUCKET, 0.0, columns - 1.0))

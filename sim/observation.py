@@ -45,9 +45,7 @@ def observe(
     whole = as_paths(data, Tracks)
     whole = whole[np.argsort(whole.t[whole.first], kind="stable")]
     if not len(whole) or np.ptp(whole.t) > MAX_SECONDS:
-        raise InputError(
-            "the data must have tracks, which span no more than the limit of a week; is t in seconds?"
-        )
+        raise InputError("the data must have tracks, which span no more than the limit of a week; is t in seconds?")
     scenario = load_scenario(Scenario() if scenario is None else scenario, overrides)
     scenario = load_scenario(scenario, {"people": {}, **_stand_ins(scenario, data, whole)})
     world = scenario.world.geometry()
@@ -92,9 +90,7 @@ def _stand_ins(scenario: Scenario, data: Dataset, whole: Tracks) -> dict[str, An
         found["world.walls"] = [list(wall.coords) for wall in data.world.walls]
         found["world.furniture"] = [list(piece.exterior.coords) for piece in data.world.furniture]
     if not scenario.robot.patrol:
-        (left, bottom), middle, (right, top) = (
-            np.quantile(whole.xy, [0.25, 0.5, 0.75], axis=0).round(2).tolist()
-        )
+        (left, bottom), middle, (right, top) = np.quantile(whole.xy, [0.25, 0.5, 0.75], axis=0).round(2).tolist()
         found["robot.patrol"] = [
             {"at": (x, y), "observe": (20, 60), "heading": round(math.atan2(middle[1] - y, middle[0] - x), 2)}
             for x, y in [(left, bottom), (right, bottom), (right, top), (left, top)]
@@ -108,9 +104,7 @@ def _recorded_crowd(scenario: Scenario, site: Site, streams: Streams, whole: Tra
     crowd = build_crowd(scenario, site, plan_robot(scenario, rng), [], rng)[0]
     played, first_leg = Leg.array(len(whole)), len(crowd.legs)
     played["earliest"], played["spot"], played["goal"] = whole.t[whole.first], whole.first, whole.last
-    handover = (
-        scenario.tracker.timeout + 4 * scenario.clock.step
-    )  # so no track carries over to the next person
+    handover = scenario.tracker.timeout + 4 * scenario.clock.step  # so no track carries over to the next person
     latest: list[tuple[float, int]] = []  # for each body, when it is free and its last track
     firsts = []
     for track, (start, end) in enumerate(zip(whole.t[whole.first], whole.t[whole.last], strict=True)):

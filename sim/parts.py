@@ -51,67 +51,60 @@ class PartInMemory:
 
 
 class PartOnDisk:
-    """A day in a folder of Arrow files. If the folder is there, `batches` is not consumed."""
+    """A day in a folder of Parquet files. If the folder is there, `batches` is not consumed."""
 
     def __init__(self, folder: Path, batches: Iterable[Batch]) -> None:
         self.folder = folder
         if not folder.exists():
-            self._write(batches)
+            with staged(folder) as partial:
+                partial.mkdir()
+                (partial / "counts.json").write_text(json.dumps(write_tables(batches, partial)), "utf-8")
         self.counts: Mapping[str, int] = json.loads((folder / "counts.json").read_bytes())
-        self.names: Sequence[str] = sorted(file.stem for file in folder.glob("*.arrow"))
+        self.names: Sequence[str] = sorted(file.stem for file in folder.glob("*.parquet"))
 
     def batches(self, name: str) -> Iterator[pa.Table]:
-        """The rows of one table, read a batch at a time."""
-        with pa.OSFile(str(self.folder / f"{name}.arrow")) as file, pa.ipc.open_stream(file) as stream:
-            yield stream.schema.empty_table()
-            yield from (pa.Table.from_batches([batch]) for batch in stream)
-
-    def _write(self, batches: Iterable[Batch]) -> None:
-        counts: dict[str, int] = {}
-        with staged(self.folder) as partial, ExitStack() as files:
-            partial.mkdir()
-            writers = {}
-            for name, rows in batches:
-                if name not in writers:
-                    file = files.enter_context(pa.OSFile(str(partial / f"{name}.arrow"), "wb"))
-                    writers[name] = files.enter_context(pa.ipc.new_stream(file, rows.schema))
-                writers[name].write(rows)
-                _count(counts, name, rows)
-            (partial / "counts.json").write_text(json.dumps(counts), encoding="utf-8")
+        """The rows of one table, read a piece at a time."""
+        with pq.ParquetFile(self.folder / f"{name}.parquet") as file:
+            yield from map(file.read_row_group, range(file.num_row_groups))
 
 
 def joined(parts: Sequence[Part], name: str, encounters: int | None) -> Iterator[pa.Table]:
-    """One table of all the days, in large pieces, with ids that go on counting from day to day.
+    """One table of all the days, in pieces, with ids that go on counting from day to day.
 
     Encounters beyond the number asked for are left out.
     """
     before: Counter[str] = Counter()
-    pending: list[pa.Table] = []
-    pending_rows = 0
     for part in parts:
         for rows in part.batches(name):
-            if pending_rows >= _ROW_GROUP:
-                yield pa.concat_tables(pending)
-                pending, pending_rows = [], 0
-            for place, column in enumerate(rows.column_names):
-                if before[column]:
-                    rows = rows.set_column(place, column, pc.add(rows[column], before[column]))
-            if name == "encounters" and encounters:
-                rows = rows.filter(pc.less(rows["encounter"], encounters))
-            pending.append(rows)
-            pending_rows += len(rows)
+            for place, column in enumerate(rows.schema):
+                if before[column.name]:
+                    rows = rows.set_column(place, column, pc.add(rows[place], before[column.name]))
+            yield (rows.filter(pc.less(rows["encounter"], encounters)) if name == "encounters" and encounters else rows)
         before.update(part.counts)
-    yield pa.concat_tables(pending)
 
 
-def write_parquet(pieces: Iterator[pa.Table], file: Path) -> None:
-    """Write the pieces as one file. Coordinates do not compress, so no time is spent trying."""
-    first = next(pieces)
-    text = [field.name for field in first.schema if pa.types.is_large_string(field.type)]
-    codecs = {name: "none" if name in ("x", "y") else "snappy" for name in first.column_names}
-    with pq.ParquetWriter(
-        file, first.schema, use_dictionary=text, compression=codecs, write_statistics=["t"]
-    ) as writer:
-        writer.write(first)
-        for piece in pieces:
-            writer.write(piece)
+def write_tables(batches: Iterable[Batch], folder: Path) -> dict[str, int]:
+    """Write each table's batches into its file, in large row groups, and count the ids in `NUMBERED`."""
+    counts: dict[str, int] = {}
+    pending: dict[str, list[pa.Table]] = {}
+    writers: dict[str, pq.ParquetWriter] = {}
+    with ExitStack() as files:
+        for name, rows in batches:
+            if name not in writers:
+                writers[name] = files.enter_context(_writer(folder / f"{name}.parquet", rows.schema))
+            _count(counts, name, rows)
+            pending.setdefault(name, []).append(rows)
+            if sum(map(len, pending[name])) >= _ROW_GROUP:
+                writers[name].write(pa.concat_tables(pending.pop(name)))
+        for name, rest in pending.items():
+            writers[name].write(pa.concat_tables(rest))
+    return counts
+
+
+def _writer(file: Path, schema: pa.Schema) -> pq.ParquetWriter:
+    """Coordinates do not compress, so no time is spent trying."""
+    text = [column.name for column in schema if pa.types.is_large_string(column.type)]
+    codecs = {name: "none" if name in ("x", "y") else "snappy" for name in schema.names}
+    return pq.ParquetWriter(
+        file, schema, use_dictionary=text, compression=codecs, write_statistics=False, write_batch_size=1 << 15
+    )

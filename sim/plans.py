@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from passerby.scenarios.schema import COLLEAGUE, WEEK, Group, Period, Routine, Scenario
-from passerby.sim.navigation import Site, locate
+from passerby.sim.navigation import Site
 from passerby.sim.state import NEVER, NOBODY
 
 _LAPS = 32  # an endless route is drawn for this many laps, which then repeat
@@ -61,9 +61,7 @@ class Plan:
 def cast_people(scenario: Scenario, rng: np.random.Generator) -> list[Person]:
     """Give everyone a speed, and a home and an entrance if their group has them."""
     world, people = scenario.world, []
-    homes = {
-        g.home: rng.permutation(world.places(g.home)).tolist() for g in scenario.people.values() if g.home
-    }
+    homes = {g.home: rng.permutation(world.places(g.home)).tolist() for g in scenario.people.values() if g.home}
     for name, group in scenario.people.items():
         for _ in range(group.count):
             home = homes[group.home].pop() if group.home else NOBODY
@@ -121,9 +119,7 @@ class DayPlanner:
         plan.person = person._replace(speed=_speed(group, self.rng))
         options = [self.scenario.world.places(place) for place in group.route]
         if group.entrance:
-            plan.walks = [
-                self._visit(person.entrance, "arrive", earliest=self._time_in(group.arrive), outside=True)
-            ]
+            plan.walks = [self._visit(person.entrance, "arrive", earliest=self._time_in(group.arrive), outside=True)]
         else:  # dealt in turn, so that no landmark starts overfull
             plan.walks = [self._visit(options[0][number % len(options[0])], person.group_name)]
         skipped = 0 if group.entrance else 1
@@ -172,7 +168,7 @@ class DayPlanner:
         details = {"earliest": start, "stay": stay, "seated": routine.seated, "outside": routine.outside}
         errand = [self._visit(goal, name, **details), _go_home(plan, "return")]
         if as_pair and others:
-            number = min(others, key=lambda i: self._distance(plans[i].person.home, plan.person.home))
+            number = min(others, key=lambda i: self.site.distances[plans[i].person.home, plan.person.home])
             friend, theirs = plans[number], self._visit(goal, name, **details)
             own_number = next(i for i, other in enumerate(plans) if other is plan)
             errand[0].partner, theirs.partner = (number, theirs), (own_number, errand[0])
@@ -182,12 +178,9 @@ class DayPlanner:
         plan.errands.append(errand)
         plan.busy.append((start, end))
 
-    def _distance(self, goal: int, origin: int) -> float:
-        return float(self.site.cost[goal][locate(self.site, self.site.goals[origin]["at"])])
-
     def _nearest(self, place: str, home: int) -> int:
         goals = self.scenario.world.places(place)
-        return min(goals, key=lambda goal: math.inf if goal == home else self._distance(goal, home))
+        return min(goals, key=lambda goal: math.inf if goal == home else self.site.distances[goal, home])
 
 
 def _go_home(plan: Plan, activity: str) -> Walk:
@@ -210,9 +203,7 @@ def plan_robot(scenario: Scenario, rng: np.random.Generator) -> tuple[list[Walk]
         facing = _facing(robot.charger.heading if robot.charger else None)
         goal = first_goal + len(robot.patrol)
         if end > max(start, 0):
-            charges.append(
-                Walk(goal, "charge", start, end - start, facing=facing, stopping=robot.policy == "stopping")
-            )
+            charges.append(Walk(goal, "charge", start, end - start, facing=facing, stopping=robot.policy == "stopping"))
     return patrol, charges
 
 

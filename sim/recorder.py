@@ -97,9 +97,7 @@ def build_log(targets: int) -> tuple[Log, int]:
     previous["walk"] = previous["span_track"] = NOBODY
     rows = (steps + 1) * targets
     buffers = TruthRow.array(rows), RobotRow.array(steps + 1), SeenRow.array(rows), Span.array(rows)
-    return Log(
-        np.zeros(5, np.int64), np.zeros(1, np.int64), previous, *buffers, WalkEvent.array(2 * rows)
-    ), steps
+    return Log(np.zeros(5, np.int64), np.zeros(1, np.int64), previous, *buffers, WalkEvent.array(2 * rows)), steps
 
 
 @part
@@ -115,12 +113,7 @@ def record(log: Log, crowd: Crowd, targets: Records, nearest: float, closing: bo
         if before.present and (changed or before.changed):
             if i == ROBOT:
                 row = log.robot[_next(log, ROBOT_POSES)]
-                row.step, row.at, row.heading, row.nearest = (
-                    step - 1,
-                    before.at,
-                    before.heading,
-                    before.nearest,
-                )
+                row.step, row.at, row.heading, row.nearest = (step - 1, before.at, before.heading, before.nearest)
             else:
                 pose = log.truth[_next(log, TRUTH)]
                 pose.body, pose.step, pose.at, pose.leaves = i, step - 1, before.at, not present
@@ -154,13 +147,7 @@ def _record_pose(log: Log, crowd: Crowd, targets: Records, i: int) -> None:
         span.track, span.step, span.walk, span.walking = target.track, step, before.walk, before.walking
         span.body, span.leg = (i, crowd.bodies[i].leg) if i < len(crowd.bodies) else (NOBODY, 0)
     row = log.seen[_next(log, SEEN)]
-    row.track, row.step, row.at, row.born, row.span = (
-        target.track,
-        step,
-        target.estimate,
-        target.born,
-        before.span,
-    )
+    row.track, row.step, row.at, row.born, row.span = (target.track, step, target.estimate, target.born, before.span)
 
 
 @inline

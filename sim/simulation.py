@@ -3,7 +3,7 @@
 import json
 from collections.abc import Callable, Iterator, Mapping
 from importlib.metadata import version
-from itertools import count
+from itertools import count, repeat
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +13,7 @@ from joblib import Parallel, cpu_count, delayed
 from passerby.scenarios import Scenario, load_scenario
 from passerby.sim.checks import checked_site
 from passerby.sim.day import simulate_day
-from passerby.sim.parts import Part, PartInMemory, PartOnDisk, joined, write_parquet
+from passerby.sim.parts import Part, PartInMemory, PartOnDisk, joined, write_tables
 from passerby.tracks.dataset import Dataset, write_description
 from passerby.tracks.errors import InputError, reading
 from passerby.tracks.output import PathLike, check_free, remove, staged
@@ -69,10 +69,15 @@ def simulate(
             return PartOnDisk(scratch / str(day), simulate_day(scenario, site, seed, day, steps))
 
         parts = _run_days(scenario, run_day, threads, progress)
-        Parallel(threads, backend="threading")(
-            delayed(write_parquet)(joined(parts, name, limit), folder / f"{name}.parquet")
-            for name in reversed(parts[0].names)
-        )
+        if len(parts) == 1 and not limit:
+            remove(scratch / "run.json")
+            for file in scratch.glob("0/*.parquet"):
+                file.replace(folder / file.name)
+        else:
+            Parallel(threads, backend="threading")(
+                delayed(write_tables)(zip(repeat(name), joined(parts, name, limit)), folder)
+                for name in reversed(parts[0].names)
+            )
         write_description(folder, world, manifest)
         remove(scratch / "run.json")  # first, so that half-deleted days are never resumed
         remove(scratch)
@@ -107,9 +112,7 @@ def _run_days(
             if found >= (run.encounters or 0):
                 break
             if not found and len(parts) >= _BARREN_DAYS:
-                raise InputError(
-                    f"no encounter in {len(parts)} days: do both pass through encounters.region?"
-                )
+                raise InputError(f"no encounter in {len(parts)} days: do both pass through encounters.region?")
     return parts
 
 

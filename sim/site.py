@@ -11,7 +11,7 @@ from scipy import ndimage
 
 from passerby.scenarios.schema import Scenario
 from passerby.sim.compiled import Records
-from passerby.sim.fields import CELL, FAR, ROOM_LIMIT, Cell, Segment, march, measure_walls
+from passerby.sim.fields import CELL, FAR, ROOM_LIMIT, Cell, Segment, march, measure_walls, point_the_way
 from passerby.sim.navigation import CELL_SLACK, Goal, Site, clear_line
 from passerby.tracks.arrays import Bools, Floats, Ints
 from passerby.tracks.errors import InputError
@@ -88,10 +88,7 @@ class Grid:
         box = []
         offsets = points - self.origin
         for values, size in zip((offsets.imag, offsets.real), self.cells.shape, strict=True):
-            box += [
-                max(int((values.min() - reach) / CELL), 0),
-                min(int((values.max() + reach) / CELL) + 1, size),
-            ]
+            box += [max(int((values.min() - reach) / CELL), 0), min(int((values.max() + reach) / CELL) + 1, size)]
         return box
 
 
@@ -103,18 +100,19 @@ def build_site(scenario: Scenario) -> tuple[Site, list[str]]:
     grid = Grid(world, [goal.at for goal in goals])
     if len(goals) * grid.cells.size > MAX_GOAL_CELLS:
         most = MAX_GOAL_CELLS // grid.cells.size
-        raise InputError(
-            f"{len(goals)} landmarks and waypoints are past the limit of {most} for a world so large"
-        )
+        raise InputError(f"{len(goals)} landmarks and waypoints are past the limit of {most} for a world so large")
     _mark_doors(grid, scenario.walking.radius)
     anchors, problems = _anchors(grid, goals, shapely.STRtree(world.walls))
 
-    cost = np.full((len(goals), *grid.cells.shape), FAR, dtype=np.float32)
+    ways = np.zeros((len(goals), *grid.cells.shape, 2), dtype=np.int8)
+    distances = np.zeros((len(goals), len(goals)))
     slowness = {radius: _slowness(grid, radius).ravel() for radius in {goal.body_radius for goal in goals}}
     queue = np.zeros((2, grid.cells.size), dtype=np.int64)
-    for field, goal, anchor in zip(cost, goals, anchors, strict=True):
-        if not problems:
-            march(field.ravel(), slowness[goal.body_radius], grid.cells.shape[1], anchor, queue)
+    for number, goal in enumerate([] if problems else goals):
+        cost = np.full(grid.cells.shape, FAR, dtype=np.float32)
+        march(cost.ravel(), slowness[goal.body_radius], cost.shape[1], anchors[number], queue)
+        point_the_way(ways[number], cost)
+        distances[number] = cost.ravel()[anchors]
 
     centres = grid.centres.ravel()[anchors]
     exact = np.array([goal.at for goal in goals])
@@ -128,7 +126,7 @@ def build_site(scenario: Scenario) -> tuple[Site, list[str]]:
     table["first_spot"] = np.cumsum(table["spots"]) - table["spots"]
     cell_walls = _index_walls(grid, _wall_reach(scenario))
     return Site(
-        grid.origin, grid.cells, cost, table, np.concatenate(spots), grid.segments, cell_walls
+        grid.origin, grid.cells, ways, distances, table, np.concatenate(spots), grid.segments, cell_walls
     ), problems
 
 
@@ -171,17 +169,13 @@ def _anchors(grid: Grid, goals: list[Place], walls: shapely.STRtree) -> tuple[li
         order = np.argsort(abs(ends - goal.at), kind="stable")[: np.sum(abs(ends - goal.at) <= SNAP)]
         # The lines start a little out, so that a landmark drawn on a wall still has its two sides.
         starts = goal.at + 0.1 * np.sign(ends[order] - goal.at)
-        lines = shapely.linestrings(
-            np.stack([starts, ends[order]], axis=1).view(np.float64).reshape(-1, 2, 2)
-        )
+        lines = shapely.linestrings(np.stack([starts, ends[order]], axis=1).view(np.float64).reshape(-1, 2, 2))
         options.append(np.delete(near[order], walls.query(lines, "intersects")[0]))
 
     anchors, problems = [], []
     for goal, cells in zip(goals, options, strict=True):
         part = parts[goal.body_radius]
-        alike = [
-            own for other, own in zip(goals, options, strict=True) if other.body_radius == goal.body_radius
-        ]
+        alike = [own for other, own in zip(goals, options, strict=True) if other.body_radius == goal.body_radius]
         votes = np.bincount(np.concatenate([np.unique(part[own]) for own in alike]), minlength=1)
         reachable = cells[part[cells] == votes.argmax()]
         anchors.append(int(reachable[0]) if len(reachable) else int(numbers[grid.window(goal.at, 0)].min()))

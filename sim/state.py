@@ -48,6 +48,8 @@ class Body(Record):
     moving: bool  # otherwise it costs nothing
     seated: bool
     near: int  # how many neighbours it has
+    attention: float  # m within which it looks for them
+    veer: float  # rad off the best way, from its sway and its side
 
     leg: int
     goal: int
@@ -105,6 +107,7 @@ class Rules(NamedTuple):
 
     dt: float
     glance: int  # steps between looks around: for neighbours, doors and the spot
+    in_reach: float  # m between two people who may touch, or jostle, before the next glance
     side: float  # 1 to keep right, -1 to keep left, or 0
     margin: float
     horizon: float

@@ -9,8 +9,9 @@ from passerby.sim.state import NOBODY, ROBOT, Body, Crowd, Rules
 
 ELBOW_ROOM = 0.33  # m between bodies
 _QUEUE_WITHIN = 0.95  # m between centres
+HURRY = 1.15  # times their own speed, at which someone catches up with their partner
 _JOSTLE = 2.9  # m/s away from someone who is touching
-_CROWD = 15  # neighbours, among whom people keep to their side in the open too
+_CROWD = 10  # neighbours, among whom people keep to their side in the open too
 _LANE = 0.28  # rad of drift towards the preferred side of a corridor
 _CORRIDOR = 3.7  # m; a wider space has no lanes
 _SIDE_BIAS = 0.2  # m by which an oncoming pair would rather cross over than pass on the wrong side
@@ -18,31 +19,32 @@ _SWAY_RATE = 0.9  # rad/s
 
 
 @inline
-def follow_way(crowd: Crowd, site: Site, rules: Rules, me: Body) -> complex:
-    """The velocity towards the body's spot, if nobody were near."""
+def choose_line(crowd: Crowd, site: Site, rules: Rules, me: Body) -> None:
+    """At each glance: how far to veer from the best way, by swaying and by keeping to one side."""
+    swing = math.sin(crowd.legs[me.leg].phase + _SWAY_RATE * crowd.clock[0].now)
+    in_lane = 1.0 if cell_at(site, me.at).width < _CORRIDOR else min(me.near / _CROWD, 1.0)
+    me.veer = me.sway * swing - _LANE * rules.side * in_lane
+
+
+@inline
+def follow_way(crowd: Crowd, site: Site, me: Body) -> tuple[complex, float]:
+    """The direction and speed towards the body's spot, if nobody were near."""
     plan = crowd.legs[me.leg]
     if me.in_sight:
         ahead = site.spots[me.spot] - me.at
         easing = 0.15 + 1.5 * length(ahead) if plan.stay > 0 and not plan.outside else me.speed
-        return unit(ahead) * min(me.speed, easing)
-    aim = downhill(site, me.goal, me.at)
-    aim = unit(aim * 1.01 + downhill(site, me.goal, me.at + aim * 0.25))
-    cell = cell_at(site, me.at)
-    swing = math.sin(plan.phase + _SWAY_RATE * crowd.clock[0].now)
-    turn = me.sway * swing - _LANE * rules.side * (
-        1.0 if cell.width < _CORRIDOR else min(me.near / _CROWD, 1.0)
-    )
-    aim = unit(aim * complex(1.0, turn * clamp((cell.clearance - me.radius) / 0.3, 0.0, 1.0)))
-    speed = me.speed
+        return unit(ahead), min(me.speed, easing)
+    room = clamp((cell_at(site, me.at).clearance - me.radius) * (1 / 0.3), 0.0, 1.0)
+    aim, speed = unit(downhill(site, me.goal, me.at) * complex(1.0, me.veer * room)), me.speed
     partner = crowd.bodies[plan.partner]
     if plan.partner != NOBODY and partner.leg == plan.partner_leg and partner.walking:
         lead = dot(aim, me.at - partner.at)
-        speed = min(speed, partner.speed) * clamp(1.0 - 0.4 * lead, 0.5, 1.15)
-    return aim * speed
+        speed = min(speed, partner.speed) * clamp(1.0 - 0.4 * lead, 0.5, HURRY)
+    return aim, speed
 
 
 @inline
-def avoid(crowd: Crowd, site: Site, rules: Rules, i: int, wanted: complex) -> complex:
+def avoid(crowd: Crowd, site: Site, rules: Rules, i: int, wanted: complex, speed: float) -> complex:
     """Bend `wanted` just enough to pass each neighbour with a margin by the time that they would meet.
 
     Behind several slow people, queue instead: pressing on would pack a crowd until it jams for good.
@@ -62,19 +64,17 @@ def avoid(crowd: Crowd, site: Site, rules: Rules, i: int, wanted: complex) -> co
             continue
         if me.in_sight and not other.moving and length(offset) > length(site.spots[me.spot] - me.at):
             continue  # stops short of them
-        until, right = approach / rate, unit(closing) * -1j
-        miss = sweep / math.sqrt(rate)  # positive if they would pass on my left
+        slowness = 1.0 / math.sqrt(rate)
+        until, right = approach * slowness * slowness, closing * -1j * slowness
+        miss = sweep * slowness  # positive if they would pass on my left
         oncoming = dot(wanted, other.velocity) < 0
         side = 1.0 if miss + (_SIDE_BIAS * rules.side if oncoming else 0.0) >= 0 else -1.0
         if not other.moving:
             beside = right * (side * (me.radius + other.radius + 0.05))
-            if cell_at(site, other.at + beside).clearance < min(
-                me.radius, cell_at(site, other.at - beside).clearance
-            ):
+            if cell_at(site, other.at + beside).clearance < min(me.radius, cell_at(site, other.at - beside).clearance):
                 side = -side
         urgency = (1.0 - (until / horizon) ** 2) * (_deference(me, other) if other.moving else 1.4)
         dodge += right * (side * (comfort - side * miss) / max(until, 0.4) * urgency)
-    speed = length(wanted)
     return capped(wanted + capped(dodge * 0.85, 0.8 * speed), speed) * clamp(2.6 - 1.9 * crowding, 0.0, 1.0)
 
 
@@ -101,7 +101,7 @@ def jostle(crowd: Crowd, rules: Rules, me: Body, count: int, wanted: complex) ->
             blocking = max(dot(contact.normal, me.aim), 0.0) * 0.5 * (1 - dot(me.aim, other.aim))
             response = complex(_deference(me, other), 0.85 * blocking * rules.side)
             push -= contact.normal * response * (_JOSTLE * (1 - contact.gap / ELBOW_ROOM) ** 2)
-    return capped(wanted + push, me.speed)
+    return capped(wanted + push, me.speed * HURRY)
 
 
 @inline

@@ -10,13 +10,12 @@ from passerby.sim.playback import play_back
 from passerby.sim.recorder import Log, record
 from passerby.sim.sensor import Eyes, look
 from passerby.sim.state import Crowd, Rules
+from passerby.sim.steering import choose_line
 from passerby.sim.tracker import Faults, track
 
 
 @kernel
-def run(
-    crowd: Crowd, site: Site, rules: Rules, eyes: Eyes, faults: Faults, log: Log, until: int, end: int
-) -> None:
+def run(crowd: Crowd, site: Site, rules: Rules, eyes: Eyes, faults: Faults, log: Log, until: int, end: int) -> None:
     """Simulate up to the step `until`, in a day of `end` steps."""
     clock, base = crowd.clock[0], crowd.base[0]
     while clock.step < until + (until == end):
@@ -42,8 +41,9 @@ def _act(crowd: Crowd, site: Site, rules: Rules) -> None:
             wake(crowd, site, i)
         if glancing and bodies[i].moving:
             look_for_spot(site, bodies[i])
+            choose_line(crowd, site, rules, bodies[i])
             negotiate(crowd, site, i)
     if (glancing or clock.stale) and not recorded:
-        find_neighbours(crowd, site)
+        find_neighbours(crowd, site, rules)
         clock.stale = False
     move_bodies(crowd, site, rules)

@@ -65,9 +65,7 @@ class Faults(NamedTuple):
     targets: Records
 
 
-def build_tracker(
-    tracker: Tracker, world: World, dt: float, bodies: int, seed: np.random.SeedSequence
-) -> Faults:
+def build_tracker(tracker: Tracker, world: World, dt: float, bodies: int, seed: np.random.SeedSequence) -> Faults:
     """The tracker before its first detection."""
     corners = np.unique(shapely.get_coordinates(list(world.furniture)).view(np.complex128))
     targets, belief, rng = Target.array(bodies + GHOSTS), Belief.array(1), np.random.default_rng(seed)
