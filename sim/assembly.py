@@ -83,6 +83,7 @@ def build_crowd(
         buckets=np.full([int(size * CELL / BUCKET) + 1 for size in site.cells.shape], NOBODY, dtype=np.int64),
         next_in_bucket=np.zeros(len(bodies), dtype=np.int64),
         claims=claims,
+        picked=np.zeros(len(bodies) + 1, dtype=np.int64),
         contacts=Contact.array(len(bodies) + len(site.segments)),
         recorded_t=np.zeros(0),
         recorded_at=np.zeros(0, dtype=np.complex128),

@@ -20,12 +20,14 @@ def find_contacts(crowd: Crowd, site: Site, i: int, reach: float) -> int:
     for n in range(me.near):
         other = crowd.bodies[crowd.neighbours[i, n]]
         offset, touching = other.at - me.at, me.radius + other.radius + other.guard + SKIN
-        if dot(offset, offset) < (touching + reach) ** 2 and other.present:
-            contact, distance = crowd.contacts[count], length(offset)
-            contact.normal, contact.gap = offset * (1.0 / distance), max(distance - touching, 0.0)
-            contact.body = crowd.neighbours[i, n]
-            contact.closing = contact.gap / _HEADWAY + max(dot(other.velocity, contact.normal), 0.0)
-            count += 1
+        contact = crowd.contacts[count]
+        contact.body, contact.normal, contact.gap = crowd.neighbours[i, n], offset, -touching
+        count += (dot(offset, offset) < (touching + reach) ** 2) & other.present
+    for n in range(count):
+        contact = crowd.contacts[n]
+        distance = length(contact.normal)
+        contact.normal, contact.gap = contact.normal * (1.0 / distance), max(distance + contact.gap, 0.0)
+        contact.closing = contact.gap / _HEADWAY + max(dot(crowd.bodies[contact.body].velocity, contact.normal), 0.0)
     cell, touching = cell_at(site, me.at), me.radius + SKIN
     if cell.clearance - CELL_SLACK < touching + reach:
         for n in range(cell.walls_from, cell.walls_to):

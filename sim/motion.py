@@ -42,6 +42,7 @@ def move_bodies(crowd: Crowd, site: Site, rules: Rules) -> None:
         wanted = ease(crowd.contacts, count, wanted)
         settled = _drive(crowd, rules, count, wanted) if i == ROBOT else _walk(crowd, rules, me, count, wanted)
 
+        me.pace = length(me.velocity)
         held_up = speed > 0 and dot(me.velocity, me.aim) < 0.25 * speed
         me.stalled = me.stalled + rules.dt if held_up else max(me.stalled - 2 * rules.dt, 0.0)
         if on_its_way:

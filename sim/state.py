@@ -37,6 +37,7 @@ class Body(Record):
 
     at: complex
     velocity: complex
+    pace: float  # the length of that
     aim: complex  # the direction in which it is trying to go
     radius: float
     guard: float  # others keep this much further off; for the robot, its braking distance
@@ -127,6 +128,7 @@ class Crowd(NamedTuple):
     buckets: Ints  # [row, column] of a coarse grid: its first body
     next_in_bucket: Ints
     claims: Ints  # how many bodies have each spot
+    picked: Ints  # scratch: the neighbours that passed a test, listed without a branch to mispredict
     contacts: Records
     recorded_t: Floats  # poses that people follow instead of walking, when observing a recording
     recorded_at: NDArray[np.complex128]

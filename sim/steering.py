@@ -50,23 +50,25 @@ def avoid(crowd: Crowd, site: Site, rules: Rules, i: int, wanted: complex, speed
     Behind several slow people, queue instead: pressing on would pack a crowd until it jams for good.
     """
     me = crowd.bodies[i]
-    dodge, crowding = 0j, 0.0
+    dodge, crowding, conflicts = 0j, 0.0, 0
     for n in range(me.near):
         j = crowd.neighbours[i, n]
         other = crowd.bodies[j]
         offset, closing = other.at - me.at, wanted - other.velocity
-        margin, horizon = (me.robot_margin, me.robot_horizon) if j == ROBOT else (rules.margin, rules.horizon)
-        comfort = me.radius + other.radius + margin
-        if dot(offset, offset) < _QUEUE_WITHIN**2:
-            crowding += _crowding(me, other, offset)
+        comfort, horizon = _comfort(rules, me, other, j)
         approach, rate, sweep = dot(offset, closing), dot(closing, closing), cross(closing, offset)
-        if not ((approach > 0) & (approach < horizon * rate) & (sweep * sweep < comfort * comfort * rate)):
-            continue
+        crowding += _crowding(me, other, offset)
+        crowd.picked[conflicts] = j
+        conflicts += (approach > 0) & (approach < horizon * rate) & (sweep * sweep < comfort * comfort * rate)
+    for n in range(conflicts):
+        other = crowd.bodies[crowd.picked[n]]
+        offset, closing = other.at - me.at, wanted - other.velocity
+        comfort, horizon = _comfort(rules, me, other, crowd.picked[n])
         if me.in_sight and not other.moving and length(offset) > length(site.spots[me.spot] - me.at):
             continue  # stops short of them
-        slowness = 1.0 / math.sqrt(rate)
-        until, right = approach * slowness * slowness, closing * -1j * slowness
-        miss = sweep * slowness  # positive if they would pass on my left
+        slowness = 1.0 / length(closing)
+        until, right = dot(offset, closing) * slowness * slowness, closing * -1j * slowness
+        miss = cross(closing, offset) * slowness  # positive if they would pass on my left
         oncoming = dot(wanted, other.velocity) < 0
         side = 1.0 if miss + (_SIDE_BIAS * rules.side if oncoming else 0.0) >= 0 else -1.0
         if not other.moving:
@@ -81,10 +83,15 @@ def avoid(crowd: Crowd, site: Site, rules: Rules, i: int, wanted: complex, speed
 @inline
 def _crowding(me: Body, other: Body, offset: complex) -> float:
     """How much a neighbour is a reason to queue: if close, ahead, slow, and on their way for longer."""
-    if dot(offset, me.aim) <= 0:
-        return 0.0
-    slowness = max(1.0 - length(other.velocity), 0.0)
-    return (1 - dot(offset, offset) / _QUEUE_WITHIN**2) * slowness * (1.0 if other.rank > me.rank else 0.3)
+    closeness = max(1 - dot(offset, offset) / _QUEUE_WITHIN**2, 0.0) * (dot(offset, me.aim) > 0)
+    return closeness * max(1.0 - other.pace, 0.0) * (0.3 + 0.7 * (other.rank > me.rank))
+
+
+@inline
+def _comfort(rules: Rules, me: Body, other: Body, j: int) -> tuple[float, float]:
+    """The distance between centres at which to pass, and how early to start making room."""
+    margin, horizon = (me.robot_margin, me.robot_horizon) if j == ROBOT else (rules.margin, rules.horizon)
+    return me.radius + other.radius + margin, horizon
 
 
 @inline
@@ -96,14 +103,14 @@ def jostle(crowd: Crowd, rules: Rules, me: Body, count: int, wanted: complex) ->
     push = 0j
     for n in range(count):
         contact = crowd.contacts[n]
-        if contact.body != NOBODY and contact.gap < ELBOW_ROOM:
+        if contact.body != NOBODY:
             other = crowd.bodies[contact.body]
             blocking = max(dot(contact.normal, me.aim), 0.0) * 0.5 * (1 - dot(me.aim, other.aim))
             response = complex(_deference(me, other), 0.85 * blocking * rules.side)
-            push -= contact.normal * response * (_JOSTLE * (1 - contact.gap / ELBOW_ROOM) ** 2)
+            push -= contact.normal * response * (_JOSTLE * max(1 - contact.gap / ELBOW_ROOM, 0.0) ** 2)
     return capped(wanted + push, me.speed * HURRY)
 
 
 @inline
 def _deference(me: Body, other: Body) -> float:
-    return 1.4 if other.rank > me.rank else 0.6
+    return 0.6 + 0.8 * (other.rank > me.rank)
