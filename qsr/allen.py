@@ -2,6 +2,10 @@
 
 from enum import StrEnum
 
+import numpy as np
+
+from passerby.tracks.arrays import Ints
+
 
 class Allen(StrEnum):
     """The 13 relations, in an order that puts each one opposite its converse."""
@@ -23,21 +27,18 @@ class Allen(StrEnum):
     @property
     def converse(self) -> "Allen":
         """The relation of b to a, where this is that of a to b."""
-        return _ORDER[-1 - _ORDER.index(self)]
+        return ORDER[-1 - ORDER.index(self)]
 
 
-_ORDER = tuple(Allen)
+ORDER = tuple(Allen)
 
 
 def allen(a: tuple[int, int], b: tuple[int, int]) -> Allen:
     """The relation of two intervals of frames, each (first, last). Those in adjacent frames meet."""
-    (a_first, a_last), (b_first, b_last) = a, b
-    if a_last < b_first:
-        return Allen.MEETS if a_last + 1 == b_first else Allen.BEFORE
-    if b_last < a_first:
-        return allen(b, a).converse
-    return _ORDER[6 + 3 * _compare(a_first, b_first) + _compare(a_last, b_last)]
+    return ORDER[int(allen_codes(*np.array([*a, *b])))]
 
 
-def _compare(a: int, b: int) -> int:
-    return int(a > b) - int(a < b)
+def allen_codes(a_first: Ints, a_last: Ints, b_first: Ints, b_last: Ints) -> Ints:
+    """The same for many pairs, as positions in `ORDER`."""
+    apart = [a_last + 1 < b_first, a_last < b_first, b_last + 1 < a_first, b_last < a_first]
+    return np.select(apart, [0, 1, 12, 11], 6 + 3 * np.sign(a_first - b_first) + np.sign(a_last - b_last))

@@ -14,7 +14,7 @@ from passerby.qsr.calculus import UNDEFINED, Frames, points
 from passerby.qsr.episodes import episodes
 from passerby.qsr.hmm import END, START, STATES, build_hmm, train_hmm
 from passerby.qsr.qtc import QTC_C
-from passerby.qsr.storage import save_model, stored_array, stored_model
+from passerby.qsr.storage import save_model, stored_model
 from passerby.tracks.arrays import Floats, Ints, offsets_of, owners, ranges
 from passerby.tracks.classes import encounter_classes
 from passerby.tracks.dataset import Dataset, as_paths
@@ -115,28 +115,28 @@ class EncounterClassifier(ClassifierMixin, BaseEstimator):
         return table
 
     def save(self, out: PathLike, *, force: bool = False) -> None:
-        """Write the fitted model as JSON."""
+        """Write the fitted model, as data only."""
         check_is_fitted(self)
-        content = {
-            "settings": asdict(self.settings_),
-            "classes": self.classes_,
+        arrays = {
             "transitions": [hmm.transmat_ for hmm in self.hmms_.values()],
             "emissions": [hmm.emissionprob_ for hmm in self.hmms_.values()],
         }
-        save_model("encounters", content, out, force=force)
+        save_model(
+            "encounters", {"settings": asdict(self.settings_), "classes": self.classes_}, arrays, out, force=force
+        )
 
     @classmethod
     def load(cls, path: PathLike) -> Self:
         """The model that `save` wrote."""
-        with stored_model("encounters", path) as content:
-            settings = EncounterSettings(**content["settings"])
+        with stored_model("encounters", path) as stored:
+            settings, classes = EncounterSettings(**stored.header["settings"]), stored.header["classes"]
             model = cls(settings=settings)
-            model.settings_, model.classes_ = settings, np.array(content["classes"])
-            shape = (len(model.classes_), len(STATES), len(STATES))
-            matrices = [stored_array(content, key, shape) for key in ("transitions", "emissions")]
+            model.settings_, model.classes_ = settings, np.array(classes)
+            shape = (len(classes), len(STATES), len(STATES))
+            matrices = [stored.array(key, float, *shape) for key in ("transitions", "emissions")]
             if not np.allclose(np.sum(matrices, axis=-1), 1) or np.min(matrices) < 0:
                 raise InputError("the model is damaged: its rows are not probabilities")
-            model.hmms_ = dict(zip(content["classes"], map(build_hmm, *matrices), strict=True))
+            model.hmms_ = dict(zip(classes, map(build_hmm, *matrices), strict=True))
         return model
 
 

@@ -10,18 +10,20 @@ Bools = NDArray[np.bool_]
 
 def offsets_of(lengths: Ints) -> Ints:
     """Where each run starts, and where the last one ends."""
-    return np.concatenate([[0], np.cumsum(lengths)]).astype(np.int64)
+    offsets = np.zeros(len(lengths) + 1, dtype=np.int64)
+    lengths.cumsum(out=offsets[1:])
+    return offsets
 
 
 def owners(lengths: Ints) -> Ints:
     """For each row, the number of its run."""
-    return np.repeat(np.arange(len(lengths)), lengths)
+    return np.arange(len(lengths)).repeat(lengths)
 
 
 def ranges(starts: Ints, lengths: Ints) -> Ints:
     """`arange(start, start + length)` for each pair, joined."""
     offsets = offsets_of(lengths)
-    rows: Ints = np.arange(offsets[-1]) + np.repeat(starts - offsets[:-1], lengths)
+    rows: Ints = np.arange(offsets[-1]) + (starts - offsets[:-1]).repeat(lengths)
     return rows
 
 

@@ -79,7 +79,7 @@ class Paths:
     @property
     def lengths(self) -> Ints:
         """The number of poses in each path."""
-        return np.diff(self.offsets)
+        return self.offsets[1:] - self.offsets[:-1]
 
     @property
     def first(self) -> Ints:

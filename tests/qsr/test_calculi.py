@@ -38,9 +38,7 @@ def test_the_papers_equation_1():
 
 @given(steps, steps, st.floats(0, 1))
 def test_swapping_the_objects_swaps_their_symbols(k, other, tolerance):
-    (state,), (swapped,) = (
-        QTC_C_FULL.between(*pair, tolerance=tolerance) for pair in [(k, other), (other, k)]
-    )
+    (state,), (swapped,) = (QTC_C_FULL.between(*pair, tolerance=tolerance) for pair in [(k, other), (other, k)])
     flip = dict(zip("-0+", "+0-", strict=True))
     if k[0] == other[0]:
         assert state == swapped == "undefined"

@@ -21,9 +21,7 @@ def test_interleaved_rows_become_paths_that_can_be_selected():
     assert [one.ids[0] for one in tracks] == ["b", "a"]
 
 
-@pytest.mark.parametrize(
-    ("t", "x", "message"), [([0, 1], [0, np.nan], "missing"), ([1, 1], [0, 1], "repeat")]
-)
+@pytest.mark.parametrize(("t", "x", "message"), [([0, 1], [0, np.nan], "missing"), ([1, 1], [0, 1], "repeat")])
 def test_an_unclean_table_is_refused(t, x, message):
     with pytest.raises(InputError, match=message):
         Tracks.from_table(track("a", t, x))
@@ -36,9 +34,7 @@ def test_resampling_is_the_mean_of_the_line_through_the_poses(steps):
     frames = Tracks.from_table(pd.concat(tables)).resample(0.1, 0.3)
     for i, table in enumerate(tables):
         windows = frames[i].t[:, None] + np.linspace(-0.15, 0.15, 4001)
-        assert frames[i].xy[:, 0] == pytest.approx(
-            np.interp(windows, table.t, table.x).mean(axis=1), abs=2e-3
-        )
+        assert frames[i].xy[:, 0] == pytest.approx(np.interp(windows, table.t, table.x).mean(axis=1), abs=2e-3)
         assert len(windows) == max(0, int(np.floor((np.ptp(table.t) - 0.3 + 1e-6) / 0.1)) + 1)
 
 

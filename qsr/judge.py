@@ -1,0 +1,83 @@
+"""What a fitted behaviour model says of a block of tracks. Batch and live calls both come here."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from passerby.qsr import flow
+from passerby.qsr.clusters import Clusters
+from passerby.qsr.encoder import Encoder
+from passerby.qsr.flow import Flow, Samples, landmarks_ahead
+from passerby.qsr.graphlets import Bags, Graphlet
+from passerby.qsr.novelty import JUDGED, Novelty
+from passerby.qsr.words import phrases
+from passerby.tracks.arrays import Bools, Floats, Ints
+from passerby.tracks.paths import Tracks
+
+UNJUDGED = -1
+
+
+class Verdicts(NamedTuple):
+    """A row for each track. One that is too short to judge has the behaviour `UNJUDGED`, and NaN."""
+
+    behaviour: Ints
+    distances: Floats  # to each behaviour's centre
+    destinations: Floats  # each landmark's probability
+    novelty: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Judge:
+    """Without `samples` it is the paper's method, in which the clusters alone give every answer."""
+
+    encoder: Encoder
+    clusters: Clusters
+    limits: Floats  # see `spread_limits`
+    samples: Samples | None = field(repr=False)
+
+    @cached_property
+    def flow(self) -> Flow | None:
+        """Where people go next, which holds only in the building where it was learned."""
+        return None if self.samples is None else Flow(self.samples, self.encoder.points)
+
+    @cached_property
+    def novelty(self) -> Novelty | None:
+        """How rare each way of walking is, in that building."""
+        return None if self.samples is None else Novelty(self.samples)
+
+    @cached_property
+    def graphlets(self) -> list[Graphlet]:
+        """The code book in words."""
+        return self.encoder.decode(self.clusters.code_book.codes)
+
+    @property
+    def shares_frames(self) -> bool:
+        """Whether the encoder's frames are also those that samples are taken from."""
+        return (self.encoder.encoding.step, self.encoder.encoding.smoothing) == (flow.STEP, flow.SMOOTHING)
+
+    def verdicts(self, bags: Bags, frames: Tracks, eligible: Bools) -> Verdicts:
+        """`frames` are resampled as `flow` says, and need hold only the last few seconds of each track."""
+        distances = self.clusters.distances(bags)
+        judged = eligible & (np.bincount(bags.track, minlength=bags.tracks) > 0) & (frames.lengths > 1)
+        behaviour = np.where(judged, distances.argmin(axis=1), UNJUDGED)
+        destinations, novelty = np.full((bags.tracks, len(self.encoder.points)), np.nan), np.full(bags.tracks, np.nan)
+        if judged.any():
+            samples = Samples.of(frames, JUDGED)
+            samples, chosen = samples.take(judged[samples.track]), behaviour[judged]
+            if self.flow and self.novelty:
+                destinations[judged] = self.flow.destinations(samples.latest())
+                novelty[judged] = self.novelty.score(samples)
+            else:
+                # Being ahead only decides between landmarks that the behaviour nears alike, as those of a type.
+                chances = self._neared[chosen] * landmarks_ahead(samples.latest(), self.encoder.points) ** 0.01
+                destinations[judged] = chances / chances.sum(axis=1, keepdims=True)
+                novelty[judged] = (distances[judged].min(axis=1) - self.limits[0, chosen]) / self.limits[1, chosen]
+        return Verdicts(behaviour, distances, destinations, novelty)
+
+    @cached_property
+    def _neared(self) -> Floats:
+        words = [self.encoder.objects[word] for word in self.encoder.object_of]
+        said = [phrases(centre, self.graphlets) for centre in self.clusters.centres]
+        return np.array([[strength["nears", word] for word in words] for strength in said]) + 1e-9

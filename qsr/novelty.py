@@ -1,0 +1,50 @@
+"""How unusual a walk is, by how rarely anyone went that way in that place. Speed plays no part."""
+
+import numpy as np
+from scipy.spatial import KDTree
+
+from passerby.qsr.flow import Samples
+from passerby.tracks.arrays import Floats, changes
+
+JUDGED = 12  # the latest samples of a track, on which it is judged
+_WALKING = 0.6  # m/s; a slower sample has no direction to speak of
+_ALIKE, _NEARBY = 2, 8  # which neighbour's distance counts: by place and direction, and by place alone
+_UNWATCHED = 0.3  # the share of a place's rarity that is put down to the robot seldom looking there
+_RARE = 0.02  # the share of the training tracks that get a novelty over 1
+_CALIBRATION = 2000  # tracks
+
+
+class Novelty:
+    """Nearest-neighbour densities over the training samples."""
+
+    def __init__(self, samples: Samples) -> None:
+        self._track = samples.track
+        self._alike, self._nearby = KDTree(_features(samples)), KDTree(_features(samples)[:, :2])
+        tracks = np.unique(samples.track)
+        own = self._rarity(samples.take(np.isin(samples.track, tracks[:: len(tracks) // _CALIBRATION + 1])), JUDGED)
+        self._usual = float(np.median(own))
+        self._scale = max(float(np.quantile(own, 1 - _RARE)) - self._usual, 1e-3)
+
+    def score(self, samples: Samples) -> Floats:
+        """For each track of these samples: 0 is usual, and over 1 is rare."""
+        return (self._rarity(samples) - self._usual) / self._scale
+
+    def _rarity(self, samples: Samples, own: int = 0) -> Floats:
+        """With `own`, the samples are from training, and up to that many of their own track's are passed over."""
+        features, logs = _features(samples), []
+        for tree, rank in ((self._alike, _ALIKE), (self._nearby, _NEARBY)):
+            distances, rows = tree.query(features[:, : tree.m], range(1, min(rank + own, tree.n) + 1))
+            if own:
+                is_own = self._track[rows] == samples.track[:, None]
+                distances = np.sort(np.where(is_own, distances[:, -1:], distances), axis=1)[:, :rank]
+            logs.append(np.log(distances[:, -1] + 0.02))
+        track, weight = changes(samples.track).cumsum() - 1, (np.abs(samples.velocity) > _WALKING) + 0.01
+        return np.asarray(np.bincount(track, weight * (logs[0] - _UNWATCHED * logs[1])) / np.bincount(track, weight))
+
+
+def _features(samples: Samples) -> Floats:
+    rows = np.empty((len(samples.at), 3), dtype=np.complex128)
+    rows[:, 0] = samples.at
+    for column, velocity in enumerate((samples.velocity, samples.trend), 1):
+        rows[:, column] = np.sign(velocity) * (np.abs(velocity) > 0.4)
+    return rows.view(np.float64)

@@ -1,0 +1,124 @@
+"""Occupancy grids: where each behaviour is expected on the map, and the target area that follows."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import shapely
+from numpy.typing import NDArray
+from scipy import ndimage
+
+from passerby.qsr.calculus import Frames, Points, points
+from passerby.qsr.encoder import Encoder
+from passerby.qsr.flow import Samples
+from passerby.qsr.graphlets import Graphlet
+from passerby.qsr.qdc import QDC
+from passerby.tracks.arrays import Bools, Floats, Ints
+from passerby.tracks.errors import InputError
+from passerby.tracks.world import World
+
+MAX_VALUES = 400_000_000
+_RING_CELL, _LEAST_WEIGHT = 0.05, 0.01  # the authors' software
+_CELL, _HEADINGS, _BLUR = 0.25, 8, 0.3  # m, sectors, m
+_SPREAD = 0.45  # m around each place where a person may be
+
+
+@dataclass(frozen=True, eq=False)
+class Grid:
+    """Values on square cells: `values[..., row, column]`, with the lower left corner at `origin`."""
+
+    origin: complex
+    cell: float
+    values: NDArray[np.floating[Any]]
+
+    @classmethod
+    def covering(cls, at: Points, margin: float, cell: float, layers: tuple[int, ...] = ()) -> "Grid":
+        """Zeros over these points."""
+        low = complex(at.real.min() - margin, at.imag.min() - margin)
+        shape = (*layers, *(int((axis.max() + margin) / cell) + 1 for axis in ((at - low).imag, (at - low).real)))
+        if np.prod(shape, dtype=float) > MAX_VALUES:
+            raise InputError(f"a grid of {shape[-1] * cell:,.0f} by {shape[-2] * cell:,.0f} m is past the limit")
+        return cls(low, cell, np.zeros(shape, dtype=np.float32))
+
+    @property
+    def centres(self) -> Points:
+        """The centre of each cell."""
+        rows, columns = np.indices(self.values.shape[-2:])
+        return np.asarray(self.origin + (columns + 0.5 + 1j * (rows + 0.5)) * self.cell)
+
+    @property
+    def extent(self) -> tuple[float, float, float, float]:
+        """Left, right, bottom and top, as matplotlib's `imshow` takes them."""
+        rows, columns = self.values.shape[-2:]
+        left, bottom = self.origin.real, self.origin.imag
+        return left, left + columns * self.cell, bottom, bottom + rows * self.cell
+
+    def cells(self, at: Points) -> tuple[Ints, Ints, Bools]:
+        """The row and column of each point, and whether it is on the grid at all."""
+        offset = (at - self.origin) / self.cell
+        row, column = np.floor(offset.imag).astype(np.int64), np.floor(offset.real).astype(np.int64)
+        inside = (row >= 0) & (row < self.values.shape[-2]) & (column >= 0) & (column < self.values.shape[-1])
+        return row * inside, column * inside, inside
+
+    def area(self, level: float = 0.5) -> shapely.Geometry:
+        """The cells whose value is at least this share of the greatest, as a shapely geometry."""
+        chosen, half = self.centres[(self.values >= level * self.values.max()) & (self.values > 0)], self.cell / 2
+        corners = (
+            np.round(edge, 9)
+            for edge in (chosen.real - half, chosen.imag - half, chosen.real + half, chosen.imag + half)
+        )
+        return shapely.union_all(shapely.box(*corners))
+
+
+def ring_grids(centres: Floats, graphlets: list[Graphlet], encoder: Encoder, world: World, seen: Points) -> Grid:
+    """The paper's grids [behaviour, row, column]: each graphlet adds its episodes' distance rings."""
+    if QDC not in encoder.calculi:
+        raise InputError("occupancy grids are drawn from distance rings, so the calculi must include qdc")
+    weights = np.zeros((len(centres), len(encoder.objects), len(QDC.labels)), dtype=np.float32)
+    for behaviour, column in np.argwhere(centres > _LEAST_WEIGHT):
+        graphlet = graphlets[column]
+        for relations in graphlet.episodes:
+            band = QDC.labels.index(relations[encoder.calculi.index(QDC)])
+            weights[behaviour, encoder.objects.index(graphlet.object), band] += centres[behaviour, column]
+    weights[..., QDC.labels.index("ignore")] = 0  # it has no outer edge to draw
+
+    outline = points(shapely.get_coordinates(list(world.walls))) if world.walls else np.append(seen, encoder.points)
+    grid = Grid.covering(outline, 0.0 if world.walls else 2.0, _RING_CELL, (len(centres),))
+    cells = grid.centres
+    for landmark, word in zip(encoder.points[:, None, None], encoder.object_of, strict=True):
+        if weights[:, word].any():
+            grid.values[:] += weights[:, word][:, QDC.relate(Frames(cells, landmark, cells, landmark))]
+    if world.walls:
+        walls = shapely.MultiLineString(world.walls)
+        free = walls.convex_hull - shapely.union_all([walls.buffer(_RING_CELL / 2), *world.furniture])
+        grid.values[:] *= shapely.contains_xy(free, cells.real, cells.imag)
+    grid.values[:] /= grid.values.max(axis=(1, 2), keepdims=True).clip(1e-12)
+    return grid
+
+
+def heading_grids(samples: Samples, behaviours: Ints, count: int) -> Grid:
+    """Grids [behaviour, heading, row, column] of where each behaviour's own samples were, and which way bound."""
+    grid = Grid.covering(samples.at, 1.5, _CELL, (count, _HEADINGS))
+    row, column, _ = grid.cells(samples.at)
+    np.add.at(grid.values, (behaviours, heading_sector(samples), row, column), 1.0)
+    blur = (0, 0.6, _BLUR / _CELL, _BLUR / _CELL)
+    ndimage.gaussian_filter(grid.values, blur, output=grid.values, mode=["constant", "wrap", "constant", "constant"])
+    grid.values[:] /= grid.values.max()
+    return grid
+
+
+def heading_sector(samples: Samples) -> Ints:
+    """Each sample's layer in `heading_grids`."""
+    return np.asarray(np.rint(np.angle(samples.trend) / (2 * np.pi) * _HEADINGS).astype(np.int64) % _HEADINGS)
+
+
+def spread_over_grid(places: Points, weights: Floats) -> Grid:
+    """The chance of each cell, given places where someone may be."""
+    grid = Grid.covering(places, 4 * _SPREAD, 0.1)
+    left, _, bottom, _ = grid.extent
+    across, along = (
+        np.exp(-0.5 * ((start + (np.arange(size) + 0.5) * grid.cell - axis[:, None]) / _SPREAD) ** 2)
+        for start, size, axis in zip((bottom, left), grid.values.shape, (places.imag, places.real), strict=True)
+    )
+    density = (across.T * weights) @ along
+    return Grid(grid.origin, grid.cell, density / density.sum())
