@@ -130,7 +130,7 @@ class Encoder:
     def _episodes(self, states: Codes, counts: Ints) -> Episodes:
         """Sequences run by rank of nearness, then by track."""
         min_frames = math.ceil(self.encoding.min_episode / self.encoding.step - 1e-9)
-        return episodes(states.ravel(), offsets_of(np.tile(counts, self.nearest)), min_frames=min_frames)
+        return episodes(states.ravel(), offsets_of(np.concatenate([counts] * self.nearest)), min_frames=min_frames)
 
     def _decode(self, code: int) -> Graphlet:
         if code < 0:

@@ -5,7 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from passerby.qsr.calculus import Codes
-from passerby.tracks.arrays import Ints, changes
+from passerby.tracks.arrays import Ints
+from passerby.tracks.compiled import kernel
 
 
 class Episodes(NamedTuple):
@@ -22,13 +23,23 @@ def episodes(states: Codes, offsets: Ints, *, min_frames: int = 1) -> Episodes:
 
     An episode of under `min_frames` merges into the one before it, if there is one.
     """
-    opens = np.zeros(len(states) + 1, dtype=bool)
-    opens[offsets] = True
-    starts = np.flatnonzero(changes(states) | opens[:-1])
-    if min_frames > 1:
-        starts = starts[(np.diff(starts, append=len(states)) >= min_frames) | opens[starts]]
-        starts = starts[changes(states[starts]) | opens[starts]]
-    sequence = np.flatnonzero(np.diff(offsets))[np.cumsum(opens[starts]) - 1]
-    ends = np.append(starts[1:], len(states))[: len(starts)]
-    origin = offsets[sequence]
-    return Episodes(sequence, states[starts].astype(np.int64), starts - origin, ends - 1 - origin)
+    found = np.empty((len(Episodes._fields), len(states)), dtype=np.int64)
+    count = _compress(states.astype(np.int32, copy=False), offsets, min_frames, found)
+    return Episodes(*found[:, :count])
+
+
+@kernel
+def _compress(states: Codes, offsets: Ints, min_frames: int, found: Ints) -> int:
+    sequences, kinds, firsts, lasts = found[0], found[1], found[2], found[3]
+    count = 0
+    for sequence in range(len(offsets) - 1):
+        own = states[offsets[sequence] : offsets[sequence + 1]]
+        first = 0
+        for frame in range(len(own)):
+            if frame + 1 < len(own) and own[frame + 1] == own[frame]:
+                continue
+            if first == 0 or (frame + 1 - first >= min_frames and own[frame] != kinds[count - 1]):
+                sequences[count], kinds[count], firsts[count] = sequence, own[frame], first
+                count += 1
+            lasts[count - 1], first = frame, frame + 1
+    return count

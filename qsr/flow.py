@@ -68,6 +68,12 @@ class Samples(NamedTuple):
         return rows.view(np.float64)
 
 
+def nearest(tree: KDTree, rows: Floats, count: int) -> tuple[Floats, Ints]:
+    """The distances and numbers of each row's nearest `count` points, or of all if there are fewer."""
+    distances, numbers = tree.query(rows, min(count, tree.n))
+    return distances.reshape(len(rows), -1), numbers.reshape(len(rows), -1)
+
+
 def landmarks_ahead(samples: Samples, landmarks: Points) -> Floats:
     """With nothing learned: each landmark's chance of being the goal, by being near and being ahead."""
     offset, velocity = landmarks - samples.at[:, None], samples.velocity[:, None]
@@ -135,6 +141,6 @@ class Flow:
         return at[rows] + offset, weights
 
     def _similar(self, features: Floats, count: int) -> tuple[Floats, Ints]:
-        distances, rows = self._tree.query(features, range(1, min(count, self._tree.n) + 1))
+        distances, rows = nearest(self._tree, features, count)
         weights = np.exp(-((distances / (0.8 * distances[:, -1:] + 1e-9)) ** 2))
         return weights / weights.sum(axis=1, keepdims=True), rows

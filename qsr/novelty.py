@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.spatial import KDTree
 
-from passerby.qsr.flow import Samples
+from passerby.qsr.flow import Samples, nearest
 from passerby.tracks.arrays import Floats, changes
 
 JUDGED = 12  # the latest samples of a track, on which it is judged
@@ -33,7 +33,7 @@ class Novelty:
         """With `own`, the samples are from training, and up to that many of their own track's are passed over."""
         features, logs = _features(samples), []
         for tree, rank in ((self._alike, _ALIKE), (self._nearby, _NEARBY)):
-            distances, rows = tree.query(features[:, : tree.m], range(1, min(rank + own, tree.n) + 1))
+            distances, rows = nearest(tree, features[:, : tree.m], rank + own)
             if own:
                 is_own = self._track[rows] == samples.track[:, None]
                 distances = np.sort(np.where(is_own, distances[:, -1:], distances), axis=1)[:, :rank]

@@ -9,7 +9,6 @@ import pyarrow as pa
 
 from passerby.scenarios.schema import Scenario
 from passerby.sim.assembly import build_crowd, build_rules
-from passerby.sim.compiled import Records
 from passerby.sim.cutting import EncounterCutter
 from passerby.sim.labels import label_tracks, span_table, walk_tables
 from passerby.sim.navigation import Site
@@ -19,6 +18,7 @@ from passerby.sim.sensor import build_eyes
 from passerby.sim.state import Crowd
 from passerby.sim.step import run
 from passerby.sim.tracker import build_tracker
+from passerby.tracks.compiled import Records
 
 Batch = tuple[str, pa.Table]  # some rows of the table of that name
 

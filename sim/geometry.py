@@ -2,7 +2,7 @@
 
 import math
 
-from passerby.sim.compiled import part
+from passerby.tracks.compiled import part
 
 
 @part

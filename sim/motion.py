@@ -2,7 +2,6 @@
 
 import math
 
-from passerby.sim.compiled import inline, part
 from passerby.sim.contacts import contact_reach, ease, find_contacts, free_share, slide
 from passerby.sim.courtesy import make_way
 from passerby.sim.errands import arrive_if_there
@@ -10,6 +9,7 @@ from passerby.sim.geometry import capped, clamp, cross, direction, dot, length, 
 from passerby.sim.navigation import Site
 from passerby.sim.state import ROBOT, Body, Crowd, Rules
 from passerby.sim.steering import ELBOW_ROOM, avoid, follow_way, jostle
+from passerby.tracks.compiled import inline, part
 
 PERSONAL_SPACE = 1.2  # m between centres (Hall 1968)
 _RELAXATION = 0.2  # s in which a person takes up the velocity that they want

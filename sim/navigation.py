@@ -5,10 +5,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from passerby.sim.compiled import Record, Records, inline, kernel
 from passerby.sim.fields import CELL, WAY_SCALE, Cell
 from passerby.sim.geometry import length
 from passerby.tracks.arrays import Floats, Ints
+from passerby.tracks.compiled import Record, Records, inline, kernel
 
 CELL_SLACK = 0.075  # m; no point is further than this from the centre of its cell
 

@@ -3,9 +3,9 @@
 Each track is a leg: `spot` is its first pose and `goal` its last, in the crowd's recorded arrays.
 """
 
-from passerby.sim.compiled import part
 from passerby.sim.state import Crowd
-from passerby.tracks.paths import MAX_GAP
+from passerby.tracks.compiled import part
+from passerby.tracks.resampling import MAX_GAP
 
 _SLACK = 1e-6  # s
 

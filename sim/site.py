@@ -10,10 +10,10 @@ from numpy.typing import NDArray
 from scipy import ndimage
 
 from passerby.scenarios.schema import Scenario
-from passerby.sim.compiled import Records
 from passerby.sim.fields import CELL, FAR, ROOM_LIMIT, Cell, Segment, march, measure_walls, point_the_way
 from passerby.sim.navigation import CELL_SLACK, Goal, Site, clear_line
 from passerby.tracks.arrays import Bools, Floats, Ints
+from passerby.tracks.compiled import Records
 from passerby.tracks.errors import InputError
 from passerby.tracks.world import World
 

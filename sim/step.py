@@ -1,6 +1,5 @@
 """The compiled step: act, sense, track, record."""
 
-from passerby.sim.compiled import inline, kernel
 from passerby.sim.courtesy import negotiate
 from passerby.sim.errands import look_for_spot, wake
 from passerby.sim.motion import move_bodies
@@ -12,6 +11,7 @@ from passerby.sim.sensor import Eyes, look
 from passerby.sim.state import Crowd, Rules
 from passerby.sim.steering import choose_line
 from passerby.sim.tracker import Faults, track
+from passerby.tracks.compiled import inline, kernel
 
 
 @kernel

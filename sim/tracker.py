@@ -9,10 +9,10 @@ from numpy.typing import NDArray
 
 from passerby.scenarios.schema import Tracker
 from passerby.sim.chance import Stream, normal_pair, uniform, wander
-from passerby.sim.compiled import Record, Records, inline, part
 from passerby.sim.geometry import direction, dot, length
 from passerby.sim.sensor import Eyes, in_view
 from passerby.sim.state import NOBODY, ROBOT
+from passerby.tracks.compiled import Record, Records, inline, part
 from passerby.tracks.world import World
 
 GHOSTS = 4  # false tracks at one time

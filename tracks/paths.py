@@ -1,18 +1,15 @@
 """Many paths of different lengths in flat arrays: the form that every analysis works on."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from passerby.tracks.arrays import Floats, Ints, changes, norm, offsets_of, owners, ranges
+from passerby.tracks.arrays import Floats, Ints, changes, norm, offsets_of, ranges
 from passerby.tracks.errors import InputError
-
-MAX_GAP = 3.0  # s; resampling does not invent poses inside a longer gap
-_TIME_SLACK = 1e-6  # s; above the rounding of a Unix time in float64
 
 
 @dataclass(frozen=True, eq=False)
@@ -127,35 +124,9 @@ class Paths:
         The mean is that of the line through the poses, so it does not depend on their rate. Only whole
         windows count: a path shorter than one has no poses, and a longer path only gains poses.
         """
-        if not len(self.t):
-            return self
-        path = owners(self.lengths)
-        dt = np.diff(self.t, prepend=self.t[0])
-        starts_piece = changes(path) | (dt > MAX_GAP)
-        first = np.flatnonzero(starts_piece)
-        last = np.append(first[1:], len(dt)) - 1
-        spare = self.t[last] - self.t[first] - window + _TIME_SLACK
-        counts = np.maximum(np.floor(spare / step).astype(np.int64) + 1, 0)
-        piece = owners(counts)
-        since = ranges(np.zeros_like(counts), counts) * step
+        from passerby.tracks.resampling import resample  # numba is slow to import, and reading data needs none
 
-        # One clock runs through all the pieces, so that one cumulative sum integrates them all.
-        dt[starts_piece] = 1.0
-        clock = np.cumsum(dt)
-        opens = clock[first][piece] + since
-        bounds = np.concatenate([opens, opens + window])
-        row = np.minimum(np.searchsorted(clock, bounds, "right") - 1, np.tile(last[piece] - 1, 2))
-        into = bounds - clock[row]
-        ramp = 0.5 * into * into / dt[row + 1]
-        xy = np.empty((len(piece), self.xy.shape[1]))
-        for axis, column in enumerate(self.xy.T):
-            origin = column[first]
-            x = column - np.repeat(origin, last - first + 1)
-            area = np.cumsum(np.append(0.0, 0.5 * (x[1:] + x[:-1]) * dt[1:] * ~starts_piece[1:]))
-            integral = area[row] + into * x[row] + ramp * (x[row + 1] - x[row])
-            xy[:, axis] = origin[piece] + (integral[len(piece) :] - integral[: len(piece)]) / window
-        lengths = np.bincount(path[first], counts, len(self)).astype(np.int64)
-        return replace(self, offsets=offsets_of(lengths), t=self.t[first][piece] + since + window / 2, xy=xy)
+        return type(self)(self.ids, *resample(self.offsets, self.t, self.xy, step, window))
 
     def _take(self, paths: Ints, starts: Ints, lengths: Ints) -> Self:
         rows = ranges(starts, lengths)

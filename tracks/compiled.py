@@ -1,4 +1,4 @@
-"""How the simulator's step is compiled and cached, and the records that it works on."""
+"""How inner loops are compiled and cached, and the records that they work on."""
 
 import hashlib
 from collections.abc import Callable
@@ -35,8 +35,9 @@ def kernel(function: F) -> F:
     dispatcher = numba.njit(nogil=True, **_OPTIONS)(function)
     config: Any = numba.config
     users_folder = config.CACHE_DIR
-    # numba notices a change only in the kernel's own file, so the folder is named for all the sources.
-    config.CACHE_DIR = str(Path(users_folder or user_cache_path("passerby")) / _source_digest())
+    # numba notices a change only in the kernel's own file, so the folder is named for all its package's sources.
+    digest = _source_digest(Path(function.__code__.co_filename).parent)
+    config.CACHE_DIR = str(Path(users_folder or user_cache_path("passerby")) / digest)
     with suppress(RuntimeError):  # raised when no folder is writable
         dispatcher.enable_caching()
     config.CACHE_DIR = users_folder
@@ -54,6 +55,6 @@ def inline(function: F) -> F:
 
 
 @cache
-def _source_digest() -> str:
-    sources = b"".join(file.read_bytes() for file in sorted(Path(__file__).parent.glob("*.py")))
+def _source_digest(folder: Path) -> str:
+    sources = b"".join(file.read_bytes() for file in [Path(__file__), *sorted(folder.glob("*.py"))])
     return hashlib.sha256(sources).hexdigest()[:16]
