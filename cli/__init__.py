@@ -1,1 +1,31 @@
-"""."""
+"""The `passerby` command. Each command imports what it needs when it runs, so that help answers at once."""
+
+import sys
+
+import typer
+
+from passerby.cli import behaviours, data, encounters, scenario, simulation
+from passerby.cli.common import group
+
+app = group("Simulate what a patrolling robot sees of people, and learn from it or from real recordings.")
+app.command()(simulation.demo)
+app.command()(simulation.simulate)
+app.command()(simulation.observe)
+app.command("import")(data.import_)
+app.command()(data.relations)
+app.add_typer(scenario.app, name="scenario")
+app.add_typer(behaviours.app, name="behaviours")
+app.add_typer(encounters.app, name="encounters")
+
+
+def main() -> None:
+    """Run a command. Bad input exits with status 2 and a message."""
+    try:
+        app(prog_name="passerby")
+    except (ValueError, OSError) as error:
+        from passerby.tracks.errors import InputError
+
+        if not isinstance(error, InputError | OSError):
+            raise
+        typer.echo(f"passerby: {error}", err=True)
+        sys.exit(2)

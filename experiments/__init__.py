@@ -1,1 +1,1 @@
-"""."""
+"""Evaluation protocols and baselines. They return tables, and draw nothing."""

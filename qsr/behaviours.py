@@ -196,6 +196,21 @@ class BehaviourModel(ClusterMixin, BaseEstimator):
         moved._adopt(replace(self.judge_, encoder=encoder, samples=None))
         return moved
 
+    def for_landmarks(self, landmarks: pd.DataFrame) -> Self:
+        """The model to use on data with these landmarks: moved if it is by type and they are another building's.
+
+        A model by name is refused for data in which most landmarks of the same names stand elsewhere.
+        """
+        check_is_fitted(self)
+        if landmarks.empty or landmarks.equals(self.landmarks_):
+            return self
+        if self.judge_.encoder.encoding.objects == "type":
+            return self.moved_to(landmarks)
+        shared = landmarks.merge(self.landmarks_, on="name")
+        if len(shared) and (np.hypot(shared["x_x"] - shared["x_y"], shared["y_x"] - shared["y_y"]) > 1.0).mean() > 0.5:
+            raise InputError("its landmarks stand elsewhere than the model's; for another building, fit by type")
+        return self
+
     def save(self, out: PathLike, *, force: bool = False) -> None:
         """Write the fitted model, as data only."""
         check_is_fitted(self)

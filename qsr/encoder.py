@@ -35,7 +35,7 @@ class Encoding:
     """How poses become episodes. Times are seconds and speeds m/s, so it holds at any sample rate."""
 
     calculi: Sequence[Calculus | str] = ("qdc", "qtc_b_fixed")
-    nearest: int = 8  # landmarks, counted from a track's first pose
+    nearest: int = 6  # landmarks, counted from a track's first pose
     step: float = 0.1  # s between frames
     smoothing: float | None = 0.24  # s averaged into a frame; None takes each pose as a frame of one `step`
     still_speed: float = 0.25  # m/s; slower motion counts as none

@@ -1,15 +1,19 @@
 """Figures of a world, and of the paths in it. Each draws on the axis that it is given."""
 
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import shapely
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection, PolyCollection
 
-from passerby.report.style import GREY, INK, ROBOT, SEEN, TRUTH, literal
+from passerby.report.style import GREY, INK, ROBOT, SEEN, TRUTH, figure, literal
 from passerby.scenarios import Scenario
 from passerby.tracks import Dataset, Tracks, World, as_paths
 from passerby.tracks.arrays import changes
+from passerby.tracks.errors import reading
+from passerby.tracks.output import PathLike, staged
 
 
 def plot_world(ax: Axes, world: World, *, names: bool = True, regions: bool = False) -> None:
@@ -76,3 +80,10 @@ def _plot_paths(ax: Axes, poses: pd.DataFrame, key: str, until: float, **style: 
     breaks = np.flatnonzero(changes(pd.factorize(poses[key])[0]) | (poses["t"].diff() > 3).to_numpy())
     x, y = (np.insert(poses[axis].to_numpy(), breaks, np.nan) for axis in "xy")
     ax.plot(x, y, **style)  # type: ignore[arg-type]
+
+
+def save_scenario_picture(scenario: Scenario, out: PathLike, *, force: bool = False) -> None:
+    """Write `plot_scenario` as a picture, in the format that the file's suffix names."""
+    with staged(out, force=force) as partial, figure(12, 10) as drawing, reading(out, ValueError):
+        plot_scenario(drawing.subplots(), scenario)
+        drawing.savefig(partial, format=Path(out).suffix[1:] or "png")

@@ -1,0 +1,142 @@
+"""`behaviours ...`"""
+
+from dataclasses import replace
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from passerby.cli.common import (
+    Data,
+    Force,
+    Json,
+    Landmarks,
+    Model,
+    OutFile,
+    OutFolder,
+    Preset,
+    Seed,
+    check_output,
+    command_line,
+    group,
+    progress,
+    report,
+)
+
+app = group("Learn motion behaviours from tracks, and predict where people are going.")
+Region = Annotated[str | None, typer.Option(metavar="NAME", help="Only the tracks that begin in this region.")]
+
+
+class Study(StrEnum):
+    """The studies that `study` runs."""
+
+    EXITS = "exits"
+    SENSORS = "sensors"
+    TRANSFER = "transfer"
+
+
+@app.command()
+def fit(
+    data: Data,
+    out: OutFile,
+    landmarks: Landmarks = None,
+    preset: Preset = "default",
+    k: Annotated[int | None, typer.Option("--k", metavar="K", help="By default the silhouette chooses.")] = None,
+    region: Region = None,
+    by_type: Annotated[bool, typer.Option("--by-type", help="Name landmarks by type, for use in other buildings.")] = False,
+    joint: Annotated[bool, typer.Option("--joint", help="Also count graphlets over two landmarks.")] = False,
+    seed: Seed = 0,
+    force: Force = False,
+    as_json: Json = False,
+) -> None:
+    """Learn behaviours, without labels."""
+    from passerby.qsr.behaviours import PRESETS, BehaviourModel
+    from passerby.tracks import load
+    from passerby.tracks.errors import lookup, reading
+
+    check_output(out, force, data, landmarks)
+    encoding = replace(lookup("preset", preset, PRESETS).encoding, objects="type" if by_type else "name", joint=joint)
+    dataset = load(data, landmarks=landmarks)
+    with reading(data):
+        model = BehaviourModel(preset=preset, n_behaviours=k, region=region, encoding=encoding, random_state=seed).fit(dataset)
+    model.save(out, force=force)
+    described = [f"{i}: {words} ({n} tracks)" for i, (words, n) in enumerate(zip(model.descriptions_, model.sizes_, strict=True))]
+    counts = {"tracks": model.sizes_.sum(), "graphlets": len(model.code_book_), "k": model.n_behaviours_}
+    report({**counts, "behaviours": described, "out": out}, as_json)
+
+
+@app.command()
+def predict(
+    model: Model, data: Data, out: OutFile, landmarks: Landmarks = None, force: Force = False, as_json: Json = False
+) -> None:
+    """Write each track's behaviour, destination and novelty."""
+    from passerby.qsr import BehaviourModel
+    from passerby.tracks import load, write_csv
+    from passerby.tracks.errors import reading
+
+    check_output(out, force, model, data, landmarks)
+    fitted, dataset = BehaviourModel.load(model), load(data, landmarks=landmarks)
+    with reading(data):
+        table = fitted.for_landmarks(dataset.world.landmarks).classify(dataset)
+    write_csv(table, out, force=force)
+    counts = {"tracks": len(table), "judged": table["behaviour"].count(), "novel": (table["novelty"] > 1).sum()}
+    report({**counts, "out": out}, as_json)
+
+
+@app.command()
+def evaluate(
+    data: Data,
+    out: OutFolder,
+    landmarks: Landmarks = None,
+    region: Region = None,
+    fragments: Annotated[bool, typer.Option("--fragments", help="The tracks are whole: test on a window of each.")] = False,
+    seed: Seed = 0,
+    force: Force = False,
+    as_json: Json = False,
+) -> None:
+    """Cross-validate the default, the paper's method and the baselines, into DIR/report.html."""
+    from passerby.experiments.behaviours import evaluate_behaviours
+    from passerby.experiments.fragments import fragments as cut
+    from passerby.report.behaviours import add_behaviour_evaluation
+    from passerby.report.page import report_page
+    from passerby.tracks import load
+    from passerby.tracks.errors import reading
+
+    check_output(out, force, data, landmarks)
+    dataset = load(data, landmarks=landmarks)
+    with reading(data), progress("Evaluating") as show:
+        result = evaluate_behaviours(cut(dataset, seed) if fragments else dataset, region=region, seed=seed, progress=show)
+    with report_page("Motion behaviours", out, command=command_line(), force=force) as page:
+        add_behaviour_evaluation(page, result)
+    report({"findings": page.findings, **(result.summary() if as_json else {}), "report": out / "report.html"}, as_json)
+
+
+@app.command()
+def study(
+    name: Annotated[Study, typer.Argument(help="True exits of recorded people; sensor settings; or other floor plans.")],
+    out: OutFolder,
+    data: Annotated[Path | None, typer.Option("--data", metavar="DATA", help="For exits: whole recorded tracks.")] = None,
+    observe: Annotated[bool, typer.Option("--observe", help="For exits: cut them with a robot's sensor.")] = False,
+    seeds: Annotated[int, typer.Option(min=1, max=1000, metavar="N", help="Repeats, for the intervals.")] = 5,
+    force: Force = False,
+    as_json: Json = False,
+) -> None:
+    """Run a study over several seeds, into DIR/report.html."""
+    from passerby.experiments import behaviour_studies as studies
+    from passerby.report.behaviours import add_method_study, add_sensor_study
+    from passerby.report.page import report_page
+    from passerby.tracks import InputError, load
+
+    check_output(out, force, data)
+    if (name is Study.EXITS) != (data is not None) or (observe and not data):
+        raise InputError("the exits study needs --data, and the others take neither --data nor --observe")
+    with progress("Studying") as show:
+        if data:
+            table = studies.exit_study(load(data), seeds=seeds, through_sensor=observe, progress=show)
+        else:
+            table = (studies.sensor_study if name is Study.SENSORS else studies.transfer_study)(seeds=seeds, progress=show)
+    with report_page(f"Motion behaviours: {name}", out, command=command_line(), force=force) as page:
+        (add_sensor_study if name is Study.SENSORS else add_method_study)(page, table)
+    scores = {"scores": table.to_dict("records")} if as_json else {}
+    report({"findings": page.findings, **scores, "report": out / "report.html"}, as_json)

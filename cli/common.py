@@ -1,0 +1,96 @@
+"""Options, progress and printing that the commands share."""
+
+import json
+import math
+import shlex
+import sys
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+Data = Annotated[Path, typer.Argument(metavar="DATA", help="A dataset folder, a plain table, or a supported format.")]
+Model = Annotated[Path, typer.Argument(metavar="MODEL", help="A file that `fit` wrote.")]
+OutFolder = Annotated[Path, typer.Option("--out", metavar="DIR", help="The folder to write.")]
+OutFile = Annotated[Path, typer.Option("--out", metavar="FILE", help="The file to write.")]
+Force = Annotated[bool, typer.Option("--force", help="Replace an existing output.")]
+Json = Annotated[bool, typer.Option("--json", help="Print the result as one JSON object.")]
+Seed = Annotated[int, typer.Option(min=0, max=2**32 - 1, metavar="S", help="The random seed.")]
+Landmarks = Annotated[Path | None, typer.Option(metavar="FILE", help="A name,type,x,y table, instead of the data's own.")]
+Preset = Annotated[str, typer.Option(metavar="NAME", help="default, or paper for the published method.")]
+Overrides = Annotated[
+    list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Change a setting, such as sensor.range=5.")
+]
+
+
+def group(description: str) -> typer.Typer:
+    """A group of commands, with plain help and plain tracebacks."""
+    return typer.Typer(
+        help=description, no_args_is_help=True, add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False
+    )
+
+
+def check_output(out: Path, force: bool, *inputs: Path | None) -> None:
+    """Refuse a taken output before the work begins, and one that would replace an input."""
+    from passerby.tracks.errors import InputError
+    from passerby.tracks.output import check_free
+
+    for path in filter(None, inputs):
+        if path.exists() and path.resolve().is_relative_to(out.resolve()):
+            raise InputError(f"--out {out} would replace the input {path}")
+    check_free(out, force)
+
+
+def command_line() -> str:
+    """The command as it was typed, for a report's footer."""
+    return shlex.join(["passerby", *sys.argv[1:]])
+
+
+@contextmanager
+def progress(label: str) -> Iterator[Callable[[float], None]]:
+    """Yield a function that shows the share done on standard error: a bar, or in a log a line per quarter."""
+    from rich.console import Console
+    from rich.progress import Progress
+
+    console, quarters = Console(stderr=True), set[int]()
+    with Progress(console=console, transient=True, disable=not console.is_terminal, redirect_stdout=False) as bar:
+        task = bar.add_task(label, total=1.0)
+
+        def show(share: float) -> None:
+            bar.update(task, completed=share)
+            if not console.is_terminal and 0.25 <= share < 1 and int(4 * share) not in quarters:
+                quarters.add(int(4 * share))
+                typer.echo(f"{label}: {share:.0%}", err=True)
+
+        yield show
+
+
+def report(result: Mapping[str, Any], as_json: bool) -> None:
+    """Print a result as JSON, or as indented lines."""
+    typer.echo(json.dumps(_plain(result)) if as_json else "\n".join(_lines(_plain(result), "")))
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, Mapping):
+        return {str(key): _plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_plain(item) for item in value]
+    if hasattr(value, "tolist"):
+        return _plain(value.tolist())
+    if isinstance(value, float) and not math.isfinite(value):
+        return None
+    return str(value) if isinstance(value, Path) else value
+
+
+def _lines(result: Mapping[str, Any], indent: str) -> Iterator[str]:
+    for key, value in result.items():
+        if isinstance(value, dict) and value:
+            yield f"{indent}{key}:"
+            yield from _lines(value, indent + "  ")
+        elif isinstance(value, list) and value and isinstance(value[0], str):
+            yield f"{indent}{key}:"
+            yield from (f"{indent}  {item}" for item in value)
+        elif value not in ({}, [], None):
+            yield f"{indent}{key}: {round(value, 3) if isinstance(value, float) else value}"

@@ -1,0 +1,108 @@
+"""`scenario ...`"""
+
+import json
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from passerby.cli.common import Force, Json, OutFile, Overrides, Seed, check_output, group, report
+
+if TYPE_CHECKING:
+    from passerby.scenarios import Scenario
+
+app = group("List, show, check and make scenarios.")
+Name = Annotated[str, typer.Argument(metavar="SCENARIO", help="A built-in scenario's name, or a YAML file.")]
+
+
+@app.command("list")
+def list_(as_json: Json = False) -> None:
+    """List the built-in scenarios."""
+    from passerby.scenarios import BUILT_IN, load_scenario
+
+    report({name: load_scenario(name).description for name in BUILT_IN}, as_json)
+
+
+@app.command()
+def show(
+    scenario: Name,
+    changes: Overrides = None,
+    resolved: Annotated[bool, typer.Option("--resolved", help="With every default filled in.")] = False,
+    as_json: Json = False,
+) -> None:
+    """Print a scenario as YAML, to copy and edit."""
+    from passerby.scenarios import load_scenario, loader, yaml_text
+
+    settings = load_scenario(scenario, loader.parse_overrides(changes or [])).model_dump(mode="json")
+    if as_json:
+        report(settings, as_json)
+    else:
+        text = yaml_text.dump(settings) if resolved or changes else yaml_text.read_text(loader.scenario_file(scenario))
+        typer.echo(text, nl=False)
+
+
+@app.command()
+def schema() -> None:
+    """Print the JSON Schema of scenario files, for editors."""
+    from passerby.scenarios import json_schema
+
+    typer.echo(json.dumps(json_schema(), indent=1))
+
+
+@app.command()
+def check(
+    scenario: Name,
+    out: Annotated[Path | None, typer.Option(metavar="FILE", help="The picture; by default NAME.check.png here.")] = None,
+    changes: Overrides = None,
+    force: Force = False,
+    as_json: Json = False,
+) -> None:
+    """Draw a scenario's world, and find unreachable landmarks and overlapping starts."""
+    from passerby.report.maps import save_scenario_picture
+    from passerby.scenarios import load_scenario, loader
+    from passerby.sim import check_scenario
+    from passerby.tracks.errors import InputError, reading
+
+    loaded = load_scenario(scenario, loader.parse_overrides(changes or []))
+    with reading(scenario):
+        problems = check_scenario(loaded)
+    picture = out or Path(f"{Path(scenario).stem}.check.png")
+    save_scenario_picture(loaded, picture, force=force or not out)  # checking is done again after each edit
+    report({**_contents(loaded), "problems": problems if as_json else len(problems), "picture": picture}, as_json)
+    if problems:
+        raise InputError(f"{scenario}: " + "\n".join(problems))
+
+
+@app.command("from-map")
+def from_map(
+    path: Annotated[Path, typer.Argument(metavar="MAP.yaml", help="A ROS map_server map.")],
+    out: OutFile,
+    force: Force = False,
+    as_json: Json = False,
+) -> None:
+    """Make a scenario from a map, with proposed landmarks, people and a patrol."""
+    from passerby.scenarios import save_scenario, scenario_from_map
+
+    check_output(out, force, path)
+    save_scenario(made := scenario_from_map(path), out, force=force)
+    report({**_contents(made), "out": out}, as_json)
+
+
+@app.command()
+def generate(
+    out: OutFile,
+    seed: Seed = 0,
+    desks: Annotated[int, typer.Option(metavar="N", help="Each has one person.")] = 20,
+    force: Force = False,
+    as_json: Json = False,
+) -> None:
+    """Make an office scenario on a generated floor plan."""
+    from passerby.scenarios import generate_office, save_scenario
+
+    save_scenario(made := generate_office(seed, desks=desks), out, force=force)
+    report({**_contents(made), "out": out}, as_json)
+
+
+def _contents(scenario: "Scenario") -> dict[str, int]:
+    people = sum(group.count for group in scenario.people.values())
+    return {"landmarks": len(scenario.world.landmarks), "people": people, "waypoints": len(scenario.robot.patrol)}

@@ -1,0 +1,104 @@
+"""Studies of the behaviour model that span datasets. Each returns rows of `mean,low,high` over its seeds."""
+
+import math
+from collections.abc import Callable, Iterable, Iterator
+from itertools import product
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.metrics import adjusted_mutual_info_score
+
+from passerby.experiments.behaviour_scores import AHEAD, CEILING, DEFAULT, EM, K_MEANS, PAPER, Split
+from passerby.experiments.fragments import fragments
+from passerby.experiments.statistics import mean_with_interval
+from passerby.experiments.track_baselines import CoordinateKMeans, last_motion, straight_ahead
+from passerby.experiments.track_truth import KnownTracks
+from passerby.qsr import BehaviourModel, Encoding
+from passerby.scenarios import generate_office
+from passerby.sim import observe, simulate
+from passerby.tracks import Dataset, Tracks, as_paths
+
+Progress = Callable[[float], None] | None
+SENSORS: dict[str, tuple[float, ...]] = {
+    "sensor.field_of_view": (math.pi / 3, math.pi, 2 * math.pi),
+    "sensor.range": (3.0, 8.0, 15.0),
+    "tracker.noise": (0.0, 0.03, 0.1, 0.2),
+}
+_TRAINING_SHARE = 0.8
+
+
+def _counted(items: Iterable[Any], progress: Progress) -> Iterator[Any]:
+    items = list(items)
+    for done, item in enumerate(items, 1):
+        yield item
+        if progress:
+            progress(done / len(items))
+
+
+def exit_study(
+    whole: Dataset, *, seeds: int = 5, through_sensor: bool = False, progress: Progress = None
+) -> pd.DataFrame:
+    """How often each method names the true exit of a partial track, cut from whole recorded ones.
+
+    They are cut as `fragments`, or by `observe`. The first four fifths of the people train, and the rest test.
+    """
+    tracks = as_paths(whole, Tracks)
+    early = tracks.ids[np.argsort(tracks.t[tracks.first], kind="stable")[: int(_TRAINING_SHARE * len(tracks))]]
+    scores = []
+    for seed in _counted(range(seeds), progress):
+        known = KnownTracks.of(observe(whole, seed=seed) if through_sensor else fragments(whole, seed))
+        trains = known.truth["person"].isin(early).to_numpy()
+        scores.append(
+            Split(known[trains], known[~trains], seed, (DEFAULT, PAPER, K_MEANS, EM, AHEAD, CEILING), ()).scores
+        )
+    table = pd.concat(scores)
+    return mean_with_interval(table[table["measure"] == "destination accuracy"], ["method", "measure"])
+
+
+def sensor_study(*, seeds: int = 3, days: int = 8, progress: Progress = None) -> pd.DataFrame:
+    """`office` under each field of view, range and noise in `SENSORS`, one at a time. The people stay the same."""
+    settings = [(key, value) for key, values in SENSORS.items() for value in values]
+    scores = []
+    for (key, value), seed in _counted(product(settings, range(seeds)), progress):
+        known = KnownTracks.of(simulate("office", days=days, seed=seed, overrides={key: value}))
+        cut = int(_TRAINING_SHARE * len(known))
+        table = Split(known[:cut], known[cut:], seed, (DEFAULT, PAPER, K_MEANS, EM, AHEAD), (0.2,)).scores
+        whole = table["measure"].isin(["destination accuracy", "agreement with true routes"]) & (table["seen"] == 1)
+        table = table[whole | (table["measure"] == "F1")].replace({"measure": {"F1": "F1 at 20% seen"}})
+        scores.append(table.assign(setting=key, at=round(value, 2)))
+    return mean_with_interval(pd.concat(scores), ["setting", "at", "measure", "method"])
+
+
+def transfer_study(*, seeds: int = 5, days: int = 5, progress: Progress = None) -> pd.DataFrame:
+    """Learn on one generated floor plan and test on another, where only the landmarks' types are the same."""
+    rows = []
+    for seed in _counted(range(seeds), progress):
+        there, here = (KnownTracks.of(simulate(generate_office(2 * seed + i), days=days, seed=seed)) for i in (0, 1))
+        cut, landmarks = int(_TRAINING_SHARE * len(here)), here.world.landmarks
+        test = here[cut:][here[cut:].truth["destination"].notna().to_numpy()]
+        kind = landmarks.set_index("name")["type"]
+        bound = test.truth["destination"].map(kind).to_numpy()
+        routes = test.truth["origin"].map(kind) + " to " + bound
+
+        def by_type(train: KnownTracks, joint: bool = False, seed: int = seed) -> BehaviourModel:
+            return BehaviourModel(encoding=Encoding(objects="type", joint=joint), random_state=seed).fit(
+                train.dataset()
+            )
+
+        models = {
+            "by type, moved": by_type(there).moved_to(landmarks),
+            "by type with joint graphlets, moved": by_type(there, joint=True).moved_to(landmarks),
+            "by type, learned here": by_type(here[:cut]),
+            "default, learned here": BehaviourModel(random_state=seed).fit(here[:cut].dataset()),
+        }
+        found = {name: (m.predict(test.tracks), m.classify(test.tracks)["destination"]) for name, m in models.items()}
+        metric = CoordinateKMeans().fit(there.tracks, seed)
+        found[f"{K_MEANS}, moved"] = metric.predict(test.tracks), metric.destination(test.tracks, landmarks)
+        for method, (clusters, _) in found.items():
+            rows.append((method, "agreement with true kinds of route", adjusted_mutual_info_score(routes, clusters)))
+        named = {method: names for method, (_, names) in found.items()}
+        for method, names in (named | {AHEAD: straight_ahead(*last_motion(test.tracks), landmarks)}).items():
+            rows.append((method, "destination type accuracy", (pd.Series(names).map(kind).to_numpy() == bound).mean()))
+        rows.append(("always a desk", "destination type accuracy", (bound == "desk").mean()))
+    return mean_with_interval(pd.DataFrame(rows, columns=["method", "measure", "value"]), ["method", "measure"])

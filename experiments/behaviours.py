@@ -1,0 +1,137 @@
+"""The first paper's evaluation, and scores against the truth where a dataset has it."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from passerby.experiments import published
+from passerby.experiments.behaviour_scores import (
+    DEFAULT,
+    METHODS,
+    PAPER,
+    QDC_ONLY,
+    Split,
+    behaviour_model,
+    occupancy_scores,
+)
+from passerby.experiments.statistics import auroc, mcnemar_z, mean_with_interval
+from passerby.experiments.track_truth import KnownTracks
+from passerby.qsr import BehaviourModel
+from passerby.qsr.landmarks import propose_landmarks
+from passerby.tracks import Dataset, InputError
+from passerby.tracks.arrays import Floats
+
+LEAST_TRACKS = 30
+
+
+@dataclass(frozen=True, eq=False)
+class BehaviourEvaluation:
+    """Tables of results. Intervals are 95%, over the folds unless a table says otherwise."""
+
+    known: KnownTracks
+    fold_kind: str  # "week" or "block"
+    folds: int
+    scores: pd.DataFrame  # method,measure,seen,mean,low,high
+    contingency: pd.DataFrame  # QDC with QTC against QDC alone, over all fractions seen
+    accumulating: pd.DataFrame  # trained on more and more folds, and tested on the last
+    areas: dict[str, Floats]  # by method: m² that the target area needed, to hold each person
+    novelty: pd.DataFrame  # method,mean,low,high of the AUROC; empty without labelled anomalies
+    models: dict[str, BehaviourModel]  # of the last fold
+
+    def score(self, method: str, measure: str, seen: float = 1.0) -> float:
+        """One mean of `scores`; NaN if it was not measured."""
+        return float(self.scores.set_index(["method", "measure", "seen"])["mean"].get((method, measure, seen), np.nan))
+
+    @property
+    def mcnemar_z(self) -> float:
+        """Positive if QTC helps the paper's method."""
+        return mcnemar_z(self.contingency.iloc[0, 1], self.contingency.iloc[1, 0])
+
+    def area(self, method: str, hit_rate: float) -> float:
+        """The size in m² at which the target area holds this share of the people."""
+        return float(np.quantile(self.areas[method], hit_rate, method="higher"))
+
+    def summary(self) -> dict[str, Any]:
+        """The main results as plain data."""
+        main = self.scores[(self.scores["seen"] == 1.0) ^ self.scores["measure"].isin(["precision", "recall", "F1"])]
+        methods: dict[str, dict[str, Any]] = {}
+        for method, measure, seen, *values in main[main["seen"].isin([0.2, 1.0])].to_numpy():
+            name = measure if seen == 1 else f"{measure} at {seen:.0%} seen"
+            methods.setdefault(method, {})[name] = dict(zip(("mean", "low", "high"), values, strict=True))
+        for method, *values in self.novelty.to_numpy():
+            methods.setdefault(method, {})["novelty AUROC"] = dict(zip(("mean", "low", "high"), values, strict=True))
+        for method in self.areas:
+            methods[method] |= {
+                f"m² for a hit rate of {rate}": {"mean": self.area(method, rate)} for rate in (0.5, 0.8)
+            }
+        return {"tracks": len(self.known), "folds": self.folds, "mcnemar_z": self.mcnemar_z, "methods": methods}
+
+
+def evaluate_behaviours(
+    dataset: Dataset,
+    *,
+    region: str | None = None,
+    seed: int = 0,
+    methods: Sequence[str] = METHODS,
+    progress: Callable[[float], None] | None = None,
+) -> BehaviourEvaluation:
+    """Cross-validate by week, or by blocks of time on shorter data, on the tracks that move 1 m or more."""
+    known = KnownTracks.of(dataset, region=region)
+    if len(known) < LEAST_TRACKS:
+        raise InputError(f"only {len(known)} tracks move 1 m or more; an evaluation needs {LEAST_TRACKS}")
+    kind, fold = known.folds()
+    if known.world.landmarks.empty:  # from the first fold alone, so that the others stay unseen
+        known = replace(known, world=replace(known.world, landmarks=propose_landmarks(known.tracks[fold == 0], seed)))
+    splits, growing, last = [], [], int(fold[-1])
+    for number in range(last + 1):
+        splits.append(Split(known[fold != number], known[fold == number], seed, methods))
+        if number < last:
+            growing += _accumulated(known[fold <= number], known[fold == last], number, seed)
+        if progress:
+            progress((number + 1) / (last + 1))
+
+    def pooled(results: str) -> dict[str, np.ndarray]:
+        return {
+            m: np.concatenate([getattr(s, results)[m] for s in splits], axis=-1) for m in getattr(splits[0], results)
+        }
+
+    scores = mean_with_interval(pd.concat(split.scores for split in splits), ["method", "measure", "seen"])
+    areas = {method: sizes for method, sizes in pooled("areas").items() if len(sizes)}
+    novelty, contingency = _novelty(known, pooled("novelty")), _contingency(pooled("agrees"))
+    return BehaviourEvaluation(
+        known, kind, last + 1, scores, contingency, pd.DataFrame(growing), areas, novelty, splits[-1].models
+    )
+
+
+def _accumulated(train: KnownTracks, test: KnownTracks, number: int, seed: int) -> list[dict[str, Any]]:
+    row: dict[str, Any] = {"folds": number + 1, "tracks": len(train)}
+    for method in (DEFAULT, PAPER):
+        model = behaviour_model(method, seed).fit(train.dataset())
+        row |= {
+            f"{method} k": model.n_behaviours_,
+            f"{method} F1": occupancy_scores(model, test.tracks, seed)["occupancy F1"],
+        }
+    return [row | {"published F1": (*published.ACCUMULATING_F1, *[np.nan] * number)[number]}]
+
+
+def _contingency(agrees: dict[str, np.ndarray]) -> pd.DataFrame:
+    both, alone = (agrees.get(method, np.zeros(0, bool)) for method in (PAPER, QDC_ONLY))
+    counts = [
+        [int(((both == a) & (alone == b)).sum()) if both.shape == alone.shape else 0 for b in (1, 0)] for a in (1, 0)
+    ]
+    return pd.DataFrame(counts, ["QDC and QTC right", "QDC and QTC wrong"], ["QDC right", "QDC wrong"])
+
+
+def _novelty(known: KnownTracks, scores: dict[str, np.ndarray]) -> pd.DataFrame:
+    anomalous, tracks = known.truth["anomaly"].eq(True).to_numpy(), known.tracks
+    speed, duration = tracks.displacement() / tracks.durations, np.log(tracks.durations)
+    scores |= {
+        "speed alone": np.abs(speed - np.median(speed)),
+        "duration alone": np.abs(duration - np.median(duration)),
+    }
+    people = known.truth["person"].to_numpy()
+    rows = [(method, *auroc(anomalous, score, people)) for method, score in scores.items() if 0 < anomalous.mean() < 1]
+    return pd.DataFrame(rows, columns=["method", "mean", "low", "high"])

@@ -1,0 +1,34 @@
+"""Intervals and tests."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+from scipy import stats
+
+
+def mean_with_interval(table: pd.DataFrame, by: Sequence[str], column: str = "value") -> pd.DataFrame:
+    """For each group, the `mean` of its rows (folds or seeds), and Student's 95% interval from `low` to `high`."""
+    groups = table.groupby(list(by), sort=False, dropna=False)[column].agg(["mean", "sem", "count"])
+    half = stats.t.ppf(0.975, groups["count"] - 1) * groups["sem"]
+    return groups[["mean"]].assign(low=groups["mean"] - half, high=groups["mean"] + half).reset_index()
+
+
+def mcnemar_z(only_first: int, only_second: int) -> float:
+    """McNemar's statistic, from the cases that only one of two classifiers got right."""
+    return (only_first - only_second) / math.sqrt(only_first + only_second) if only_first + only_second else 0.0
+
+
+def auroc(is_positive: np.ndarray, scores: np.ndarray, groups: np.ndarray) -> tuple[float, float, float]:
+    """The area under the ROC curve, and a 95% bootstrap interval over the positives' `groups`.
+
+    Tracks of one person are alike, and positives are few, so it is they that the uncertainty comes from.
+    """
+    negatives = np.sort(scores[~is_positive])
+    beaten = sum(negatives.searchsorted(scores[is_positive], side) for side in ("left", "right")) / (2 * len(negatives))
+    group = pd.factorize(groups[is_positive])[0]
+    sums, sizes = np.bincount(group, beaten), np.bincount(group)
+    draws = np.random.default_rng(0).integers(len(sizes), size=(1000, len(sizes)))
+    low, high = np.quantile(sums[draws].sum(axis=1) / sizes[draws].sum(axis=1), [0.025, 0.975])
+    return float(sums.sum() / sizes.sum()), float(low), float(high)

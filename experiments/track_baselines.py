@@ -1,0 +1,138 @@
+"""Metric methods to hold the behaviour model against. Each has its `predict` and its `destination`."""
+
+from typing import Self
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+from scipy.special import logsumexp
+from sklearn.ensemble import ExtraTreesClassifier
+
+from passerby.qsr.calculus import Points, points
+from passerby.qsr.kmeans import cluster
+from passerby.tracks import Tracks
+from passerby.tracks.arrays import Floats, Ints, owners
+
+MOST_CLUSTERS = 19  # as for the behaviour model, since fewer clusters are easier to tell apart
+_RECENT = 1.0  # s over which a velocity is measured
+
+
+def positions(tracks: Tracks, since: Floats) -> Points:
+    """Where each track was at its row of times, counted from its start. Beyond its ends it stands still."""
+    origins = np.cumsum(np.append(0.0, tracks.durations[:-1] + 1.0))
+    clock = tracks.t + (origins - tracks.t[tracks.first])[owners(tracks.lengths)]
+    return np.asarray(np.interp(origins[:, None] + since.clip(0, tracks.durations[:, None]), clock, points(tracks.xy)))
+
+
+def last_motion(tracks: Tracks) -> tuple[Points, Points]:
+    """Each track's last position, and its velocity over its last second."""
+    earlier, last = positions(tracks, tracks.durations[:, None] - [_RECENT, 0.0]).T
+    return last, (last - earlier) / tracks.durations.clip(1e-9, _RECENT)
+
+
+def straight_ahead(at: Points, velocity: Points, landmarks: pd.DataFrame) -> np.ndarray:
+    """The name of the landmark at the least angle to each velocity."""
+    offsets = points(landmarks[["x", "y"]].to_numpy()) - at[:, None]
+    return np.asarray(landmarks["name"])[np.abs(np.angle(offsets * np.conj(velocity[:, None]))).argmin(axis=1)]
+
+
+class _MeanPaths:
+    """Clusters that each have a mean path, whose end points at their destination."""
+
+    means: Points
+
+    def predict(self, tracks: Tracks) -> Ints:
+        raise NotImplementedError
+
+    def destination(self, tracks: Tracks, landmarks: pd.DataFrame) -> np.ndarray:
+        """The landmark ahead of each track's cluster."""
+        heading = self.means[:, -1] - self.means[:, 0]
+        return np.asarray(straight_ahead(self.means[:, -1], heading, landmarks)[self.predict(tracks)])
+
+
+class CoordinateKMeans(_MeanPaths):
+    """k-means on each track's coordinates at ten evenly spaced times, with k chosen by the silhouette."""
+
+    def fit(self, tracks: Tracks, seed: int = 0) -> Self:
+        """Find the mean paths."""
+        rows = self._rows(tracks).view(np.float64)
+        corner = rows.min(axis=0)  # `cluster` takes histograms, which are never negative
+        centres = cluster(sparse.csr_array(rows - corner), range(6, MOST_CLUSTERS + 1), seed).centres
+        self.means = (centres + corner).view(np.complex128)
+        return self
+
+    def predict(self, tracks: Tracks) -> Ints:
+        """The nearest mean path."""
+        return np.asarray(_squared_distances(self._rows(tracks), self.means).argmin(axis=1))
+
+    @staticmethod
+    def _rows(tracks: Tracks) -> Points:
+        return positions(tracks, tracks.durations[:, None] * np.linspace(0, 1, 10))
+
+
+class TrajectoryEM(_MeanPaths):
+    """Bennewitz-style motion patterns, as the first paper describes its comparison.
+
+    A pattern is a Gaussian for each 0.4 s. Tracks are extended to one length by their last pose. EM fits the
+    mixture; a search adds a pattern at the least likely track or drops the least useful one, while the
+    Bayesian information criterion improves. A partial track is judged on the steps that it has.
+    """
+
+    _STEP, _LONGEST, _ROWS, _MOVES, _ROUNDS = 0.4, 16.0, 3000, 40, 8
+
+    def fit(self, tracks: Tracks, seed: int = 0) -> Self:
+        """Find the patterns."""
+        rng = np.random.default_rng(seed)
+        self._times = np.arange(0, min(np.quantile(tracks.durations, 0.9), self._LONGEST) + self._STEP, self._STEP)
+        rows = positions(tracks[rng.permutation(len(tracks))[: self._ROWS]], self._times[None])
+        best = self._em(rows, rows[:6])
+        for _ in range(self._MOVES):
+            _, means, likelihoods = best
+            usefulness = [-logsumexp(np.delete(likelihoods, k, axis=1), axis=1).sum() for k in range(len(means))]
+            fewer = np.delete(means, np.argmin(usefulness), axis=0) if len(means) > 2 else means
+            added = rows[[logsumexp(likelihoods, axis=1).argmin(), rng.integers(len(rows))]]
+            kept = means if len(means) < MOST_CLUSTERS else fewer
+            tries = [self._em(rows, start) for start in (fewer, *(np.vstack([kept, row]) for row in added))]
+            if max(score for score, _, _ in tries) <= best[0] + 1:
+                break
+            best = max(tries, key=lambda found: found[0])
+        self.means = best[1]
+        return self
+
+    def predict(self, tracks: Tracks) -> Ints:
+        """The likeliest pattern."""
+        seen = self._times <= tracks.durations[:, None] + self._STEP / 2
+        rows = positions(tracks, self._times[None])
+        return np.argmin([(np.abs(rows - mean) ** 2 * seen).sum(axis=1) for mean in self.means], axis=0).astype(
+            np.int64
+        )
+
+    def _em(self, rows: Points, means: Points) -> tuple[float, Points, Floats]:
+        """The criterion, the means, and each row's log-likelihood under each."""
+        for _ in range(self._ROUNDS):
+            squares = _squared_distances(rows, means)
+            variance = max(squares.min(axis=1).mean() / (2 * rows.shape[1]), 1e-4)
+            weights = np.exp((squares.min(axis=1, keepdims=True) - squares) / (2 * variance))
+            weights /= weights.sum(axis=1, keepdims=True)
+            means = weights.T @ rows / (weights.sum(axis=0)[:, None] + 1e-300)
+        likelihoods = -squares / (2 * variance) - rows.shape[1] * np.log(variance) - np.log(len(means))
+        return float(logsumexp(likelihoods, axis=1).sum() - means.size * np.log(len(rows))), means, likelihoods
+
+
+def supervised_destinations(train: Tracks, destinations: pd.Series, test: Tracks, seed: int) -> np.ndarray:
+    """Trees on positions and velocities, trained on the true destinations: a rough ceiling, not a rival."""
+
+    def features(tracks: Tracks) -> Floats:
+        path = positions(tracks, tracks.durations[:, None] - [0.0, 0.4, 1.5, 1e9])
+        return np.c_[path[:, 0], path[:, 3], np.sign(path[:, :1] - path[:, 1:]), path[:, 0] - path[:, 1]].view(
+            np.float64
+        )
+
+    known = destinations.notna().to_numpy()
+    trees = ExtraTreesClassifier(100, min_samples_leaf=3, random_state=seed)
+    return np.asarray(trees.fit(features(train[known]), destinations[known]).predict(features(test)))
+
+
+def _squared_distances(rows: Points, means: Points) -> Floats:
+    a, b = (np.ascontiguousarray(paths - means[0, 0]).view(np.float64) for paths in (rows, means))
+    return np.asarray(np.maximum((a**2).sum(axis=1)[:, None] - 2 * a @ b.T + (b**2).sum(axis=1), 0.0))

@@ -1,0 +1,72 @@
+"""The tracks worth evaluating on, with what is known of them. Learners are only ever handed the tracks."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+import pandas as pd
+import shapely
+
+from passerby.tracks import Dataset, Tracks, World, as_paths
+from passerby.tracks.arrays import Ints, changes, owners
+from passerby.tracks.errors import lookup
+
+CHUNK = 0.4  # s
+HORIZON = 3.0  # s after a track's last pose, at which the target area is tested
+_WEEK, _UNIX_MONDAY = 7 * 86400, 4 * 86400
+_KNOWN = ["person", "origin", "destination", "anomaly"]
+
+
+@dataclass(frozen=True, eq=False)
+class KnownTracks:
+    """Tracks in order of time. `truth` has a row for each: `_KNOWN`, and `future`, all missing if unknown."""
+
+    tracks: Tracks
+    truth: pd.DataFrame
+    world: World
+
+    @classmethod
+    def of(cls, dataset: Dataset, *, region: str | None = None, min_displacement: float = 1.0) -> Self:
+        """Those that move far enough, and that begin in the region."""
+        tracks = as_paths(dataset, Tracks)
+        keep = tracks.displacement() >= min_displacement
+        if region:
+            keep &= shapely.intersects_xy(lookup("region", region, dataset.world.regions), *tracks.xy[tracks.first].T)
+        chosen = np.flatnonzero(keep)
+        tracks = tracks[chosen[np.argsort(tracks.t[tracks.first[chosen]], kind="stable")]]
+        labels = dataset.labels.set_index("track") if "labels" in dataset else pd.DataFrame()
+        truth = labels.reindex(index=tracks.ids, columns=_KNOWN).reset_index(drop=True)
+        future = np.full(len(tracks), np.nan, dtype=np.complex128)
+        if "truth" in dataset:
+            rows = truth.groupby("person").indices
+            for person, poses in dataset.table("truth", ["person", "t", "x", "y"]).groupby("person"):
+                if person in rows:
+                    when = tracks.t[tracks.last[rows[person]]] + HORIZON
+                    future[rows[person]] = np.interp(when, poses["t"], poses["x"] + 1j * poses["y"])
+        return cls(tracks, truth.assign(future=future), dataset.world)
+
+    def __len__(self) -> int:
+        return len(self.tracks)
+
+    def __getitem__(self, rows: np.ndarray | slice) -> Self:
+        return type(self)(self.tracks[rows], self.truth.iloc[rows].reset_index(drop=True), self.world)
+
+    def dataset(self) -> Dataset:
+        """The tracks and their world, without the truth."""
+        return Dataset({"tracks": self.tracks.to_table()}, self.world)
+
+    def folds(self) -> tuple[str, Ints]:
+        """Each track's fold: its calendar week if there are from 3 to 12 well-filled ones, or else its fifth of the tracks."""
+        starts = self.tracks.t[self.tracks.first]
+        weeks = changes((starts - _UNIX_MONDAY * (starts[0] > 1e8)) // _WEEK).cumsum() - 1
+        if 3 <= weeks[-1] + 1 <= 12 and np.bincount(weeks).min() >= 20:
+            return "week", weeks
+        return "block", np.arange(len(self)) * 5 // len(self)
+
+
+def seen_part(tracks: Tracks, fraction: float) -> Tracks:
+    """Each track up to this fraction of its 0.4 s chunks, rounded up, as a live system would have it."""
+    track = owners(tracks.lengths)
+    chunk = np.floor((tracks.t - tracks.t[tracks.first][track]) / CHUNK + 1e-6)
+    seen = np.bincount(track, chunk < np.ceil((chunk[tracks.last] + 1) * fraction - 1e-9)[track]).astype(np.int64)
+    return tracks.cut(np.zeros_like(seen), np.clip(seen, np.minimum(tracks.lengths, 2), None))

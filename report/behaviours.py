@@ -1,0 +1,142 @@
+"""The reports on motion behaviours."""
+
+import math
+
+import numpy as np
+import pandas as pd
+
+from passerby.experiments import published
+from passerby.experiments.behaviour_scores import AHEAD, DEFAULT, PAPER
+from passerby.experiments.behaviours import BehaviourEvaluation
+from passerby.experiments.statistics import mcnemar_z
+from passerby.experiments.track_truth import HORIZON
+from passerby.qsr import BehaviourModel, qstag
+from passerby.report.behaviour_figures import plot_behaviours, plot_curves, plot_hit_rates, plot_target_area
+from passerby.report.graphs import plot_qstag
+from passerby.report.page import Page
+from passerby.tracks import Tracks
+
+_EARLY = ("precision", "recall", "F1")
+
+
+def add_behaviour_pictures(page: Page, model: BehaviourModel, tracks: Tracks) -> None:
+    """A panel for each behaviour, like the paper's Figure 7."""
+    width, height = np.ptp(np.vstack([tracks.xy, model.landmarks_[["x", "y"]]]), axis=0) + 1
+    panel = 2.5 * float(np.clip(height / width, 0.3, 1.5)) + 0.45
+    caption = "The learned behaviours, largest first, with their share of the tracks. Tracks run from orange to blue."
+    with page.figure("behaviours", caption, panel * math.ceil(model.n_behaviours_ / 4)) as figure:
+        plot_behaviours(figure, model, tracks[:: len(tracks) // 4000 + 1])
+
+
+def add_behaviour_scores(page: Page, scores: pd.DataFrame, caption: str) -> None:
+    """The main measures of each method, from `method,measure,seen,mean,low,high`, beside the published ones."""
+    early = scores[(scores["measure"] == "F1") & (scores["seen"] == 0.2)].assign(measure="F1 at 20% seen")
+    whole = scores[(scores["seen"] == 1) & ~scores["measure"].isin(_EARLY)]
+    theirs = pd.DataFrame({"measure": list(published.BEHAVIOURS), "mean": published.BEHAVIOURS.values()})
+    table = pd.concat([early, whole, theirs.assign(method="published")]).drop(columns="seen")
+    page.scores("behaviour_scores", f"{caption} The published figures are from other data.", table, ["measure"], "method")
+
+
+def add_behaviour_evaluation(page: Page, result: BehaviourEvaluation) -> None:
+    """Everything that `evaluate_behaviours` found."""
+    page.findings += _findings(result)
+    page.section(
+        "Scores",
+        f"{len(result.known):,} tracks that move 1 m or more, in {result.folds} folds by {result.fold_kind}. F1 and "
+        "the occupancy scores compare a model with itself, so fewer clusters raise them: read them beside k. "
+        "Agreement with true routes (adjusted mutual information) and destination accuracy use the truth.",
+    )
+    add_behaviour_scores(page, result.scores, "Means over the folds, with 95% intervals.")
+    _add_early(page, result)
+    _add_truth(page, result)
+    page.section("More data", "Trained on the first folds and tested on the last, as in the paper's Table 3.")
+    page.table("accumulating", "Occupancy F1 as training data accumulate.", result.accumulating)
+    page.section("What was learned", "The default model of the last fold, and one track's QSTAG.")
+    tracks = result.known.tracks
+    add_behaviour_pictures(page, result.models[DEFAULT], tracks)
+    example = tracks[np.argsort(tracks.displacement())[len(tracks) * 3 // 4]]
+    with page.figure("target_area", "One track and its target area, like the paper's Figure 6.", 3.6) as figure:
+        for ax, method in zip(figure.subplots(1, 2), (PAPER, DEFAULT), strict=True):
+            if grid := result.models[method].target_areas(example, seconds=HORIZON)[0]:
+                plot_target_area(ax, result.models[method], example, grid)
+            ax.set_title(method)
+    episodes = result.models[DEFAULT].judge_.encoder.episodes(example)
+    if len(episodes):
+        with page.figure("qstag", "That track's first episodes with one landmark, like Figure 3.", 2.6, 7) as figure:
+            plot_qstag(figure.subplots(), qstag(episodes[episodes["object"] == episodes["object"].mode()[0]].head(4)))
+
+
+def add_sensor_study(page: Page, table: pd.DataFrame) -> None:
+    """What `sensor_study` found."""
+    for measure, rows in table.groupby("measure", sort=False):
+        best = rows.loc[rows.groupby(["setting", "at"])["mean"].idxmax(), "method"].value_counts()
+        page.findings.append(f"{measure}, best in how many settings: {', '.join(f'{m} {n}' for m, n in best.items())}.")
+    settings, measures = table["setting"].unique(), table["measure"].unique()
+    with page.figure("sensors", "One setting of the office's sensor is changed at a time. Bands are 95%.", 7.5) as figure:
+        axes = figure.subplots(len(measures), len(settings), sharex="col", sharey="row", squeeze=False)
+        for (row, column), ax in np.ndenumerate(axes):
+            plot_curves(ax, table[(table["measure"] == measures[row]) & (table["setting"] == settings[column])], "at")
+            ax.set(xlabel=settings[column], ylabel=measures[row])
+            ax.label_outer()
+        figure.legend(*axes[-1, 0].get_legend_handles_labels(), loc="outside upper center", ncols=5)
+    page.scores("sensors", "Means over seeds, with 95% intervals.", table, ["setting", "at", "measure"], "method")
+
+
+def add_method_study(page: Page, table: pd.DataFrame) -> None:
+    """What `exit_study` or `transfer_study` found."""
+    for measure, rows in table.groupby("measure", sort=False):
+        ranked = rows.sort_values("mean", ascending=False)[["method", "mean"]].to_numpy()
+        page.findings.append(f"{measure}: {', '.join(f'{method} {mean:.2f}' for method, mean in ranked)}.")
+    page.scores("scores", "Means over seeds, with 95% intervals.", table, ["method"], "measure")
+
+
+def _findings(result: BehaviourEvaluation) -> list[str]:
+    def both(measure: str, seen: float = 1.0) -> str:
+        return f"{result.score(DEFAULT, measure, seen):.2f} (the paper's method: {result.score(PAPER, measure, seen):.2f})"
+
+    found = [
+        f"The default finds about {result.score(DEFAULT, 'k'):.0f} behaviours. With a fifth of a track seen, "
+        f"it names the final one at an F1 of {both('F1', 0.2)}."
+    ]
+    if not math.isnan(ahead := result.score(AHEAD, "destination accuracy")):
+        found.append(f"Its destination accuracy is {both('destination accuracy')}; straight ahead gives {ahead:.2f}.")
+    else:
+        found.append("These data have no true destinations. If they are whole tracks, --fragments provides them.")
+    if result.areas:
+        default, paper = (result.area(method, 0.5) for method in (DEFAULT, PAPER))
+        found.append(f"A target area of {default:.1f} m² holds half the people (the paper's method: {paper:.1f} m²).")
+    return found
+
+
+def _add_early(page: Page, result: BehaviourEvaluation) -> None:
+    page.section("Early classification", "How well part of a track foretells the cluster of the whole.")
+    with page.figure("early", "Against the share of a track's 0.4 s chunks seen, like Figure 8.", 3.3) as figure:
+        axes = figure.subplots(1, 3, sharey=True)
+        for ax, measure in zip(axes, _EARLY, strict=True):
+            plot_curves(ax, result.scores[result.scores["measure"] == measure])
+            ax.scatter(0.2, published.BEHAVIOURS["F1 at 20% seen"], marker="*", s=70, color="black", label="published")
+            ax.set(title=measure, xlabel="fraction seen")
+        figure.legend(*axes[0].get_legend_handles_labels(), loc="outside upper center", ncols=6)
+    caption = (
+        f"The paper's method with and without QTC, like Table 1. McNemar's Z is {result.mcnemar_z:.1f}, where above "
+        f"zero favours QTC (published: {mcnemar_z(*published.DISCORDANT):.1f}). Parts of one track are not "
+        "independent, so both overstate the evidence."
+    )
+    page.table("contingency", caption, result.contingency.reset_index(names=""))
+
+
+def _add_truth(page: Page, result: BehaviourEvaluation) -> None:
+    destinations = result.scores[result.scores["measure"] == "destination accuracy"]
+    if destinations.empty:
+        return
+    page.section("Against the truth", "No method but the supervised ceiling saw a label.")
+    caption = f"Naming the true destination, and holding the person's true position {HORIZON:g} s after the track ends."
+    with page.figure("truth", caption, 3.6) as figure:
+        left, right = figure.subplots(1, 2)
+        plot_curves(left, destinations)
+        left.set(xlabel="fraction seen", ylabel="destination accuracy", ylim=(0, 1))
+        plot_hit_rates(right, result.areas)
+        figure.legend(*left.get_legend_handles_labels(), loc="outside upper center", ncols=5)
+    if len(result.novelty):
+        caption = f"Finding the {result.known.truth['anomaly'].eq(True).sum()} anomalous tracks. Intervals resample the people."
+        page.scores("novelty", caption, result.novelty.assign(measure="AUROC"), ["measure"], "method")

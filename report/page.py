@@ -1,0 +1,88 @@
+"""The page that every evaluation writes: findings first, then figures and tables, each also as a file."""
+
+import base64
+import io
+import math
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import jinja2
+import pandas as pd
+from matplotlib.figure import Figure
+
+from passerby.report.style import figure
+from passerby.tracks.output import PathLike, staged, write_csv
+
+Cell = tuple[str, str]  # a value, and its interval
+
+
+class Page:
+    """Collects a report's parts in order. Made by `report_page`."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.findings: list[str] = []
+        self.blocks: list[dict[str, Any]] = []
+
+    def section(self, heading: str, text: str) -> None:
+        """Begin a section."""
+        self.blocks.append({"heading": heading, "text": text})
+
+    @contextmanager
+    def figure(self, name: str, caption: str, height: float, width: float = 10.0) -> Iterator[Figure]:
+        """Draw on the figure inside the block. The size is in inches."""
+        image = io.BytesIO()
+        with figure(width, height) as drawing:
+            yield drawing
+            drawing.savefig(image, format="png")
+            drawing.set_layout_engine("none")
+            drawing.savefig(self.folder / f"{name}.pdf")
+        self.blocks.append({"image": base64.b64encode(image.getvalue()).decode(), "caption": caption, "file": f"{name}.pdf"})
+
+    def table(self, name: str, caption: str, table: pd.DataFrame) -> None:
+        """A table as it is."""
+        rows = [[(_text(value), "") for value in row] for row in table.astype(object).to_numpy()]
+        self._add_table(name, caption, table, list(table.columns), rows)
+
+    def scores(self, name: str, caption: str, table: pd.DataFrame, rows: Sequence[str], columns: str) -> None:
+        """A table of `mean,low,high`, with a column for each value of `columns`."""
+        names = list(table[columns].unique())
+        lines = []
+        for key, group in table.groupby(list(rows), sort=False):
+            cells = {column: _with_interval(*values) for column, *values in group[[columns, "mean", "low", "high"]].to_numpy()}
+            lines.append([*((_text(part), "") for part in key), *(cells.get(column, ("", "")) for column in names)])
+        self._add_table(name, caption, table, [*rows, *names], lines)
+
+    def _add_table(self, name: str, caption: str, table: pd.DataFrame, columns: list[str], rows: list[list[Cell]]) -> None:
+        write_csv(table, self.folder / f"{name}.csv")
+        self.blocks.append({"columns": columns, "rows": rows, "caption": caption, "file": f"{name}.csv"})
+
+
+@contextmanager
+def report_page(title: str, out: PathLike, *, command: str = "", force: bool = False) -> Iterator[Page]:
+    """Fill the page inside the block; the folder `out` then appears, with `report.html` in it."""
+    with staged(out, force=force) as folder:
+        folder.mkdir()
+        page = Page(folder)
+        yield page
+        template = jinja2.Template(Path(__file__).with_suffix(".html").read_text("utf-8"), autoescape=True)
+        html = template.render(title=title, command=command, version=version("passerby"), **vars(page))
+        (folder / "report.html").write_text(html, encoding="utf-8")
+
+
+def _text(value: Any) -> str:
+    if pd.isna(value):
+        return ""
+    if not isinstance(value, float):
+        return f"{value:,}" if type(value) is int else str(value)
+    return f"{value:,.{0 if abs(value) >= 100 else 1 if abs(value) >= 5 else 2}f}" if math.isfinite(value) else "never"
+
+
+def _with_interval(mean: float, low: float, high: float) -> Cell:
+    """A score's interval is shown within 0 and 1."""
+    if 0 <= mean <= 1:
+        low, high = max(low, 0.0), min(high, 1.0)
+    return _text(float(mean)), "" if pd.isna(low) else f"{_text(float(low))} to {_text(float(high))}"
