@@ -44,7 +44,9 @@ def fit(
     preset: Preset = "default",
     k: Annotated[int | None, typer.Option("--k", metavar="K", help="By default the silhouette chooses.")] = None,
     region: Region = None,
-    by_type: Annotated[bool, typer.Option("--by-type", help="Name landmarks by type, for use in other buildings.")] = False,
+    by_type: Annotated[
+        bool, typer.Option("--by-type", help="Name landmarks by type, for use in other buildings.")
+    ] = False,
     joint: Annotated[bool, typer.Option("--joint", help="Also count graphlets over two landmarks.")] = False,
     seed: Seed = 0,
     force: Force = False,
@@ -59,9 +61,13 @@ def fit(
     encoding = replace(lookup("preset", preset, PRESETS).encoding, objects="type" if by_type else "name", joint=joint)
     dataset = load(data, landmarks=landmarks)
     with reading(data):
-        model = BehaviourModel(preset=preset, n_behaviours=k, region=region, encoding=encoding, random_state=seed).fit(dataset)
+        model = BehaviourModel(preset=preset, n_behaviours=k, region=region, encoding=encoding, random_state=seed).fit(
+            dataset
+        )
     model.save(out, force=force)
-    described = [f"{i}: {words} ({n} tracks)" for i, (words, n) in enumerate(zip(model.descriptions_, model.sizes_, strict=True))]
+    described = [
+        f"{i}: {words} ({n} tracks)" for i, (words, n) in enumerate(zip(model.descriptions_, model.sizes_, strict=True))
+    ]
     counts = {"tracks": model.sizes_.sum(), "graphlets": len(model.code_book_), "k": model.n_behaviours_}
     report({**counts, "behaviours": described, "out": out}, as_json)
 
@@ -90,7 +96,9 @@ def evaluate(
     out: OutFolder,
     landmarks: Landmarks = None,
     region: Region = None,
-    fragments: Annotated[bool, typer.Option("--fragments", help="The tracks are whole: test on a window of each.")] = False,
+    fragments: Annotated[
+        bool, typer.Option("--fragments", help="The tracks are whole: test on a window of each.")
+    ] = False,
     seed: Seed = 0,
     force: Force = False,
     as_json: Json = False,
@@ -106,7 +114,9 @@ def evaluate(
     check_output(out, force, data, landmarks)
     dataset = load(data, landmarks=landmarks)
     with reading(data), progress("Evaluating") as show:
-        result = evaluate_behaviours(cut(dataset, seed) if fragments else dataset, region=region, seed=seed, progress=show)
+        result = evaluate_behaviours(
+            cut(dataset, seed) if fragments else dataset, region=region, seed=seed, progress=show
+        )
     with report_page("Motion behaviours", out, command=command_line(), force=force) as page:
         add_behaviour_evaluation(page, result)
     report({"findings": page.findings, **(result.summary() if as_json else {}), "report": out / "report.html"}, as_json)
@@ -114,9 +124,13 @@ def evaluate(
 
 @app.command()
 def study(
-    name: Annotated[Study, typer.Argument(help="True exits of recorded people; sensor settings; or other floor plans.")],
+    name: Annotated[
+        Study, typer.Argument(help="True exits of recorded people; sensor settings; or other floor plans.")
+    ],
     out: OutFolder,
-    data: Annotated[Path | None, typer.Option("--data", metavar="DATA", help="For exits: whole recorded tracks.")] = None,
+    data: Annotated[
+        Path | None, typer.Option("--data", metavar="DATA", help="For exits: whole recorded tracks.")
+    ] = None,
     observe: Annotated[bool, typer.Option("--observe", help="For exits: cut them with a robot's sensor.")] = False,
     seeds: Annotated[int, typer.Option(min=1, max=1000, metavar="N", help="Repeats, for the intervals.")] = 5,
     force: Force = False,
@@ -135,7 +149,9 @@ def study(
         if data:
             table = studies.exit_study(load(data), seeds=seeds, through_sensor=observe, progress=show)
         else:
-            table = (studies.sensor_study if name is Study.SENSORS else studies.transfer_study)(seeds=seeds, progress=show)
+            table = (studies.sensor_study if name is Study.SENSORS else studies.transfer_study)(
+                seeds=seeds, progress=show
+            )
     with report_page(f"Motion behaviours: {name}", out, command=command_line(), force=force) as page:
         (add_sensor_study if name is Study.SENSORS else add_method_study)(page, table)
     scores = {"scores": table.to_dict("records")} if as_json else {}

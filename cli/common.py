@@ -18,7 +18,9 @@ OutFile = Annotated[Path, typer.Option("--out", metavar="FILE", help="The file t
 Force = Annotated[bool, typer.Option("--force", help="Replace an existing output.")]
 Json = Annotated[bool, typer.Option("--json", help="Print the result as one JSON object.")]
 Seed = Annotated[int, typer.Option(min=0, max=2**32 - 1, metavar="S", help="The random seed.")]
-Landmarks = Annotated[Path | None, typer.Option(metavar="FILE", help="A name,type,x,y table, instead of the data's own.")]
+Landmarks = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="A name,type,x,y table, instead of the data's own.")
+]
 Preset = Annotated[str, typer.Option(metavar="NAME", help="default, or paper for the published method.")]
 Overrides = Annotated[
     list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Change a setting, such as sensor.range=5.")
@@ -28,7 +30,11 @@ Overrides = Annotated[
 def group(description: str) -> typer.Typer:
     """A group of commands, with plain help and plain tracebacks."""
     return typer.Typer(
-        help=description, no_args_is_help=True, add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False
+        help=description,
+        no_args_is_help=True,
+        add_completion=False,
+        rich_markup_mode=None,
+        pretty_exceptions_enable=False,
     )
 
 

@@ -9,7 +9,9 @@ from passerby.cli.common import Data, Force, Json, Landmarks, OutFile, OutFolder
 
 
 def import_(
-    path: Annotated[Path, typer.Argument(metavar="PATH", help="A plain table, or a file or folder in a supported format.")],
+    path: Annotated[
+        Path, typer.Argument(metavar="PATH", help="A plain table, or a file or folder in a supported format.")
+    ],
     out: OutFolder,
     format: Annotated[str | None, typer.Option(metavar="F", help="By default, recognised from the content.")] = None,
     landmarks: Landmarks = None,

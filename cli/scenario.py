@@ -52,7 +52,9 @@ def schema() -> None:
 @app.command()
 def check(
     scenario: Name,
-    out: Annotated[Path | None, typer.Option(metavar="FILE", help="The picture; by default NAME.check.png here.")] = None,
+    out: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="The picture; by default NAME.check.png here.")
+    ] = None,
     changes: Overrides = None,
     force: Force = False,
     as_json: Json = False,

@@ -60,7 +60,9 @@ def simulate(
             workers=workers,
             progress=show,
         )
-    counts = {"tracks": dataset.rows("labels"), "walks": dataset.rows("walks")}
+    counts = {
+        name: dataset.rows(table) for name, table in [("tracks", "labels"), ("walks", "walks")] if table in dataset
+    }
     if "encounters" in dataset:
         counts["encounters"] = dataset.table("encounters", ["encounter"])["encounter"].nunique()
     report({**counts, "rows": {name: dataset.rows(name) for name in dataset.tables}, "out": out}, as_json)
@@ -69,7 +71,9 @@ def simulate(
 def observe(
     data: Data,
     out: OutFolder,
-    scenario: Annotated[str | None, typer.Option(metavar="S", help="Gives the robot, its sensor, and any walls.")] = None,
+    scenario: Annotated[
+        str | None, typer.Option(metavar="S", help="Gives the robot, its sensor, and any walls.")
+    ] = None,
     landmarks: Landmarks = None,
     seed: Seed = 0,
     changes: Overrides = None,
@@ -82,6 +86,8 @@ def observe(
     from passerby.tracks import load, summarise
 
     check_output(out, force, data, landmarks)
-    dataset = sim.observe(load(data, landmarks=landmarks), scenario, seed=seed, overrides=parse_overrides(changes or []))
+    dataset = sim.observe(
+        load(data, landmarks=landmarks), scenario, seed=seed, overrides=parse_overrides(changes or [])
+    )
     dataset.save(out, force=force)
     report({**summarise(dataset), "people_seen": dataset.labels["person"].nunique(), "out": out}, as_json)

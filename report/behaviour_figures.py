@@ -55,7 +55,9 @@ def plot_curves(ax: Axes, scores: pd.DataFrame, along: str = "seen") -> None:
         rows, colour = rows.sort_values(along), _COLOURS.get(method, GREY)
         if len(rows) > 1:
             ax.plot(rows[along], rows["mean"], color=colour, label=method)
-            ax.fill_between(rows[along], rows["low"].clip(0), rows["high"].clip(upper=1), color=colour, alpha=0.15, lw=0)
+            ax.fill_between(
+                rows[along], rows["low"].clip(0), rows["high"].clip(upper=1), color=colour, alpha=0.15, lw=0
+            )
 
 
 def plot_hit_rates(ax: Axes, areas: Mapping[str, Floats]) -> None:

@@ -34,7 +34,9 @@ def add_behaviour_scores(page: Page, scores: pd.DataFrame, caption: str) -> None
     whole = scores[(scores["seen"] == 1) & ~scores["measure"].isin(_EARLY)]
     theirs = pd.DataFrame({"measure": list(published.BEHAVIOURS), "mean": published.BEHAVIOURS.values()})
     table = pd.concat([early, whole, theirs.assign(method="published")]).drop(columns="seen")
-    page.scores("behaviour_scores", f"{caption} The published figures are from other data.", table, ["measure"], "method")
+    page.scores(
+        "behaviour_scores", f"{caption} The published figures are from other data.", table, ["measure"], "method"
+    )
 
 
 def add_behaviour_evaluation(page: Page, result: BehaviourEvaluation) -> None:
@@ -72,7 +74,9 @@ def add_sensor_study(page: Page, table: pd.DataFrame) -> None:
         best = rows.loc[rows.groupby(["setting", "at"])["mean"].idxmax(), "method"].value_counts()
         page.findings.append(f"{measure}, best in how many settings: {', '.join(f'{m} {n}' for m, n in best.items())}.")
     settings, measures = table["setting"].unique(), table["measure"].unique()
-    with page.figure("sensors", "One setting of the office's sensor is changed at a time. Bands are 95%.", 7.5) as figure:
+    with page.figure(
+        "sensors", "One setting of the office's sensor is changed at a time. Bands are 95%.", 7.5
+    ) as figure:
         axes = figure.subplots(len(measures), len(settings), sharex="col", sharey="row", squeeze=False)
         for (row, column), ax in np.ndenumerate(axes):
             plot_curves(ax, table[(table["measure"] == measures[row]) & (table["setting"] == settings[column])], "at")
@@ -92,7 +96,9 @@ def add_method_study(page: Page, table: pd.DataFrame) -> None:
 
 def _findings(result: BehaviourEvaluation) -> list[str]:
     def both(measure: str, seen: float = 1.0) -> str:
-        return f"{result.score(DEFAULT, measure, seen):.2f} (the paper's method: {result.score(PAPER, measure, seen):.2f})"
+        return (
+            f"{result.score(DEFAULT, measure, seen):.2f} (the paper's method: {result.score(PAPER, measure, seen):.2f})"
+        )
 
     found = [
         f"The default finds about {result.score(DEFAULT, 'k'):.0f} behaviours. With a fifth of a track seen, "

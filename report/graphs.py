@@ -18,7 +18,9 @@ def plot_qstag(ax: Axes, graph: nx.DiGraph) -> None:
     for height, layer in enumerate(("temporal", "spatial", "object")):
         nodes = [node for node, own in graph.nodes(data="layer") if own == layer]
         positions |= {node: ((place + 0.5) / len(nodes), height) for place, node in enumerate(nodes)}
-    labels = {node: ", ".join(label) if isinstance(label, tuple) else label for node, label in graph.nodes(data="label")}
+    labels = {
+        node: ", ".join(label) if isinstance(label, tuple) else label for node, label in graph.nodes(data="label")
+    }
     _draw(ax, graph, positions, labels, dict.fromkeys(graph.edges, 0.8), bend=0.0)
 
 
@@ -30,8 +32,12 @@ def plot_hmm(ax: Axes, graph: nx.DiGraph) -> None:
     positions: dict[str, tuple[float, float]] = {}
     for column in sorted(set(depth.values())):
         nodes = [node for node in graph if depth[node] == column]
-        nodes.sort(key=lambda node: np.mean([positions[p][1] for p in graph.predecessors(node) if p in positions] or [0]))
-        positions |= {node: (column, place - (len(nodes) - 1) / 2 + 0.3 * (column % 2)) for place, node in enumerate(nodes)}
+        nodes.sort(
+            key=lambda node: np.mean([positions[p][1] for p in graph.predecessors(node) if p in positions] or [0])
+        )
+        positions |= {
+            node: (column, place - (len(nodes) - 1) / 2 + 0.3 * (column % 2)) for place, node in enumerate(nodes)
+        }
     widths = {(a, b): 3.5 * probability for a, b, probability in graph.edges(data="probability")}
     _draw(ax, graph, positions, {node: node for node in graph}, widths, bend=0.15)
 
@@ -45,10 +51,22 @@ def plot_neighbourhood(ax: Axes, graph: nx.DiGraph) -> None:
 
 
 def _draw(
-    ax: Axes, graph: nx.DiGraph, positions: Positions, labels: Mapping[Any, str], widths: Mapping[Any, float], bend: float
+    ax: Axes,
+    graph: nx.DiGraph,
+    positions: Positions,
+    labels: Mapping[Any, str],
+    widths: Mapping[Any, float],
+    bend: float,
 ) -> None:
     box = {"boxstyle": "round,pad=0.3", "fc": "white", "ec": GREY, "lw": 0.7}
-    style: dict[str, Any] = {"ha": "center", "va": "center", "family": "monospace", "size": 8, "color": INK, "bbox": box}
+    style: dict[str, Any] = {
+        "ha": "center",
+        "va": "center",
+        "family": "monospace",
+        "size": 8,
+        "color": INK,
+        "bbox": box,
+    }
     texts = {node: ax.text(*positions[node], literal(labels[node]), zorder=3, **style) for node in graph}
     for (a, b), width in widths.items():
         arrow = {"arrowstyle": "-|>", "lw": width, "color": SEEN, "connectionstyle": f"arc3,rad={bend}"}

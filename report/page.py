@@ -40,7 +40,9 @@ class Page:
             drawing.savefig(image, format="png")
             drawing.set_layout_engine("none")
             drawing.savefig(self.folder / f"{name}.pdf")
-        self.blocks.append({"image": base64.b64encode(image.getvalue()).decode(), "caption": caption, "file": f"{name}.pdf"})
+        self.blocks.append(
+            {"image": base64.b64encode(image.getvalue()).decode(), "caption": caption, "file": f"{name}.pdf"}
+        )
 
     def table(self, name: str, caption: str, table: pd.DataFrame) -> None:
         """A table as it is."""
@@ -52,11 +54,16 @@ class Page:
         names = list(table[columns].unique())
         lines = []
         for key, group in table.groupby(list(rows), sort=False):
-            cells = {column: _with_interval(*values) for column, *values in group[[columns, "mean", "low", "high"]].to_numpy()}
+            cells = {
+                column: _with_interval(*values)
+                for column, *values in group[[columns, "mean", "low", "high"]].to_numpy()
+            }
             lines.append([*((_text(part), "") for part in key), *(cells.get(column, ("", "")) for column in names)])
         self._add_table(name, caption, table, [*rows, *names], lines)
 
-    def _add_table(self, name: str, caption: str, table: pd.DataFrame, columns: list[str], rows: list[list[Cell]]) -> None:
+    def _add_table(
+        self, name: str, caption: str, table: pd.DataFrame, columns: list[str], rows: list[list[Cell]]
+    ) -> None:
         write_csv(table, self.folder / f"{name}.csv")
         self.blocks.append({"columns": columns, "rows": rows, "caption": caption, "file": f"{name}.csv"})
 

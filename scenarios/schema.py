@@ -13,6 +13,8 @@ from passerby.tracks.world import World, landmark_table
 
 MAX_PEOPLE = 2000
 Weekday = Literal["mon", "tue", "wed", "thu", "fri", "sat", "sun"]
+Policy = Literal["non-stopping", "stopping"]
+Reaction = Literal["ignore", "give_way", "keep_distance"]
 WEEK: tuple[Weekday, ...] = get_args(Weekday)
 COLLEAGUE, ANYWHERE = "colleague", "anywhere"  # places that are not a landmark's name or type
 
@@ -52,6 +54,15 @@ def _has_area(corners: list[tuple[float, float]]) -> list[tuple[float, float]]:
     if not shapely.Polygon(corners).is_valid:
         raise ValueError("the outline crosses itself or has no area")
     return corners
+
+
+def _within(low: float, high: float) -> AfterValidator:
+    def check(pair: tuple[float, float]) -> tuple[float, float]:
+        if pair[0] < low or pair[1] > high:
+            raise ValueError(f"should lie from {low:g} to {high:g}")
+        return pair
+
+    return AfterValidator(check)
 
 
 Positive = Annotated[float, Field(gt=0)]
@@ -247,7 +258,7 @@ class Group(Section):
     """The standard deviation of speed between people, as a share of the mean."""
     sway: Annotated[float, Field(ge=0, le=1)] = 0.12
     """How far their heading wanders (rad)."""
-    robot_reaction: Literal["ignore", "give_way", "keep_distance"] = "give_way"
+    robot_reaction: Reaction = "give_way"
     """Dodge the robot at the last moment, early, or early and widely."""
     talk: Chance = 0.0
     """The chance, for each walk, of stopping to talk if they meet someone."""
@@ -314,7 +325,7 @@ class Robot(Section):
     """Visited in a loop, starting at the first. With only one, the robot stands still."""
     charger: Charger | None = None
     """Leave it out for a robot that never charges."""
-    policy: Literal["non-stopping", "stopping", "random"] = "non-stopping"
+    policy: Policy | Literal["random"] = "non-stopping"
     """Whether it halts for an approaching person; `random` chooses anew at the first waypoint."""
     radius: Annotated[float, Field(ge=0.2, le=1)] = 0.305
     """(m)."""
@@ -392,6 +403,36 @@ class EncounterCuts(Section):
     """The standard deviation of each coordinate (m)."""
 
 
+Kind = Literal["head_on", "human_overtakes", "robot_overtakes", "crossing", "blind_corner", "other"]
+
+
+class Staging(Section):
+    """Encounters staged one by one at a junction, instead of days in a world. Each range is drawn from evenly."""
+
+    kinds: Annotated[list[Kind], Field(min_length=1)] = list(get_args(Kind))
+    """Staged in turn. In `other`, one or both stand still."""
+    width: Annotated[Range, _within(1.4, 8.0)] = (1.5, 5.0)
+    """Of each corridor (m)."""
+    approach: Annotated[Range, _within(2.0, 12.0)] = (3.0, 10.0)
+    """How far apart they start, unless one overtakes (m)."""
+    parting: Annotated[Range, _within(0.1, 6.0)] = (0.4, 5.0)
+    """How much further than at their closest they are when the recording ends (m)."""
+    human_speed: Annotated[Range, _within(0.3, 2.5)] = (0.5, 1.6)
+    """Except when the robot overtakes, which takes a slower person (m/s)."""
+    robot_speed: Annotated[Range, _within(0.1, 1.5)] = (0.2, 1.2)
+    """At most 0.7 of the person's, if the person overtakes (m/s)."""
+    margin: Annotated[Range, _within(0.0, 1.0)] = (0.05, 0.5)
+    """The gap that the robot aims to leave (m)."""
+    policies: Annotated[list[Policy], Field(min_length=1)] = ["non-stopping", "non-stopping", "stopping"]
+    """The robot's is one of these."""
+    reactions: Annotated[list[Reaction], Field(min_length=1)] = list(get_args(Reaction))
+    """The person's is one of these."""
+    noise: Annotated[Range, _within(0.0, 0.5)] = (0.0, 0.06)
+    """The standard deviation of the person's coordinates; the robot's is 0.15 of that (m)."""
+    rate: Annotated[Range, _within(1.0, 200.0)] = (4.0, 25.0)
+    """Of the recording, rounded to a whole number of steps (Hz)."""
+
+
 class Scenario(Section):
     """A world, the people and the robot in it, and what the robot senses."""
 
@@ -406,6 +447,7 @@ class Scenario(Section):
     sensor: Sensor = Sensor()
     tracker: Tracker = Tracker()
     encounters: EncounterCuts | None = None
+    staging: Staging | None = None
     world: Floor = Floor()
 
     @model_validator(mode="after")
@@ -414,7 +456,11 @@ class Scenario(Section):
             raise ValueError("clock.hours: the day has no length")
         if sum(group.count for group in self.people.values()) > MAX_PEOPLE:
             raise ValueError(f"people: there are more than the limit of {MAX_PEOPLE}")
-        if self.run.encounters and not self.encounters:
+        if self.staging and (self.people or self.robot.patrol or self.encounters or self.world != Floor()):
+            raise ValueError("staging: it makes its own world, people and patrol, so the scenario may have none")
+        if self.staging and not self.run.encounters:
+            raise ValueError("run: staged encounters have no days or seconds; give a number of encounters")
+        if self.run.encounters and not (self.encounters or self.staging):
             raise ValueError("run.encounters: this scenario has no `encounters` section, so it records none")
         if self.encounters and (region := self.encounters.region) not in self.world.regions:
             raise ValueError(f"encounters.region: unknown region {region!r}; {suggest(region, self.world.regions)}")

@@ -7,6 +7,7 @@ import shapely
 
 from passerby.scenarios.schema import Scenario
 from passerby.sim.navigation import Site
+from passerby.tracks.passing import encounter_table, kind_of_pass
 
 _COLUMNS = {
     "encounter": "int64",
@@ -15,7 +16,6 @@ _COLUMNS = {
     "group": "int64",
     "robot_policy": "str",
 }
-_PARALLEL = 0.7  # the cosine, between the two errands, beyond which they count as the same or opposite way
 
 
 class EncounterCutter:
@@ -38,7 +38,7 @@ class EncounterCutter:
         """The walks through the region in which the two passed each other, close by and both on their way."""
         truth, robot = (pa.concat_tables(parts).to_pandas() for parts in self.poses.values())
         robot_t, robot_at = robot["t"].to_numpy(), (robot["x"] + 1j * robot["y"]).to_numpy()
-        drives, found = patrol.to_records(), list[dict[str, object]]()
+        drives, found = patrol.to_records(), list[pd.DataFrame]()
         for person, own in truth.groupby("person"):
             times, path = own["t"].to_numpy(), (own["x"] + 1j * own["y"]).to_numpy()
             for start, end in walks.loc[(walks["person"] == person) & walks["finished"], ["start", "end"]].to_numpy():
@@ -51,20 +51,10 @@ class EncounterCutter:
                 during = drives[(drives["start"] <= t[closest]) & (t[closest] <= drives["end"])]
                 if len(during) and abs(human - other)[closest] <= self.cuts.within:
                     origin, goal = self.site.goals["at"][[during[0]["origin_goal"], during[0]["goal"]]]
-                    if label := _kind(human, other, goal - origin):
-                        x = np.array([human.real, human.imag, other.real, other.imag])
-                        x += self.rng.normal(0, self.cuts.noise, x.shape)
-                        values = [len(found), t, *x, label, person, during[0]["policy"]]
-                        found.append(dict(zip(_COLUMNS, values, strict=True)))
-        tables = list(map(pd.DataFrame, found)) or [pd.DataFrame(columns=list(_COLUMNS))]
+                    label = kind_of_pass(human, other, human[-1] - human[0], goal - origin)
+                    if label != "other":
+                        noise = self.rng.normal(0, self.cuts.noise, (2, len(t), 2)).view(np.complex128)[..., 0]
+                        details = {"label": label, "group": person, "robot_policy": during[0]["policy"]}
+                        found.append(encounter_table(len(found), t, human + noise[0], other + noise[1], **details))
+        tables = found or [pd.DataFrame(columns=list(_COLUMNS))]
         return pd.concat(tables, ignore_index=True).astype(_COLUMNS)
-
-
-def _kind(human: np.ndarray, robot: np.ndarray, errand: complex) -> str | None:
-    """By the way that the robot is bound, and by who is ahead, along the human's way, before and after."""
-    way = np.sign(human[-1] - human[0])
-    before, after = ((robot - human)[[0, -1]] * np.conj(way)).real
-    alignment = (np.sign(errand) * np.conj(way)).real
-    if before > 0 > after:
-        return "head_on" if alignment < -_PARALLEL else "human_overtakes" if alignment > _PARALLEL else "crossing"
-    return "robot_overtakes" if before < 0 < after and alignment > _PARALLEL else None

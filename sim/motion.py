@@ -7,13 +7,14 @@ from passerby.sim.courtesy import make_way
 from passerby.sim.errands import arrive_if_there
 from passerby.sim.geometry import capped, clamp, cross, direction, dot, length, unit
 from passerby.sim.navigation import Site
-from passerby.sim.state import ROBOT, Body, Crowd, Rules
+from passerby.sim.state import NOBODY, ROBOT, Body, Crowd, Rules
 from passerby.sim.steering import ELBOW_ROOM, avoid, follow_way, jostle
 from passerby.tracks.compiled import inline, part
 
 PERSONAL_SPACE = 1.2  # m between centres (Hall 1968)
 _RELAXATION = 0.2  # s in which a person takes up the velocity that they want
 _AGILITY = 3.5  # m/s², at most
+_GENTLE = 0.4  # the share of its braking that the robot plans on near people, so that it does not herd them
 _STILL = 0.03  # m/s
 
 
@@ -54,7 +55,7 @@ def move_bodies(crowd: Crowd, site: Site, rules: Rules) -> None:
 @inline
 def _reach(me: Body, rules: Rules, i: int) -> float:
     braking = (me.speed + rules.acceleration * rules.dt) ** 2 / (2 * rules.acceleration) if i == ROBOT else 0.0
-    return max(ELBOW_ROOM, contact_reach(me.speed), braking + me.speed * rules.dt)
+    return max(ELBOW_ROOM, contact_reach(me.speed), braking / _GENTLE + me.speed * rules.dt)
 
 
 @inline
@@ -88,7 +89,8 @@ def _drive(crowd: Crowd, rules: Rules, count: int, wanted: complex) -> bool:
     creep = rules.acceleration * dt  # the change of speed in one step, so also a speed it can stop from
     speed = length(wanted) * max(dot(base.forward, unit(wanted)), 0.0) ** 3
     for n in range(count):
-        speed = min(speed, max(math.sqrt(2 * rules.acceleration * crowd.contacts[n].gap) - creep, creep))
+        room = crowd.contacts[n].gap * (1.0 if crowd.contacts[n].body == NOBODY else _GENTLE)
+        speed = min(speed, max(math.sqrt(2 * rules.acceleration * room) - creep, creep))
     base.speed += clamp(speed - base.speed, -creep, creep)
     base.speed *= free_share(crowd.contacts, count, base.forward * (base.speed * dt))
     me.velocity = base.forward * base.speed

@@ -14,7 +14,7 @@ import pyarrow.parquet as pq
 from passerby.sim.day import Batch
 from passerby.tracks.output import staged
 
-NUMBERED = {"track": "labels", "walk": "walks", "encounter": "encounters"}  # each id, and a table of them all
+NUMBERED = {"track": "tracks", "walk": "walks", "encounter": "encounters"}  # each id, and a table of them all
 _ROW_GROUP = 1 << 19
 
 
@@ -31,7 +31,7 @@ class Part(Protocol):
 def _count(counts: dict[str, int], name: str, rows: pa.Table) -> None:
     for column, table in NUMBERED.items():
         if name == table and len(rows):
-            counts[column] = pc.max(rows[column]).as_py() + 1
+            counts[column] = max(counts.get(column, 0), pc.max(rows[column]).as_py() + 1)
 
 
 class PartInMemory:
@@ -79,7 +79,11 @@ def joined(parts: Sequence[Part], name: str, encounters: int | None) -> Iterator
             for place, column in enumerate(rows.schema):
                 if before[column.name]:
                     rows = rows.set_column(place, column, pc.add(rows[place], before[column.name]))
-            yield (rows.filter(pc.less(rows["encounter"], encounters)) if name == "encounters" and encounters else rows)
+            yield (
+                rows.filter(pc.less(rows["encounter"], encounters))
+                if encounters and "encounter" in rows.schema.names
+                else rows
+            )
         before.update(part.counts)
 
 

@@ -12,7 +12,8 @@ from joblib import Parallel, cpu_count, delayed
 
 from passerby.scenarios import Scenario, load_scenario
 from passerby.sim.checks import checked_site
-from passerby.sim.day import simulate_day
+from passerby.sim.day import Batch, simulate_day
+from passerby.sim.staging import stage_day
 from passerby.sim.parts import Part, PartInMemory, PartOnDisk, joined, write_tables
 from passerby.tracks.dataset import Dataset, write_description
 from passerby.tracks.errors import InputError, reading
@@ -51,14 +52,16 @@ def simulate(
     if out is not None:
         check_free(out, force)
     with reading("scenario" if isinstance(source, Scenario) else source):
-        site = checked_site(scenario)
+        site = None if scenario.staging else checked_site(scenario)
+
+    def batches(day: int, steps: int) -> Iterator[Batch]:
+        return simulate_day(scenario, site, seed, day, steps) if site else stage_day(scenario, seed, day)
+
     manifest = {"source": "simulation", "seed": seed, "scenario": scenario.model_dump(mode="json")}
     world, limit, threads = scenario.world.geometry(), scenario.run.encounters, workers or cpu_count()
 
     if out is None:
-        parts = _run_days(
-            scenario, lambda *day: PartInMemory(simulate_day(scenario, site, seed, *day)), threads, progress
-        )
+        parts = _run_days(scenario, lambda *day: PartInMemory(batches(*day)), threads, progress)
         tables = {name: pa.concat_tables(joined(parts, name, limit)).to_pandas() for name in parts[0].names}
         return Dataset(tables, world, manifest)
 
@@ -66,7 +69,7 @@ def simulate(
         scratch = _resume(folder, manifest)
 
         def run_day(day: int, steps: int) -> Part:
-            return PartOnDisk(scratch / str(day), simulate_day(scenario, site, seed, day, steps))
+            return PartOnDisk(scratch / str(day), batches(day, steps))
 
         parts = _run_days(scenario, run_day, threads, progress)
         if len(parts) == 1 and not limit:

@@ -7,11 +7,18 @@ from zipfile import BadZipFile
 
 from passerby.tracks.dataset import Dataset
 from passerby.tracks.errors import InputError, lookup, reading
-from passerby.tracks.formats import edinburgh, eth, lincoln, plain
+from passerby.tracks.formats import edinburgh, eth, juelich, lincoln, navwareset, plain
 from passerby.tracks.output import PathLike
 from passerby.tracks.world import read_landmarks
 
-FORMATS = {"edinburgh": edinburgh, "eth": eth, "lincoln": lincoln, "table": plain}  # tried in this order
+FORMATS = {  # tried in this order
+    "edinburgh": edinburgh,
+    "eth": eth,
+    "juelich": juelich,
+    "navwareset": navwareset,
+    "lincoln": lincoln,
+    "table": plain,
+}
 
 
 def load(path: PathLike, *, format: str | None = None, landmarks: PathLike | None = None) -> Dataset:
