@@ -6,18 +6,27 @@ from typing import TYPE_CHECKING, Any
 from passerby.qsr.allen import Allen, allen
 from passerby.qsr.calculi import CALCULI
 from passerby.qsr.calculus import Calculus, Frames
-from passerby.qsr.encoder import PAPER_ENCODING, Encoder, Encoding
-from passerby.qsr.graphlets import CodeBook, Graphlet
-from passerby.qsr.neighbourhood import neighbourhood_graph
-from passerby.qsr.qstag import qstag
 from passerby.qsr.relations import relations
 
 if TYPE_CHECKING:
+    from passerby.qsr.activity_graph import qstag
     from passerby.qsr.behaviours import BehaviourModel
-    from passerby.qsr.encounters import EncounterClassifier, EncounterSettings
+    from passerby.qsr.encoder import PAPER_ENCODING, Encoder, Encoding
+    from passerby.qsr.encounters import EncounterClassifier
+    from passerby.qsr.graphlets import CodeBook, Graphlet
+    from passerby.qsr.neighbourhood import neighbourhood_graph
+    from passerby.qsr.sequences import Smoothing
 
-# Importing scikit-learn takes over a second, so the estimators load when they are first named.
-_ESTIMATORS = {"BehaviourModel": "behaviours", "EncounterClassifier": "encounters", "EncounterSettings": "encounters"}
+# scikit-learn, numba and networkx take two seconds to import, so these load when they are first named.
+_LAZY = {
+    "activity_graph": ["qstag"],
+    "behaviours": ["BehaviourModel"],
+    "encoder": ["PAPER_ENCODING", "Encoder", "Encoding"],
+    "encounters": ["EncounterClassifier"],
+    "graphlets": ["CodeBook", "Graphlet"],
+    "neighbourhood": ["neighbourhood_graph"],
+    "sequences": ["Smoothing"],
+}
 
 __all__ = [
     "CALCULI",
@@ -29,9 +38,9 @@ __all__ = [
     "Encoder",
     "Encoding",
     "EncounterClassifier",
-    "EncounterSettings",
     "Frames",
     "Graphlet",
+    "Smoothing",
     "allen",
     "neighbourhood_graph",
     "qstag",
@@ -40,6 +49,7 @@ __all__ = [
 
 
 def __getattr__(name: str) -> Any:
-    if name not in _ESTIMATORS:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{_ESTIMATORS[name]}"), name)
+    for module, names in _LAZY.items():
+        if name in names:
+            return getattr(import_module(f"{__name__}.{module}"), name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -1,21 +1,21 @@
-"""Tell kinds of encounter apart, with one HMM over QTC_C states for each (Dondrup et al. 2014)."""
+"""Tell kinds of encounter apart, and foresee how they go on (after Dondrup et al. 2014)."""
 
-from dataclasses import asdict, dataclass
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from scipy.special import softmax
 from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.metrics import euclidean_distances
 from sklearn.utils.validation import check_is_fitted
 
-from passerby.qsr.calculus import UNDEFINED, Frames, points
-from passerby.qsr.episodes import episodes
-from passerby.qsr.hmm import END, START, STATES, build_hmm, train_hmm
-from passerby.qsr.qtc import QTC_C
+from passerby.qsr import hmm
+from passerby.qsr.enriched import time_shares
+from passerby.qsr.linear import fit_weights, logits
+from passerby.qsr.sequences import Smoothing, state_sequences
+from passerby.qsr.sides import LEFT, fit_sides
 from passerby.qsr.storage import save_model, stored_model
-from passerby.tracks.arrays import Floats, Ints, offsets_of, owners, ranges
+from passerby.tracks.arrays import Floats
 from passerby.tracks.classes import encounter_classes
 from passerby.tracks.dataset import Dataset, as_paths
 from passerby.tracks.errors import InputError, lookup
@@ -23,127 +23,202 @@ from passerby.tracks.output import PathLike
 from passerby.tracks.paths import Encounters
 
 EncounterData = Dataset | pd.DataFrame | Encounters
-
-
-@dataclass(frozen=True, kw_only=True)
-class EncounterSettings:
-    """How positions become states, and how the HMMs are trained."""
-
-    step: float = 0.1  # s between frames
-    smoothing: float = 0.1  # s averaged into a frame
-    threshold: float = 0.01  # m per step; a smaller movement counts as none
-    rounds: int = 4  # of Baum-Welch
-    learn_emissions: bool = True
-
-
-PRESETS = {"default": EncounterSettings(smoothing=0.3, learn_emissions=False), "paper": EncounterSettings()}
-
-
-def state_sequences(encounters: Encounters, settings: EncounterSettings) -> list[Ints]:
-    """Each encounter's QTC_C states, with the human as k and with equal neighbours collapsed."""
-    frames = encounters.resample(settings.step, settings.smoothing)
-    counts = np.maximum(frames.lengths - 1, 0)
-    now = ranges(frames.first + 1, counts)
-    human, robot = points(frames.xy[:, :2]), points(frames.xy[:, 2:])
-    tolerance = settings.threshold * (frames.t[now] - frames.t[now - 1]) / settings.step
-    states = QTC_C.relate(Frames(human[now], robot[now], human[now - 1], robot[now - 1], tolerance))
-    defined = states != UNDEFINED
-    found = episodes(states[defined], offsets_of(np.bincount(owners(counts)[defined], minlength=len(counts))))
-    return np.split(found.state, np.searchsorted(found.sequence, np.arange(1, len(encounters))))
+NONE = "none"  # the answer for an encounter unlike all that were learned
+PRESETS = {"default": Smoothing(window=0.4, step=0.2, threshold=0.02), "paper": Smoothing()}
+_ENDED, _ONGOING = (1.0, 0.85, 0.7), (1.0, 0.8, 0.6, 0.45, 0.3, 0.15)  # the beginnings that each is learned from
+_EXAMPLES = 1500  # kept, to tell what is unlike them all
+_UNFAMILIAR = 0.02  # the share of training encounters that would themselves be answered `NONE`
 
 
 class EncounterClassifier(ClassifierMixin, BaseEstimator):
-    """A scikit-learn classifier of encounters. `settings`, if given, replace those of the `preset`.
+    """A scikit-learn classifier of encounters.
 
-    After fitting, `hmms_` maps each of `classes_` to its hmmlearn model.
+    Both presets learn one hmmlearn model over QTC_C for each class, in `hmms_`. With `preset="paper"` their
+    likelihoods decide the class. By default it is decided by the time spent in enriched states, which also
+    know distance, speed and direction. `smoothing` replaces the preset's, for the HMMs.
     """
 
-    def __init__(self, *, preset: str = "default", settings: EncounterSettings | None = None) -> None:
+    def __init__(self, *, preset: str = "default", smoothing: Smoothing | None = None) -> None:
         self.preset = preset
-        self.settings = settings
+        self.smoothing = smoothing
 
     def fit(self, X: EncounterData, y: Any = None) -> Self:
         """Learn from the encounters that have a class: `y`, or else the data's `label` column."""
-        self.settings_ = self.settings or lookup("preset", self.preset, PRESETS)
-        encounters = as_paths(X, Encounters)
-        labels = _labels(X, y, len(encounters))
-        sequences = state_sequences(encounters, self.settings_)
-        self.classes_ = np.unique(labels.dropna().tolist())
-        if len(self.classes_) < 2:
-            raise InputError(f"learning needs two classes or more, but the data has {self.classes_.tolist()}")
+        smoothing = lookup("preset", self.preset, PRESETS)
+        self.smoothing_, encounters = self.smoothing or smoothing, as_paths(X, Encounters)
+        classes, names = pd.factorize(_labels(X, y, len(encounters)), sort=True)
+        if len(names) < 2:
+            raise InputError(f"learning needs two classes or more, but the data has {names.tolist()}")
+        self.classes_ = np.array(names.tolist())
+        encounters, classes = encounters[classes >= 0], classes[classes >= 0]
+        sequences = state_sequences(encounters, self.smoothing_)
         self.hmms_ = {}
-        for name in self.classes_.tolist():
-            own = [np.r_[START, sequences[i], END] for i in np.flatnonzero(labels == name) if len(sequences[i])]
-            if not own:
+        for number, name in enumerate(names.tolist()):
+            own = [sequences[row] for row in np.flatnonzero(classes == number)]
+            if not any(map(len, own)):
                 raise InputError(f"every encounter of the class {name!r} is too short to learn from")
-            self.hmms_[name] = train_hmm(
-                own, rounds=self.settings_.rounds, learn_emissions=self.settings_.learn_emissions
-            )
+            self.hmms_[name] = hmm.train_hmm(own)
+
+        shares = {fraction: time_shares(encounters.head(fraction)) for fraction in {*_ENDED, *_ONGOING}}
+        self.weights_ = np.zeros((2, shares[1.0].shape[1] + 1, len(names)))  # for ended, and for ongoing ones
+        if self.preset != "paper":
+            self.weights_[0] = fit_weights([shares[part] for part in _ENDED], classes, len(names), 2.0)
+            self.weights_[1] = fit_weights([shares[part] for part in _ONGOING], classes, len(names), 10.0)
+        self.side_weights_ = fit_sides(encounters)
+        kept = np.random.default_rng(0).permutation(len(classes))[: _EXAMPLES // 3]
+        self.examples_ = np.array([shares[part][kept] for part in (1.0, 0.6, 0.3)])
+        self.reach_ = np.array([_reach(self.examples_[:1]), _reach(self.examples_)])
         return self
 
-    def log_likelihood(self, X: EncounterData, *, ongoing: bool = False) -> Floats:
-        """A row for each encounter and a column for each class; NaN where it is too short to judge.
-
-        An `ongoing` encounter is not expected to end at its last pose.
-        """
-        check_is_fitted(self)
-        encounters = as_paths(X, Encounters)
-        scores = np.full((len(encounters), len(self.classes_)), np.nan)
-        for row, states in enumerate(state_sequences(encounters, self.settings_)):
-            if len(states):
-                symbols = np.r_[START, states] if ongoing else np.r_[START, states, END]
-                scores[row] = [hmm.score(symbols[:, None]) for hmm in self.hmms_.values()]
-        return scores
-
     def predict_proba(self, X: EncounterData, *, ongoing: bool = False) -> Floats:
-        """Class probabilities under equal priors. An encounter too short to judge keeps the priors."""
-        return np.asarray(softmax(np.nan_to_num(self.log_likelihood(X, ongoing=ongoing)), axis=1))
+        """Class probabilities under equal priors, which one that is too short to judge keeps.
+
+        An `ongoing` encounter has not ended at its last pose.
+        """
+        return np.nan_to_num(self._probabilities(as_paths(X, Encounters), ongoing), nan=1 / len(self.classes_))
 
     def predict(self, X: EncounterData, *, ongoing: bool = False) -> NDArray[Any]:
         """The likeliest class of each encounter. `classify` also says which were too short to judge."""
-        return self.classes_[self.predict_proba(X, ongoing=ongoing).argmax(axis=1)]
+        return np.asarray(self.classes_[self.predict_proba(X, ongoing=ongoing).argmax(axis=1)])
 
-    def classify(self, X: EncounterData, *, ongoing: bool = False) -> pd.DataFrame:
-        """`encounter,predicted,confidence`, empty where an encounter is too short to judge."""
+    def classify(self, X: EncounterData, *, ongoing: bool = False, reject: bool = False) -> pd.DataFrame:
+        """`encounter,predicted,confidence`, empty where an encounter is too short to judge.
+
+        With `reject`, one whose `unfamiliarity` is over 1 is predicted as "none", without a confidence.
+        """
         encounters = as_paths(X, Encounters)
-        scores = self.log_likelihood(encounters, ongoing=ongoing)
-        chances = softmax(np.nan_to_num(scores), axis=1)
-        best = pd.array(self.classes_[chances.argmax(axis=1)].tolist())
-        table = pd.DataFrame({"predicted": best, "confidence": chances.max(axis=1)})
-        table.loc[np.isnan(scores[:, 0])] = None
-        table.insert(0, "encounter", encounters.ids)
-        return table
+        chances = self._probabilities(encounters, ongoing)
+        confidence = pd.Series(chances.max(axis=1))
+        predicted = pd.Series(self.classes_[np.nan_to_num(chances).argmax(axis=1)], dtype=object).where(
+            confidence.notna()
+        )
+        if reject:
+            unlike = confidence.notna() & (self.unfamiliarity(encounters, ongoing=ongoing) > 1)
+            predicted, confidence = predicted.mask(unlike, NONE), confidence.mask(unlike)
+        return pd.DataFrame({"encounter": encounters.ids, "predicted": predicted, "confidence": confidence})
+
+    def unfamiliarity(self, X: EncounterData, *, ongoing: bool = False) -> Floats:
+        """The distance to the nearest training encounter; 2% of those would themselves get over 1."""
+        check_is_fitted(self)
+        examples = np.vstack(self.examples_ if ongoing else self.examples_[:1])
+        distances = euclidean_distances(time_shares(as_paths(X, Encounters)), examples)
+        return np.asarray(distances.min(axis=1) / self.reach_[int(ongoing)])
+
+    def decode(self, X: EncounterData, *, ongoing: bool = False) -> list[list[str]]:
+        """Each encounter as the likeliest legal sequence of QTC_C states, under the HMM of its predicted class."""
+        encounters = as_paths(X, Encounters)
+        pairs = zip(
+            self.predict(encounters, ongoing=ongoing), state_sequences(encounters, self.smoothing_), strict=True
+        )
+        return [hmm.decode(self.hmms_[name], states, ongoing=ongoing) if len(states) else [] for name, states in pairs]
+
+    def next_states(self, X: EncounterData) -> pd.DataFrame:
+        """For each ongoing encounter, the probability of each QTC_C state coming next, and of the end."""
+        encounters = as_paths(X, Encounters)
+        pairs = zip(
+            self.predict_proba(encounters, ongoing=True), state_sequences(encounters, self.smoothing_), strict=True
+        )
+        rows = [chances @ [hmm.next_states(one, states) for one in self.hmms_.values()] for chances, states in pairs]
+        return pd.DataFrame(rows, pd.Index(encounters.ids, name="encounter"), hmm.STATES).drop(columns="start")
+
+    def passes_left(self, X: EncounterData) -> Floats:
+        """For each ongoing encounter, the probability that the person goes left of the robot, as they see it."""
+        check_is_fitted(self)
+        return _softmax(logits(self.side_weights_, time_shares(as_paths(X, Encounters))))[:, LEFT]
+
+    def live(self) -> "LiveEncounter":
+        """One encounter, to be fed as it happens."""
+        check_is_fitted(self)
+        return LiveEncounter(self)
 
     def save(self, out: PathLike, *, force: bool = False) -> None:
         """Write the fitted model, as data only."""
         check_is_fitted(self)
-        arrays = {
-            "transitions": [hmm.transmat_ for hmm in self.hmms_.values()],
-            "emissions": [hmm.emissionprob_ for hmm in self.hmms_.values()],
-        }
-        save_model(
-            "encounters", {"settings": asdict(self.settings_), "classes": self.classes_}, arrays, out, force=force
-        )
+        arrays = {name: getattr(self, f"{name}_") for name in ("weights", "side_weights", "examples", "reach")}
+        arrays["matrices"] = [[one.transmat_, one.emissionprob_] for one in self.hmms_.values()]
+        header = {"preset": self.preset, "smoothing": vars(self.smoothing_), "classes": self.classes_}
+        save_model("encounters", header, arrays, out, force=force)
 
     @classmethod
     def load(cls, path: PathLike) -> Self:
         """The model that `save` wrote."""
         with stored_model("encounters", path) as stored:
-            settings, classes = EncounterSettings(**stored.header["settings"]), stored.header["classes"]
-            model = cls(settings=settings)
-            model.settings_, model.classes_ = settings, np.array(classes)
-            shape = (len(classes), len(STATES), len(STATES))
-            matrices = [stored.array(key, float, *shape) for key in ("transitions", "emissions")]
-            if not np.allclose(np.sum(matrices, axis=-1), 1) or np.min(matrices) < 0:
+            smoothing, classes = Smoothing(**stored.header["smoothing"]), stored.header["classes"]
+            model = cls(preset=stored.header["preset"], smoothing=smoothing)
+            model.smoothing_, model.classes_ = smoothing, np.array(classes)
+            matrices = stored.array("matrices", float, len(classes), 2, len(hmm.STATES), len(hmm.STATES))
+            if not np.allclose(matrices.sum(axis=-1), 1) or matrices.min() < 0:
                 raise InputError("the model is damaged: its rows are not probabilities")
-            model.hmms_ = dict(zip(classes, map(build_hmm, *matrices), strict=True))
+            model.hmms_ = {name: hmm.build_hmm(*pair) for name, pair in zip(classes, matrices, strict=True)}
+            model.examples_, model.reach_ = stored.array("examples", float, 3, -1, -1), stored.array("reach", float, 2)
+            model.weights_ = stored.array("weights", float, 2, model.examples_.shape[2] + 1, len(classes))
+            model.side_weights_ = stored.array("side_weights", float, model.weights_.shape[1], 2)
         return model
+
+    def _probabilities(self, encounters: Encounters, ongoing: bool) -> Floats:
+        """NaN for an encounter that is too short to judge."""
+        if not hasattr(self, "reach_"):
+            check_is_fitted(self, "reach_")
+        if self.preset == "paper":
+            sequences = state_sequences(encounters, self.smoothing_)
+            scores = hmm.log_likelihoods(list(self.hmms_.values()), sequences, ongoing=ongoing)
+            judged = np.array([len(states) > 0 for states in sequences], dtype=bool)
+        else:
+            shares = time_shares(encounters)
+            scores, judged = logits(self.weights_[int(ongoing)], shares), shares.any(axis=1)
+        return np.where(judged[:, None], _softmax(scores), np.nan)
+
+
+class Belief(NamedTuple):
+    """What the model says of an encounter so far."""
+
+    predicted: Any
+    confidence: float
+    probabilities: Floats  # in the order of the model's `classes_`
+
+
+class LiveEncounter:
+    """Made by `EncounterClassifier.live`. `so_far` can be given to any of the model's methods."""
+
+    def __init__(self, model: EncounterClassifier) -> None:
+        self._model = model
+        self.so_far = Encounters(np.zeros(1, np.int64), np.zeros(2, np.int64), np.zeros(0), np.zeros((0, 4)))
+
+    def update(self, t: Any, human: Any, robot: Any) -> Belief | None:
+        """Add a time with the x, y of each, or several with a row for each. None while it is too short to judge."""
+        times, rows = np.append(self.so_far.t, t), [np.atleast_2d(xy) for xy in (human, robot)]
+        if any(xy.shape != (len(times) - len(self.so_far.t), 2) for xy in rows):
+            raise InputError("each time needs one x, y of the human and one of the robot")
+        xy = np.vstack([self.so_far.xy, np.hstack(rows)])
+        if not np.isfinite(times.sum() + xy.sum()) or (times[1:] <= times[:-1]).any():
+            raise InputError("times must rise, and all values must be finite")
+        self.so_far = Encounters(self.so_far.ids, np.array([0, len(times)]), times, xy)
+        (chances,) = self._model._probabilities(self.so_far, ongoing=True)
+        best = chances.argmax()
+        return (
+            None if np.isnan(chances[0]) else Belief(self._model.classes_[best].item(), float(chances[best]), chances)
+        )
+
+
+def _softmax(scores: Floats) -> Floats:
+    odds = np.exp(scores - scores.max(axis=1, keepdims=True))
+    return np.asarray(odds / odds.sum(axis=1, keepdims=True))
+
+
+def _reach(examples: Floats) -> float:
+    """How far nearly every example is from the nearest one of another encounter."""
+    own = np.tile(np.arange(examples.shape[1]), len(examples))
+    distances = np.where(own[:, None] == own, np.inf, euclidean_distances(np.vstack(examples)))
+    return max(float(np.quantile(distances.min(axis=1), 1 - _UNFAMILIAR)), 1e-6)
 
 
 def _labels(X: EncounterData, y: Any, count: int) -> pd.Series:
-    if y is None and isinstance(X, Encounters):
+    if y is not None:
+        labels = pd.Series(list(y))
+    elif isinstance(X, Encounters):
         raise InputError("bare Encounters have no labels; pass them as y")
-    labels = pd.Series(list(y)) if isinstance(X, Encounters) or y is not None else encounter_classes(X)
+    else:
+        labels = encounter_classes(X)
     if len(labels) != count:
         raise InputError(f"there are {len(labels)} labels for {count} encounters")
     return labels

@@ -1,22 +1,26 @@
 """The 83-state HMM over QTC_C: 81 states, a start and an end (Dondrup et al. 2014)."""
 
 from collections.abc import Sequence
+from functools import cache
 from typing import Any
 
 import networkx as nx
 import numpy as np
 from hmmlearn.hmm import CategoricalHMM
 
+from passerby.qsr.batched import Batch, BatchedHMM
 from passerby.qsr.neighbourhood import legal_transitions
 from passerby.qsr.qtc import QTC_C
 from passerby.tracks.arrays import Bools, Floats, Ints
 
 STATES = (*QTC_C.labels, "start", "end")
 START, END = STATES.index("start"), STATES.index("end")
+ROUNDS = 4  # of Baum-Welch
 CORRECT_EMISSION = 0.95
 PSEUDO_PROBABILITY = 1e-10  # what was never seen is very unlikely, but not impossible
 
 
+@cache
 def allowed_transitions() -> Bools:
     """The conceptual neighbourhood, and the ways from the start and to the end."""
     allowed = np.zeros((len(STATES), len(STATES)), dtype=bool)
@@ -27,13 +31,13 @@ def allowed_transitions() -> Bools:
 
 def build_hmm(transitions: Floats, emissions: Floats, **training: Any) -> CategoricalHMM:
     """An hmmlearn model with these matrices, which begins in the start state."""
-    hmm = CategoricalHMM(len(STATES), n_features=len(STATES), init_params="", implementation="scaling", **training)
+    hmm = BatchedHMM(len(STATES), n_features=len(STATES), init_params="", implementation="scaling", **training)
     hmm.startprob_, hmm.transmat_, hmm.emissionprob_ = np.eye(len(STATES))[START], transitions, emissions
     return hmm
 
 
-def train_hmm(sequences: Sequence[Ints], *, rounds: int, learn_emissions: bool) -> CategoricalHMM:
-    """Baum-Welch from uniform legal transitions, on sequences that run from `START` to `END`."""
+def train_hmm(sequences: Sequence[Ints], *, rounds: int = ROUNDS) -> CategoricalHMM:
+    """Baum-Welch from uniform legal transitions, on sequences of QTC_C states. Empty ones are left out."""
     transitions = allowed_transitions().astype(np.float64)
     transitions[END, END] = 1.0  # hmmlearn needs every row to be a distribution
     emissions = np.eye(len(STATES))
@@ -41,13 +45,52 @@ def train_hmm(sequences: Sequence[Ints], *, rounds: int, learn_emissions: bool) 
     hmm = build_hmm(
         transitions / transitions.sum(axis=1, keepdims=True),
         emissions,
-        params="te" if learn_emissions else "t",
+        params="te",
         n_iter=rounds,
         tol=-np.inf,
         transmat_prior=1 + PSEUDO_PROBABILITY,  # hmmlearn adds prior - 1, except where there was a zero
         emissionprob_prior=1 + PSEUDO_PROBABILITY * (emissions > 0),
     )
-    return hmm.fit(np.concatenate(sequences)[:, None], [len(sequence) for sequence in sequences])
+    framed = [frame(states) for states in sequences if len(states)]
+    return hmm.fit(np.concatenate(framed)[:, None], list(map(len, framed)))
+
+
+def frame(states: Ints, *, ongoing: bool = False) -> Ints:
+    """The symbols of a sequence: the start, its states and, unless it is ongoing, the end."""
+    return np.concatenate([[START], states, [END] * (not ongoing)]).astype(np.int64)
+
+
+def log_likelihoods(hmms: Sequence[CategoricalHMM], sequences: Sequence[Ints], *, ongoing: bool = False) -> Floats:
+    """A row for each sequence of states, and a column for each model."""
+    parts = [sequences[first : first + 200] for first in range(0, len(sequences), 200)]
+    scores = [Batch.of([frame(states, ongoing=ongoing) for states in part]).log_likelihoods(hmms) for part in parts]
+    return np.concatenate([np.zeros((0, len(hmms))), *scores])
+
+
+def decode(hmm: CategoricalHMM, states: Ints, *, ongoing: bool = False) -> list[str]:
+    """The likeliest legal states behind those observed, by Viterbi."""
+    hidden = hmm.decode(frame(states, ongoing=ongoing)[:, None], algorithm="viterbi")[1]
+    return [STATES[state] for state in hidden[1 : len(states) + 1]]
+
+
+def next_states(hmm: CategoricalHMM, states: Ints) -> Floats:
+    """The probability of each of `STATES` being the next one observed."""
+    alpha = Batch.of([frame(states, ongoing=True)]).forward(hmm.startprob_, hmm.transmat_, hmm.emissionprob_)[0]
+    return np.asarray(alpha[-1] @ hmm.transmat_ @ hmm.emissionprob_)
+
+
+def sample_path(hmm: CategoricalHMM, rng: np.random.Generator, *, longest: int = 1000) -> list[str]:
+    """A random legal sequence of states, from the start until the end."""
+    path = [START]
+    while path[-1] != END and len(path) <= longest:
+        path.append(int(rng.choice(len(STATES), p=hmm.transmat_[path[-1]])))
+    return [STATES[state] for state in path if state < START]
+
+
+def most_probable_path(hmm: CategoricalHMM) -> list[str]:
+    """The single likeliest sequence of states from the start to the end."""
+    graph = hmm_graph(hmm, threshold=1e-300)
+    return list(nx.shortest_path(graph, "start", "end", weight=lambda a, b, edge: -np.log(edge["probability"]))[1:-1])
 
 
 def hmm_graph(hmm: CategoricalHMM, *, threshold: float = 0.15) -> nx.DiGraph:

@@ -22,6 +22,7 @@ _COLOURS = {
     "paper, QDC only": "C3",
     "k-means on coordinates": "C2",
     "EM on trajectories": "C4",
+    "forest on angle, speeds and distance": "C2",
 }
 
 

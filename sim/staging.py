@@ -19,7 +19,7 @@ from passerby.sim.plans import Person, Plan, Walk
 from passerby.sim.recorder import ROBOT_POSES, TRUTH, build_log
 from passerby.sim.sensor import build_eyes
 from passerby.sim.site import build_site
-from passerby.sim.state import NEVER, NOBODY, ROBOT
+from passerby.sim.state import NEVER, NOBODY, ROBOT, Crowd
 from passerby.sim.step import run
 from passerby.sim.tracker import build_tracker
 from passerby.tracks import InputError, World
@@ -86,12 +86,13 @@ class _Stage:
             distance = np.abs(human - robot)
             closest = int(distance.argmin())
             parted = np.flatnonzero(distance[closest:] > distance[closest] + rng.uniform(*staging.parting))
+            end = closest + parted[0] if len(parted) else len(distance)
             if kind == "other":
-                end = closest + parted[0] if len(parted) else rng.integers(len(distance) // 8, len(distance))
+                end = end if len(parted) else rng.integers(len(distance) // 8, len(distance))
             else:
-                end = closest + parted[0] if len(parted) else len(distance)
-                found = kind_of_pass(human[:end], robot[:end], *(role.end - role.start for role in roles))
-                if distance[closest] > 2.0 or not len(parted) or (found != kind and kind != "blind_corner"):
+                clear = closest + int((distance[closest:] > distance[closest] + 0.4).argmax()) + 1
+                found = kind_of_pass(human[:clear], robot[:clear], *(role.end - role.start for role in roles))
+                if distance[closest] > 2.0 or clear == closest + 1 or (found != kind and kind != "blind_corner"):
                     continue
             details = {"label": kind, "robot_policy": str(policy), "reaction": str(reaction)}
             return encounter_table(number, *self._capture(human[:end], robot[:end]), **details)
@@ -161,10 +162,29 @@ class _Stage:
         rules = rules._replace(in_reach=7.0)  # there is nobody else to attend to
         log, most = build_log(len(self.faults.targets))
         steps = min(round(_LONGEST / dt), most)
-        run(crowd, site, rules, self.eyes, self.faults, log, steps, steps)
+        second, closest = round(1 / dt), math.inf
+        for until in [*range(second, steps, second), steps]:
+            run(crowd, site, rules, self.eyes, self.faults, log, until, steps)
+            apart = abs(crowd.bodies[0]["at"] - crowd.bodies[1]["at"])
+            closest = min(closest, apart)
+            self._improvise(crowd, human.speed < robot.speed, passed=apart > closest + 1.0)
         tables = log.truth[: log.rows[TRUTH]], log.robot[: log.rows[ROBOT_POSES]]
-        first, second = (np.interp(np.arange(steps), rows["step"], rows["at"]) for rows in tables)
-        return first, second
+        walked, driven = (np.interp(np.arange(steps), rows["step"], rows["at"]) for rows in tables)
+        return walked, driven
+
+    def _improvise(self, crowd: Crowd, dawdles: bool, passed: bool) -> None:
+        """Each second, as real people and robots do: perhaps pause, or, once past, turn to go elsewhere."""
+        rng, (x, y), human = self.rng, self.half, crowd.bodies[1]
+        if rng.random() < (0.15 if dawdles else 0.02):
+            human["paused_until"] = crowd.clock[0]["now"] + rng.uniform(0.5, 6.0 if dawdles else 2.0)
+        for body in crowd.bodies if passed else ():
+            if rng.random() < 0.12:
+                to = body["at"] + complex(*rng.uniform(-2, 2, size=2))
+                in_north_south = abs(body["at"].imag) > y
+                width, height = (x, _ARM) if in_north_south else (_ARM, y)
+                self.site.spots[body["spot"]] = complex(
+                    *np.clip([to.real, to.imag], [0.5 - width, 0.5 - height], [width - 0.5, height - 0.5])
+                )
 
     def _capture(self, human: Path, robot: Path) -> tuple[np.ndarray, Path, Path]:
         """As some tracker would record it: mirrored or not, at some rate, with correlated noise."""

@@ -9,11 +9,12 @@ from passerby.tracks.errors import InputError, suggest
 
 
 def encounter_classes(
-    data: Dataset | pd.DataFrame, classes: Mapping[str, Sequence[str]] | None = None, *, column: str = "label"
+    data: Dataset | pd.DataFrame, classes: Mapping[str, Sequence[str]] | None = None, *, column: str = "label", strict: bool = True
 ) -> pd.Series:
     """The value of `column` for each encounter, indexed by encounter; missing where there is none.
 
     `classes` gives each class the labels that it pools. Encounters with other labels get no class.
+    Unless `strict` is off, each of those labels must occur.
     """
     table = data.encounters if isinstance(data, Dataset) else data
     if column not in table:
@@ -27,7 +28,7 @@ def encounter_classes(
     known, pooled = sorted(labels.dropna().unique()), dict[str, str]()
     for name, members in classes.items():
         for label in members:
-            if label not in known:
+            if strict and label not in known:
                 raise InputError(f"no encounter has the {column} {label!r}; {suggest(label, known)}")
             if pooled.setdefault(label, name) != name:
                 raise InputError(f"the {column} {label!r} is in two classes, {pooled[label]} and {name}")

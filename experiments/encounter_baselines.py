@@ -1,0 +1,40 @@
+"""Metric methods to hold the encounter classifier against."""
+
+import numpy as np
+from sklearn.ensemble import RandomForestClassifier
+from sklearn.tree import DecisionTreeClassifier
+
+from passerby.qsr.sides import LEFT, RIGHT, until
+from passerby.tracks import Encounters
+from passerby.tracks.arrays import Floats, Ints, owners
+
+ANGLE, FOREST = "angle between headings", "forest on angle, speeds and distance"
+
+
+def metric_features(encounters: Encounters) -> Floats:
+    """The angle between the two overall ways; then both mean speeds, both least speeds, and the least distance."""
+    both = np.ascontiguousarray(encounters.xy).view(np.complex128)
+    ways, frames = both[encounters.last] - both[encounters.first], encounters.resample(0.5, 0.5)
+    own, steps = owners(frames.lengths), np.abs(np.diff(frames.xy.view(np.complex128), axis=0)) / 0.5
+    speeds = np.abs(ways) / encounters.durations.clip(1e-3)[:, None]
+    least = speeds.copy()
+    np.minimum.at(least, own[1:][own[1:] == own[:-1]], steps[own[1:] == own[:-1]])
+    closest = np.minimum.reduceat(np.abs(both[:, 0] - both[:, 1]), encounters.first)
+    return np.c_[np.abs(np.angle(ways[:, 0] * ways[:, 1].conj())), speeds, least, closest]
+
+
+def metric_predictions(method: str, train: Encounters, labels: np.ndarray, test: Encounters, seed: int) -> np.ndarray:
+    """Fit `ANGLE` or `FOREST`, and predict."""
+    if method == ANGLE:
+        model, columns = DecisionTreeClassifier(max_leaf_nodes=2 * len(set(labels)), class_weight="balanced"), slice(1)
+    else:
+        model, columns = RandomForestClassifier(50, class_weight="balanced"), slice(None)
+    model.set_params(random_state=seed).fit(metric_features(train)[:, columns], labels)
+    return np.asarray(model.predict(metric_features(test)[:, columns]))
+
+
+def extrapolated_sides(encounters: Encounters) -> Ints:
+    """The passing side, if both kept the velocity of their last half second."""
+    earlier = until(encounters, encounters.t[encounters.last] - 0.5)
+    before, now = (np.diff(one.xy[one.last].view(np.complex128))[:, 0] for one in (earlier, encounters))
+    return np.where((now * before.conj()).imag < 0, LEFT, RIGHT)

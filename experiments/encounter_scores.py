@@ -1,0 +1,131 @@
+"""Every method's answers on held-out encounters, and the scores that follow from them."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+import numpy as np
+import pandas as pd
+
+from passerby.experiments.encounter_baselines import ANGLE, FOREST, extrapolated_sides, metric_predictions
+from passerby.experiments.labelled import Labelled
+from passerby.qsr import EncounterClassifier
+from passerby.qsr.hmm import STATES
+from passerby.qsr.sequences import state_sequences
+from passerby.qsr.sides import LEFT, NEITHER, passing_sides, until
+
+DEFAULT, PAPER = "default", "paper"
+METHODS = (DEFAULT, PAPER, ANGLE, FOREST)
+BALANCED = "balanced accuracy"
+SIDE_LEAD = 1.5  # s before the closest approach, at which the side is predicted
+Splits = Iterable[tuple[Labelled, Labelled]]
+
+
+def cross_validation(data: Labelled, seed: int, repeats: int = 1) -> Splits:
+    """The training and test parts of each fold."""
+    return ((data[train], data[test]) for train, test in data.folds(repeats, seed))
+
+
+def answers(
+    splits: Splits, fractions: Sequence[float] = (1.0,), seed: int = 0, *, forecasts: bool = False
+) -> pd.DataFrame:
+    """`task,method,seen,encounter,class,right,confidence`. No answer is a wrong one."""
+    parts = []
+    for train, test in splits:
+        for method in METHODS:
+            if method in (DEFAULT, PAPER):
+                model = EncounterClassifier(preset=method).fit(train.encounters, train.labels)
+                if forecasts and method == DEFAULT:
+                    parts += _forecasts(model, train, test)
+            for seen in fractions:
+                part = test.encounters.head(seen)
+                if method in (DEFAULT, PAPER):
+                    table = model.classify(part, ongoing=seen < 1)
+                else:
+                    guesses = metric_predictions(method, train.encounters.head(seen), train.labels, part, seed)
+                    table = pd.DataFrame({"encounter": part.ids, "predicted": guesses})
+                right = table["predicted"].to_numpy(object) == test.labels
+                parts.append(
+                    table.assign(task="class", method=method, seen=seen, right=right, **{"class": test.labels})
+                )
+    return pd.concat(parts, ignore_index=True)
+
+
+def recalls(found: pd.DataFrame) -> pd.DataFrame:
+    """`task,method,seen,class,encounters,mean,low,high`, with a row of `BALANCED` too.
+
+    Intervals are Jeffreys' 95%, for the number of different encounters: repeats of the folds add none.
+    """
+    rng, rows = np.random.default_rng(0), []
+    for key, group in found.groupby(["task", "method", "seen"], sort=False):
+        classes = group.groupby("class").agg(count=("encounter", "nunique"), mean=("right", "mean"))
+        count, mean = classes["count"].to_numpy(), classes["mean"].to_numpy()
+        draws = rng.beta(count * mean + 0.5, count * (1 - mean) + 0.5, size=(4000, len(classes)))
+        columns = zip(
+            [*classes.index, BALANCED],
+            [*count, count.sum()],
+            [*mean, mean.mean()],
+            [*draws.T, draws.mean(axis=1)],
+            strict=True,
+        )
+        for name, size, value, sample in columns:
+            low, high = np.quantile(sample, [0.025, 0.975])
+            rows.append((*key, name, size, value, min(low, value), max(high, value)))
+    return pd.DataFrame(rows, columns=["task", "method", "seen", "class", "encounters", "mean", "low", "high"])
+
+
+def calibration(found: pd.DataFrame) -> pd.DataFrame:
+    """For bands of confidence: how many answers, their mean confidence, and how many were right."""
+    judged = found[(found["task"] == "class") & found["confidence"].notna()]
+    band = pd.cut(judged["confidence"], [0, 0.6, 0.8, 0.95, 1.0001], labels=["to 0.6", "to 0.8", "to 0.95", "to 1"])
+    groups = judged.groupby(["method", band.rename("band")], observed=True)
+    return groups.agg(
+        answers=("right", "size"), confidence=("confidence", "mean"), right=("right", "mean")
+    ).reset_index()
+
+
+def rejection(splits: Splits) -> pd.DataFrame:
+    """Each class is left out of training in turn: how often it, and the known ones, are answered "none"."""
+    rows = []
+    for train, test in splits:
+        for name in np.unique(test.labels) if len(set(train.labels)) > 2 else ():
+            known = train[train.labels != name]
+            model = EncounterClassifier(preset=PAPER).fit(known.encounters, known.labels)  # the presets reject alike
+            refused, is_new = model.unfamiliarity(test.encounters) > 1, test.labels == name
+            rows.append((name, refused[is_new].mean(), refused[~is_new].mean() if not is_new.all() else np.nan))
+    return pd.DataFrame(rows, columns=["class left out", "it is refused", "the others are refused"])
+
+
+def _forecasts(model: EncounterClassifier, train: Labelled, test: Labelled) -> Iterator[pd.DataFrame]:
+    """The passing side ahead of time, and the state that follows the first half, each beside a baseline."""
+    sides, closest = passing_sides(test.encounters)
+    passes = (sides != NEITHER) & (closest - test.encounters.t[test.encounters.first] >= SIDE_LEAD + 0.5)
+    early, sides = until(test.encounters[passes], closest[passes] - SIDE_LEAD), sides[passes]
+    guesses = {
+        DEFAULT: (model.passes_left(early) > 0.5) == (sides == LEFT),
+        "constant velocity": extrapolated_sides(early) == sides,
+    }
+    for method, right in guesses.items():
+        yield _rows("passing side", method, early.ids, right)
+
+    half = test.encounters.head(0.5)
+    pairs = list(zip(*(state_sequences(one, model.smoothing_) for one in (half, test.encounters)), strict=True))
+    goes_on = np.array([0 < len(so_far) < len(whole) for so_far, whole in pairs])
+    if goes_on.any():
+        now, following = np.array(
+            [whole[len(so_far) - 1 :][:2] for so_far, whole in pairs if 0 < len(so_far) < len(whole)]
+        ).T
+        counts = np.zeros((len(STATES),) * 2)
+        for states in state_sequences(train.encounters, model.smoothing_):
+            np.add.at(counts, (states[:-1], states[1:]), 1)
+        chances = model.next_states(half[goes_on]).drop(columns="end").to_numpy(copy=True)
+        chances[np.arange(len(now)), now] = 0  # equal neighbours are collapsed, so a state cannot follow itself
+        for method, guess in {
+            DEFAULT: chances.argmax(axis=1),
+            "commonest successor": counts[now].argmax(axis=1),
+        }.items():
+            yield _rows("next state", method, half.ids[goes_on], guess == following)
+
+
+def _rows(task: str, method: str, encounters: np.ndarray, right: np.ndarray) -> pd.DataFrame:
+    return pd.DataFrame(
+        {"task": task, "method": method, "seen": 1.0, "encounter": encounters, "class": "all", "right": right}
+    )

@@ -1,0 +1,85 @@
+"""The scaled forward-backward algorithm on many sequences at once, as one matrix product for each time step."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from hmmlearn.hmm import CategoricalHMM
+from scipy import sparse
+
+from passerby.tracks.arrays import Floats, Ints, offsets_of, owners, ranges
+
+
+class Batch:
+    """Sequences laid out by time: first all their first symbols, longest sequence first, and so on."""
+
+    def __init__(self, symbols: Ints, lengths: Ints) -> None:
+        order = np.argsort(-lengths, kind="stable")
+        widths = np.searchsorted(-lengths[order], -np.arange(lengths.max(initial=0)))  # sequences still going
+        self.sequence = order[ranges(np.zeros_like(widths), widths)]
+        self.symbols = symbols[offsets_of(lengths)[self.sequence] + owners(widths)]
+        self.starts: list[int] = offsets_of(widths).tolist()
+        self.count = len(lengths)
+
+    @classmethod
+    def of(cls, sequences: Sequence[Ints]) -> "Batch":
+        """From separate arrays."""
+        return cls(np.concatenate([np.zeros(0, np.int64), *sequences]), np.array(list(map(len, sequences)), np.int64))
+
+    def forward(self, start: Floats, transitions: Floats, emissions: Floats) -> tuple[Floats, Floats]:
+        """Each symbol's state probabilities given those before, and its own probability.
+
+        The matrices may have a leading axis of models, and then the results have it too.
+        """
+        alpha = np.ascontiguousarray(np.swapaxes(emissions, -1, -2)).take(self.symbols, axis=-2)
+        scale, before = np.empty((*alpha.shape[:-1], 1)), None
+        for first, end in zip(self.starts, self.starts[1:], strict=False):
+            now = alpha[..., first:end, :]
+            now *= start if before is None else before[..., : end - first, :] @ transitions
+            now /= np.add.reduce(now, axis=-1, keepdims=True, out=scale[..., first:end, :], initial=1e-300)
+            before = now
+        return alpha, scale[..., 0]
+
+    def log_likelihoods(self, hmms: Sequence[CategoricalHMM]) -> Floats:
+        """A row for each sequence, and a column for each of these models, which share their start."""
+        matrices = (np.array([getattr(hmm, name) for hmm in hmms]) for name in ("transmat_", "emissionprob_"))
+        logs = np.log(self.forward(hmms[0].startprob_, *matrices)[1])
+        return np.transpose([np.bincount(self.sequence, row, self.count) for row in logs])
+
+
+class BatchedHMM(CategoricalHMM):
+    """hmmlearn's model, with the same results, whose `fit` and `score` work on all the sequences at once."""
+
+    def score(self, X: Ints, lengths: Sequence[int] | None = None) -> float:
+        """The log-likelihood of the sequences together."""
+        self._check()
+        return float(_batch(X, lengths).log_likelihoods([self]).sum())
+
+    def _get_n_fit_scalars_per_param(self) -> None:
+        """hmmlearn counts every cell as a free parameter and logs a warning, though most are fixed at zero."""
+
+    def _do_estep(self, X: Ints, lengths: Sequence[int] | None) -> tuple[dict[str, Any], float]:
+        batch, backwards = _batch(X, lengths), np.ascontiguousarray(self.transmat_.T)
+        alpha, scale = batch.forward(self.startprob_, self.transmat_, self.emissionprob_)
+        beta, starts = np.ones_like(alpha), batch.starts
+        ahead = np.ascontiguousarray(self.emissionprob_.T)[batch.symbols]
+        ahead /= scale[:, None]
+        for previous, first, end in reversed(list(zip(starts, starts[1:], starts[2:], strict=False))):
+            ahead[first:end] *= beta[first:end]
+            np.matmul(ahead[first:end], backwards, out=beta[previous : previous + end - first])
+        widths = np.diff(starts)
+        earlier = ranges(np.array(starts[:-2], np.int64), widths[1:])
+        beta *= alpha  # now the posteriors
+        rows = np.arange(len(scale) + 1)
+        shown = sparse.csc_array((np.ones(len(scale)), batch.symbols, rows), shape=(self.n_features, len(scale)))
+        stats = {
+            "nobs": batch.count,
+            "start": beta[: starts[1]].sum(axis=0),
+            "trans": self.transmat_ * (alpha[earlier].T @ ahead[starts[1] :]),
+            "obs": (shown @ beta).T,
+        }
+        return stats, float(np.log(scale).sum())
+
+
+def _batch(X: Ints, lengths: Sequence[int] | None) -> Batch:
+    return Batch(np.asarray(X).ravel(), np.array([len(X)] if lengths is None else lengths, dtype=np.int64))

@@ -1,0 +1,59 @@
+"""Logistic regression on an encounter's shares of time in enriched states, with calibrated probabilities."""
+
+import warnings
+from collections.abc import Sequence
+
+import numpy as np
+from scipy.optimize import minimize_scalar
+from scipy.special import log_softmax
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.linear_model import LogisticRegression
+
+from passerby.tracks.arrays import Floats, Ints
+
+_FOLDS = 3
+
+
+def logits(weights: Floats, shares: Floats) -> Floats:
+    """`weights` has a row for each share and then one of intercepts, and a column for each class."""
+    return np.asarray(shares @ weights[:-1] + weights[-1])
+
+
+def fit_weights(
+    views: Sequence[Floats], classes: Ints, count: int, strength: float, *, calibrate: bool = True
+) -> Floats:
+    """Learn from several views of each encounter, such as its beginnings, with the classes weighted equally.
+
+    The weights are then scaled so that the probabilities fit encounters held out of training.
+    """
+    shares, own = np.vstack(views), np.tile(np.arange(len(classes)), len(views))
+    shares, own = shares[shares.any(axis=1)], own[shares.any(axis=1)]
+    weights = _regress(shares, classes[own], count, strength / len(views))
+    sizes = np.bincount(classes[np.unique(own)], minlength=count)
+    if not calibrate or sizes.min() < _FOLDS:
+        return weights
+    order = np.unique(own)[np.argsort(classes[np.unique(own)], kind="stable")]
+    fold, held_out = np.zeros(len(classes), int), np.empty((len(own), count))
+    fold[order] = np.arange(len(order)) % _FOLDS
+    for held in (fold[own] == number for number in range(_FOLDS)):
+        held_out[held] = logits(
+            _regress(shares[~held], classes[own[~held]], count, strength / len(views)), shares[held]
+        )
+    # Platt's soft targets: so few examples can only support so much confidence, even if none is missed.
+    doubt = 1 / (sizes[classes[own], None] + 2)
+    targets = np.where(np.eye(count)[classes[own]], 1 - doubt, doubt / (count - 1)) / sizes[classes[own], None]
+    best = minimize_scalar(lambda scale: -(targets * log_softmax(held_out * scale, axis=1)).sum(), bounds=(0.05, 5))
+    return np.asarray(weights * best.x)
+
+
+def _regress(shares: Floats, classes: Ints, count: int, strength: float) -> Floats:
+    weights, used = np.zeros((shares.shape[1] + 1, count)), np.flatnonzero(shares.any(axis=0))
+    present = np.unique(classes)
+    weights[-1] = np.where(np.isin(np.arange(count), present), 0.0, -50.0)
+    if len(present) > 1:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore", ConvergenceWarning)  # stopping early only regularises a little more
+            model = LogisticRegression(C=strength, class_weight="balanced", tol=3e-4).fit(shares[:, used], classes)
+        columns = present[-len(model.intercept_) :]  # with two classes, only the second has weights
+        weights[np.ix_(np.append(used, -1), columns)] = np.vstack([model.coef_.T, model.intercept_])
+    return weights

@@ -1,0 +1,47 @@
+"""Encounters as sequences of QTC_C states, as the second paper makes them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from passerby.qsr.calculus import UNDEFINED, Frames
+from passerby.qsr.episodes import episodes
+from passerby.qsr.neighbourhood import legal_transitions
+from passerby.qsr.qtc import QTC_C
+from passerby.tracks.arrays import Ints, offsets_of, owners, ranges
+from passerby.tracks.errors import InputError
+from passerby.tracks.paths import Encounters
+
+
+@dataclass(frozen=True, kw_only=True)
+class Smoothing:
+    """How positions become states."""
+
+    window: float = 0.1  # s averaged into a frame
+    step: float | None = None  # s between frames; by default the window, so that windows do not overlap
+    threshold: float = 0.01  # m per step; a smaller movement counts as none
+
+    def __post_init__(self) -> None:
+        if not (self.window >= 0.01 and (self.step is None or self.step >= 0.01) and self.threshold >= 0):
+            raise InputError(f"times must be 0.01 s or more, and the threshold 0 or more, in {self}")
+
+
+def state_sequences(encounters: Encounters, smoothing: Smoothing) -> list[Ints]:
+    """Each encounter's states, with the human as k and with equal neighbours collapsed."""
+    step = smoothing.step or smoothing.window
+    frames = encounters.resample(step, smoothing.window)
+    counts = np.maximum(frames.lengths - 1, 0)
+    now = ranges(frames.first + 1, counts)
+    human, robot = frames.xy.view(np.complex128).T
+    tolerance = smoothing.threshold * (frames.t[now] - frames.t[now - 1]) / step  # a step across a gap is longer
+    states = QTC_C.relate(Frames(human[now], robot[now], human[now - 1], robot[now - 1], tolerance))
+    defined = states != UNDEFINED
+    found = episodes(states[defined], offsets_of(np.bincount(owners(counts)[defined], minlength=len(counts))))
+    bounds = found.sequence.searchsorted(np.arange(len(encounters) + 1))
+    return [found.state[first:end] for first, end in zip(bounds, bounds[1:], strict=False)]
+
+
+def illegal_transitions(sequences: list[Ints]) -> int:
+    """How many transitions the conceptual neighbourhood does not allow."""
+    legal = legal_transitions(QTC_C)
+    return sum(int((~legal[states[:-1], states[1:]]).sum()) for states in sequences)

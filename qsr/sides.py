@@ -1,0 +1,42 @@
+"""The side on which a person passes the robot."""
+
+import numpy as np
+
+from passerby.qsr.enriched import time_shares
+from passerby.qsr.linear import fit_weights
+from passerby.tracks.arrays import Floats, Ints, owners
+from passerby.tracks.paths import Encounters
+
+LEFT, RIGHT, NEITHER = 0, 1, -1
+_SWEEP = 0.6  # rad through which the line between the two must turn, for there to have been a pass
+_AROUND = 1.0  # s on either side of the closest approach
+_LEADS = (0.7, 1.4, 2.1, 3.0)  # s before the closest approach, at which training examples are cut
+
+
+def passing_sides(encounters: Encounters) -> tuple[Ints, Floats]:
+    """Each one's side, and the time of its closest approach.
+
+    As in QTC, `LEFT` is to the left of the line from the person to the robot: they keep it on their right.
+    """
+    human, robot = np.ascontiguousarray(encounters.xy).view(np.complex128).T
+    line, own = robot - human, owners(encounters.lengths)
+    closest = encounters.t[np.lexsort((np.abs(line), own))[encounters.first]]
+    near = (np.abs(encounters.t - closest[own]) <= _AROUND)[1:] & (own[1:] == own[:-1])
+    sweep = np.bincount(own[1:], np.angle(line[1:] * line[:-1].conj()) * near, len(encounters))
+    return np.select([sweep < -_SWEEP, sweep > _SWEEP], [LEFT, RIGHT], NEITHER), closest
+
+
+def until(encounters: Encounters, times: Floats) -> Encounters:
+    """Each encounter up to its time, and at least its first pose."""
+    own = owners(encounters.lengths)
+    lengths = np.bincount(own, encounters.t <= times[own], len(encounters)).astype(np.int64).clip(1)
+    return encounters.cut(np.zeros_like(lengths), lengths)
+
+
+def fit_sides(encounters: Encounters) -> Floats:
+    """Weights for `linear.logits`. Each pass labels itself, and is also learned as its mirror image."""
+    sides, closest = passing_sides(encounters)
+    passes, sides, closest = encounters[sides != NEITHER], sides[sides != NEITHER], closest[sides != NEITHER]
+    mirrored = Encounters(passes.ids, passes.offsets, passes.t, passes.xy * [1, -1, 1, -1])
+    views = [np.vstack([time_shares(until(one, closest - lead)) for one in (passes, mirrored)]) for lead in _LEADS]
+    return fit_weights(views, np.append(sides, 1 - sides), 2, 1.0, calibrate=False)
