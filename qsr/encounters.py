@@ -26,7 +26,7 @@ EncounterData = Dataset | pd.DataFrame | Encounters
 NONE = "none"  # the answer for an encounter unlike all that were learned
 PRESETS = {"default": Smoothing(window=0.4, step=0.2, threshold=0.02), "paper": Smoothing()}
 _ENDED, _ONGOING = (1.0, 0.85, 0.7), (1.0, 0.8, 0.6, 0.45, 0.3, 0.15)  # the beginnings that each is learned from
-_EXAMPLES = 1500  # kept, to tell what is unlike them all
+_EXAMPLES, _KEPT = 500, (1.0, 0.6, 0.3)  # encounters and their beginnings, kept to tell what is unlike them all
 _UNFAMILIAR = 0.02  # the share of training encounters that would themselves be answered `NONE`
 
 
@@ -57,16 +57,17 @@ class EncounterClassifier(ClassifierMixin, BaseEstimator):
             own = [sequences[row] for row in np.flatnonzero(classes == number)]
             if not any(map(len, own)):
                 raise InputError(f"every encounter of the class {name!r} is too short to learn from")
-            self.hmms_[name] = hmm.train_hmm(own)
+            self.hmms_[name] = hmm.train_hmm(own, learn_emissions=self.preset == "paper")
 
-        shares = {fraction: time_shares(encounters.head(fraction)) for fraction in {*_ENDED, *_ONGOING}}
+        parts = _KEPT if self.preset == "paper" else {*_ENDED, *_ONGOING}
+        shares = {fraction: time_shares(encounters.head(fraction)) for fraction in parts}
         self.weights_ = np.zeros((2, shares[1.0].shape[1] + 1, len(names)))  # for ended, and for ongoing ones
         if self.preset != "paper":
             self.weights_[0] = fit_weights([shares[part] for part in _ENDED], classes, len(names), 2.0)
             self.weights_[1] = fit_weights([shares[part] for part in _ONGOING], classes, len(names), 10.0)
         self.side_weights_ = fit_sides(encounters)
-        kept = np.random.default_rng(0).permutation(len(classes))[: _EXAMPLES // 3]
-        self.examples_ = np.array([shares[part][kept] for part in (1.0, 0.6, 0.3)])
+        kept = np.random.default_rng(0).permutation(len(classes))[:_EXAMPLES]
+        self.examples_ = np.array([shares[part][kept] for part in _KEPT])
         self.reach_ = np.array([_reach(self.examples_[:1]), _reach(self.examples_)])
         return self
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cache
+from itertools import pairwise
 from typing import Any
 
 import networkx as nx
@@ -36,23 +37,30 @@ def build_hmm(transitions: Floats, emissions: Floats, **training: Any) -> Catego
     return hmm
 
 
-def train_hmm(sequences: Sequence[Ints], *, rounds: int = ROUNDS) -> CategoricalHMM:
-    """Baum-Welch from uniform legal transitions, on sequences of QTC_C states. Empty ones are left out."""
+def initial_hmm(learn_emissions: bool = True) -> CategoricalHMM:
+    """The model before training: legal transitions are equally likely, and states mostly emit themselves.
+
+    Learning the emissions lets a hidden state drift from the QTC state that it is named for.
+    """
     transitions = allowed_transitions().astype(np.float64)
     transitions[END, END] = 1.0  # hmmlearn needs every row to be a distribution
     emissions = np.eye(len(STATES))
     emissions[:START, :START] = np.where(np.eye(START), CORRECT_EMISSION, (1 - CORRECT_EMISSION) / (START - 1))
-    hmm = build_hmm(
+    return build_hmm(
         transitions / transitions.sum(axis=1, keepdims=True),
         emissions,
-        params="te",
-        n_iter=rounds,
+        params="te" if learn_emissions else "t",
+        n_iter=ROUNDS,
         tol=-np.inf,
         transmat_prior=1 + PSEUDO_PROBABILITY,  # hmmlearn adds prior - 1, except where there was a zero
         emissionprob_prior=1 + PSEUDO_PROBABILITY * (emissions > 0),
     )
+
+
+def train_hmm(sequences: Sequence[Ints], *, learn_emissions: bool = True) -> CategoricalHMM:
+    """Baum-Welch on sequences of QTC_C states. Empty ones are left out."""
     framed = [frame(states) for states in sequences if len(states)]
-    return hmm.fit(np.concatenate(framed)[:, None], list(map(len, framed)))
+    return initial_hmm(learn_emissions).fit(np.concatenate(framed)[:, None], list(map(len, framed)))
 
 
 def frame(states: Ints, *, ongoing: bool = False) -> Ints:
@@ -89,19 +97,34 @@ def sample_path(hmm: CategoricalHMM, rng: np.random.Generator, *, longest: int =
 
 def most_probable_path(hmm: CategoricalHMM) -> list[str]:
     """The single likeliest sequence of states from the start to the end."""
-    graph = hmm_graph(hmm, threshold=1e-300)
-    return list(nx.shortest_path(graph, "start", "end", weight=lambda a, b, edge: -np.log(edge["probability"]))[1:-1])
+    return _ways_to_the_end(hmm)["start"][1:-1]
 
 
 def hmm_graph(hmm: CategoricalHMM, *, threshold: float = 0.15) -> nx.DiGraph:
     """The likely paths from start to end: transitions whose `probability` is at least `threshold`.
 
-    A state whose ways on are all less likely keeps the likeliest, so that paths reach the end.
+    The likeliest starts are kept until they cover half the encounters. A state that could then not reach the
+    end keeps its likeliest way there.
     """
     likely = hmm.transmat_ >= threshold
-    likely[np.arange(len(STATES)), hmm.transmat_.argmax(axis=1)] = True
-    likely[END] = False
-    graph = nx.from_numpy_array(
-        hmm.transmat_ * likely, create_using=nx.DiGraph, edge_attr="probability", nodelist=list(STATES)
+    starts = np.argsort(-hmm.transmat_[START])
+    likely[START, starts[: hmm.transmat_[START, starts].cumsum().searchsorted(0.5) + 1]] = True
+    everything, ways = _graph(hmm.transmat_), _ways_to_the_end(hmm)
+    graph = _graph(hmm.transmat_ * likely)
+    graph = graph.subgraph({"start"} | nx.descendants(graph, "start")).copy()
+    for state in list(graph):
+        if "end" not in graph or not nx.has_path(graph, state, "end"):
+            graph.add_edges_from((a, b, everything.edges[a, b]) for a, b in pairwise(ways[state]))
+    return graph
+
+
+def _graph(transitions: Floats) -> nx.DiGraph:
+    graph = nx.from_numpy_array(transitions, create_using=nx.DiGraph, edge_attr="probability", nodelist=list(STATES))
+    graph.remove_edge("end", "end")
+    return graph
+
+
+def _ways_to_the_end(hmm: CategoricalHMM) -> dict[str, list[str]]:
+    return dict(
+        nx.shortest_path(_graph(hmm.transmat_), target="end", weight=lambda a, b, edge: -np.log(edge["probability"]))
     )
-    return graph.subgraph({"start"} | nx.descendants(graph, "start")).copy()

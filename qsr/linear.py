@@ -8,10 +8,12 @@ from scipy.optimize import minimize_scalar
 from scipy.special import log_softmax
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
+from threadpoolctl import ThreadpoolController
 
 from passerby.tracks.arrays import Floats, Ints
 
 _FOLDS = 3
+_THREADS = ThreadpoolController()
 
 
 def logits(weights: Floats, shares: Floats) -> Floats:
@@ -51,7 +53,8 @@ def _regress(shares: Floats, classes: Ints, count: int, strength: float) -> Floa
     present = np.unique(classes)
     weights[-1] = np.where(np.isin(np.arange(count), present), 0.0, -50.0)
     if len(present) > 1:
-        with warnings.catch_warnings():
+        # The products are small, and the solver and NumPy each bring a pool of threads that fight over the cores.
+        with warnings.catch_warnings(), _THREADS.limit(limits=1):
             warnings.simplefilter("ignore", ConvergenceWarning)  # stopping early only regularises a little more
             model = LogisticRegression(C=strength, class_weight="balanced", tol=3e-4).fit(shares[:, used], classes)
         columns = present[-len(model.intercept_) :]  # with two classes, only the second has weights

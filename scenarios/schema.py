@@ -417,7 +417,7 @@ class Staging(Section):
     """How far apart they start, unless one overtakes (m)."""
     parting: Annotated[Range, _within(0.1, 6.0)] = (0.4, 5.0)
     """How much further than at their closest they are when the recording ends (m)."""
-    human_speed: Annotated[Range, _within(0.3, 2.5)] = (0.5, 1.6)
+    human_speed: Annotated[Range, _within(0.3, 2.5)] = (0.4, 1.4)
     """Except when the robot overtakes, which takes a slower person (m/s)."""
     robot_speed: Annotated[Range, _within(0.1, 1.5)] = (0.2, 1.2)
     """At most 0.7 of the person's, if the person overtakes (m/s)."""
@@ -425,7 +425,13 @@ class Staging(Section):
     """The gap that the robot aims to leave (m)."""
     policies: Annotated[list[Policy], Field(min_length=1)] = ["non-stopping", "non-stopping", "stopping"]
     """The robot's is one of these."""
-    reactions: Annotated[list[Reaction], Field(min_length=1)] = list(get_args(Reaction))
+    reactions: Annotated[list[Reaction], Field(min_length=1)] = [
+        "ignore",
+        "ignore",
+        "give_way",
+        "give_way",
+        "keep_distance",
+    ]
     """The person's is one of these."""
     noise: Annotated[Range, _within(0.0, 0.5)] = (0.0, 0.06)
     """The standard deviation of the person's coordinates; the robot's is 0.15 of that (m)."""

@@ -9,7 +9,11 @@ from passerby.tracks.errors import InputError, suggest
 
 
 def encounter_classes(
-    data: Dataset | pd.DataFrame, classes: Mapping[str, Sequence[str]] | None = None, *, column: str = "label", strict: bool = True
+    data: Dataset | pd.DataFrame,
+    classes: Mapping[str, Sequence[str]] | None = None,
+    *,
+    column: str = "label",
+    strict: bool = True,
 ) -> pd.Series:
     """The value of `column` for each encounter, indexed by encounter; missing where there is none.
 

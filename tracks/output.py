@@ -69,7 +69,9 @@ def write_csv(tables: pd.DataFrame | Iterable[pd.DataFrame], out: PathLike, *, f
         for number, table in enumerate([tables] if isinstance(tables, pd.DataFrame) else tables):
             text = table.select_dtypes(exclude=["number", "bool"])
             safe = table.assign(**{name: text[name].astype("category").map(_inert) for name in text})
-            safe.to_csv(file, index=False, header=number == 0, lineterminator="\n")
+            safe.to_csv(
+                file, index=False, header=number == 0 and [str(_inert(name)) for name in table], lineterminator="\n"
+            )
             rows += len(table)
     return rows
 

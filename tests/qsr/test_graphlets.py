@@ -35,7 +35,7 @@ def test_the_working_example_has_three_episodes_and_six_graphlets(start, step):
     expected = [[("touch", "+"), 1, 2], [("near", "+"), 3, 3], [("near", "0"), 4, 5]]
     assert found[["relations", "first", "last"]].to_numpy().tolist() == expected
     assert found["start"].tolist() == walk.t[[1, 3, 4]].tolist()
-    assert len(set(encoder.graphlets(walk).code)) == 6
+    assert encoder.graphlets(walk).times.tolist() == [1] * 6
 
     graph = qstag(found)
     layers = nx.get_node_attributes(graph, "layer")
@@ -113,3 +113,20 @@ def test_a_users_calculus_gives_episodes():
         [("south",), 0, 0],
         [("north",), 1, 2],
     ]
+
+
+@given(st.lists(st.lists(positions, min_size=1, max_size=10), min_size=1, max_size=3))
+def test_joint_graphlets_are_the_graphs_touching_episodes_of_two_objects(paths):
+    encoder, data = Encoder(ROOM, replace(UNFILTERED, joint=True)), tracks(*paths)
+    bags, table = encoder.graphlets(data), encoder.episodes(data)
+    for track in range(len(paths)):
+        graph, expected, found = qstag(table[table["track"] == track]), Counter(), Counter()
+        for node, relation in graph.nodes(data="label"):
+            if node[0] == "allen" and relation != "before":
+                ends = [("episode", number) for number in node[1:]]
+                a, b = ((next(n[1] for n in graph[e] if n[0] == "object"), (graph.nodes[e]["label"],)) for e in ends)
+                expected += Counter([(a, relation, b), (b, relation.converse, a)] if a[0] != b[0] else [])
+        own = (bags.track == track) & (bags.code < 0)
+        for (*a, (relation, b)), times in zip(encoder.decode(bags.code[own]), bags.times[own], strict=True):
+            found += Counter({(tuple(a), relation, b[:2]): times, (b[:2], relation.converse, tuple(a)): times})
+        assert found == expected

@@ -60,7 +60,9 @@ def test_what_is_not_data_is_refused(tmp_path):
         load(tmp_path, format="lincon")
 
 
-@pytest.mark.parametrize(("folder", "tracks", "rate"), [("edinburgh", 1262, 9), ("eth", 360, 2.5)])
+@pytest.mark.parametrize(
+    ("folder", "tracks", "rate"), [("edinburgh", 1262, 9), ("eth", 360, 2.5), ("juelich", 179, 16)]
+)
 def test_the_public_tracks_read_at_walking_speed(real_data, folder, tracks, rate):
     summary = summarise(load(real_data / folder))
     assert (summary["tracks"], summary["rate_hz"]) == (tracks, rate)

@@ -1,0 +1,38 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: demo test lint wheel-check
+
+demo: .venv/package
+	$(BIN)/passerby demo --out out/demo --force
+
+test: .venv/test
+	$(BIN)/pytest
+
+# mypy and import-linter cannot follow the folders' mapping into `passerby`, so they read the built wheel.
+lint: .venv/lint wheel
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	cd build/unpacked && ../../$(BIN)/mypy --config-file ../../pyproject.toml -p passerby
+	cd build/unpacked && ../../$(BIN)/lint-imports --config ../../pyproject.toml --no-cache
+
+# Runs the demo from the wheel, in a new environment outside the checkout.
+wheel-check: wheel
+	scratch=$$(mktemp -d) && trap 'rm -rf "$$scratch"' EXIT && \
+	$(PYTHON) -m venv "$$scratch/env" && "$$scratch/env/bin/pip" install -q build/wheel/*.whl && \
+	cd "$$scratch" && NUMBA_CACHE_DIR=cache env/bin/passerby demo --out demo && test -s demo/report.html
+
+.PHONY: wheel
+wheel: .venv/package
+	rm -rf build
+	$(BIN)/pip wheel -q --no-deps --wheel-dir build/wheel .
+	$(BIN)/python -m zipfile --extract build/wheel/*.whl build/unpacked
+
+.venv/package: pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install -q --editable .
+	touch $@
+
+.venv/test .venv/lint: .venv/%: .venv/package
+	$(BIN)/pip install -q --editable ".[$*]"
+	touch $@

@@ -1,0 +1,21 @@
+import pandas as pd
+
+from passerby.report.maps import plot_world
+from passerby.report.page import report_page
+from passerby.tracks import World
+from passerby.tracks.world import landmark_table
+
+HOSTILE = "=<script>alert(1)</script> $\\oops$"
+
+
+def test_a_users_text_stays_text_in_the_page_the_figures_and_the_tables(tmp_path):
+    with report_page(HOSTILE, tmp_path / "out", command=HOSTILE) as page:
+        page.findings.append(HOSTILE)
+        page.table("names", HOSTILE, pd.DataFrame({HOSTILE: [HOSTILE]}))
+        with page.figure("world", HOSTILE, 2) as figure:
+            plot_world(figure.subplots(), World(landmarks=landmark_table([(HOSTILE, "x", 0, 0)])))
+    html = (tmp_path / "out/report.html").read_text()
+    assert "<script>" not in html
+    assert html.count("&lt;script&gt;") == 9
+    assert (tmp_path / "out/names.csv").read_text().splitlines() == [f"'{HOSTILE}"] * 2
+    assert (tmp_path / "out/world.pdf").read_bytes().startswith(b"%PDF")

@@ -1,0 +1,80 @@
+import numpy as np
+import pytest
+import shapely
+from PIL import Image
+
+from passerby.experiments.audit import audit
+from passerby.scenarios import generate_office, scenario_from_map
+from passerby.scenarios.occupancy import read_map
+from passerby.sim import check_scenario, simulate
+from passerby.tracks import InputError
+
+
+def write_map(folder, grey, **keys):
+    Image.fromarray(grey).save(folder / "m.png")
+    keys = {"image": "m.png", "resolution": 0.05, "origin": [0, 0, 0], "negate": 0, "free_thresh": 0.196} | keys
+    (folder / "m.yaml").write_text("".join(f"{key}: {value}\n" for key, value in keys.items()))
+    return folder / "m.yaml"
+
+
+@pytest.fixture
+def two_rooms():
+    """14 by 8 m, with a partition that has a door and a crack, a gap in the outer wall, and speckle."""
+    grey = np.full((200, 320), 205, np.uint8)
+    grey[18:182, 18:302] = 0
+    grey[20:180, 20:300] = 254
+    grey[20:180, 159:161] = 0
+    grey[90:112, 159:161] = grey[40:43, 159:161] = grey[5:20, 60:63] = 254
+    rng = np.random.default_rng(0)
+    grey[rng.integers(25, 175, 150), rng.integers(25, 295, 150)] = 0
+    return grey
+
+
+@pytest.mark.parametrize("yaw", [0, 0.6])
+def test_an_untidy_map_becomes_a_scenario_that_runs(tmp_path, two_rooms, yaw):
+    scenario = scenario_from_map(write_map(tmp_path, two_rooms, origin=[-3, 2, yaw], free_thresh=0.25))
+    walls = shapely.MultiLineString(scenario.world.walls)
+
+    def line(*ends):
+        return shapely.LineString([(z.real, z.imag) for z in -3 + 2j + np.array(ends) * np.exp(1j * yaw)])
+
+    assert walls.convex_hull.area == pytest.approx(14 * 8, rel=0.03)
+    assert not scenario.world.furniture
+    assert walls.intersects(line(7 + 7.92j, 9 + 7.92j))  # the crack is closed
+    assert not walls.intersects(line(7 + 4.95j, 9 + 4.95j))  # the door is open
+    assert audit(simulate(scenario, seconds=5400)).passed
+
+
+@pytest.mark.parametrize(
+    ("pixels", "keys", "free"),
+    [
+        ([254, 205, 0], {"free_thresh": 0.25}, [True, False, False]),
+        ([254, 205, 0], {"negate": "true"}, [False, False, True]),
+        ([0, 100, 255], {"mode": "raw"}, [True, False, False]),
+        ([[254, 255], [254, 0], [0, 255]], {}, [True, False, False]),
+    ],
+)
+def test_pixels_are_read_as_nav2_reads_them(tmp_path, pixels, keys, free):
+    assert read_map(write_map(tmp_path, np.array([pixels], np.uint8), **keys)).free[0].tolist() == free
+
+
+@pytest.mark.parametrize(
+    ("keys", "message"),
+    [({"image": "gone.pgm"}, "gone.pgm: No such file"), ({"resolution": 5}, "resolution"), ({"negate": 1}, "negate")],
+)
+def test_a_bad_map_is_refused(tmp_path, two_rooms, keys, message):
+    with pytest.raises(InputError, match=message):
+        scenario_from_map(write_map(tmp_path, two_rooms, **keys))
+
+
+@pytest.mark.parametrize("name", ["aachen_umic/UMIC_first_floor", "g4s_y2/g4s_y2", "kth_floor6/kth_y2_floorsix_full"])
+def test_a_real_map_runs_as_it_is(real_data, name):
+    assert audit(simulate(scenario_from_map(real_data / f"maps/{name}.yaml"), days=1)).passed
+
+
+def test_generated_floors_differ_repeat_and_are_sound():
+    floors = [generate_office(seed, desks=desks) for seed, desks in enumerate([1, 8, 20, 20, 20, 45])]
+    assert [floor.people["staff"].count for floor in floors] == [1, 8, 20, 20, 20, 45]
+    assert floors[2] == generate_office(2) != floors[3]
+    assert not any(map(check_scenario, floors))
+    assert audit(simulate(floors[4])).passed
