@@ -24,7 +24,9 @@ class Clusters:
     def fit(cls, bags: Bags, code_book: CodeBook, ks: Iterable[int], *, rooted: bool, seed: int) -> "Clusters":
         """Grow the code book by these bags, and cluster their histograms."""
         code_book = code_book.grown(bags)
-        centres, silhouettes = cluster(code_book.histograms(bags._replace(times=_shares(bags, rooted))), ks, seed)
+        centres, silhouettes = cluster(
+            code_book.histograms(bags._replace(times=_shares(bags, rooted))), ks, seed, fewest=rooted
+        )
         return cls(code_book, centres, rooted, silhouettes)
 
     def distances(self, bags: Bags) -> Floats:

@@ -98,10 +98,13 @@ class Flow:
         weights, similar = self._similar(ends.features, _LINKS)
         weights *= self._piece[similar] != np.arange(len(last))[:, None]
         their_end = last[self._piece[similar]]
-        onward = ((samples.at[their_end] - ends.at[:, None]) * np.conj(np.sign(ends.velocity))[:, None]).real
-        onward = np.where(halts[their_end], 1.0, onward.clip(0, 1))  # m further that each was seen to go
+        way = (samples.at[their_end] - ends.at[:, None]) * np.conj(np.sign(ends.velocity))[:, None]
+        onward = np.minimum(np.abs(way), np.abs(samples.at[their_end] - samples.at[similar])) * (
+            np.abs(np.angle(way)) < 1.8
+        )  # m further that each was seen to go, round corners too
+        onward = np.where(halts[their_end], 1.0, onward.clip(0, 1))
         progress = (weights * onward).sum(axis=1) / (weights.sum(axis=1) + 1e-12)
-        stops = np.where(halts[last], 1.0, np.exp(-((progress / 0.2) ** 2)).clip(0.01))[:, None]
+        stops = np.where(halts[last], 1.0, np.exp(-((progress / 0.25) ** 2)).clip(0.01))[:, None]
         weights *= onward + 0.1
         weights *= (1 - stops) / (weights.sum(axis=1, keepdims=True) + 1e-12)
 

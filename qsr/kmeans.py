@@ -13,6 +13,7 @@ from passerby.tracks.errors import InputError
 
 SEARCH_ROWS = 2000  # k is chosen on a sample, since the silhouette is quadratic in the rows
 _RESTARTS = 3
+_STRONG, _NEARLY = 0.7, 0.1  # silhouettes
 
 
 class Clustering(NamedTuple):
@@ -22,8 +23,12 @@ class Clustering(NamedTuple):
     silhouettes: dict[int, float]
 
 
-def cluster(rows: sparse.csr_array, ks: Iterable[int], seed: int) -> Clustering:
-    """Try each k that the rows allow, and fit the one with the best squared-Euclidean silhouette."""
+def cluster(rows: sparse.csr_array, ks: Iterable[int], seed: int, *, fewest: bool = False) -> Clustering:
+    """Try each k that the rows allow, and fit the one with the best squared-Euclidean silhouette.
+
+    Clean data fall into ever more tight little groups, so the silhouette is high for a few clusters and again for
+    very many. With `fewest`, the smallest k that is nearly as good as such a strong best is taken.
+    """
     sample = rows[np.random.default_rng(seed).permutation(rows.shape[0])[:SEARCH_ROWS]]
     used = np.unique(sample.indices)  # k-means holds dense centres, so spare it the empty columns
     sample = sample[:, used]
@@ -38,6 +43,8 @@ def cluster(rows: sparse.csr_array, ks: Iterable[int], seed: int) -> Clustering:
         for k, fit in fits.items()
     }
     best = max(scores, key=scores.__getitem__)
+    if fewest and scores[best] >= _STRONG:
+        best = min(k for k, score in scores.items() if score >= scores[best] - _NEARLY)
     start = np.zeros((best, rows.shape[1]))
     start[:, used] = fits[best].cluster_centers_
     final = KMeans(best, init=start, n_init=1).fit(rows)

@@ -62,6 +62,10 @@ def _clean(grid: OccupancyMap) -> Bools:
     """The free pixels, without specks in the floor, cracks in the walls, or stray rays beyond them."""
     blobs = ndimage.label(~grid.free, np.ones((3, 3)))[0]
     free = grid.free | (np.bincount(blobs.ravel()) * grid.resolution**2 < _SPECK)[blobs]
+    size = round(_CRACK / grid.resolution) | 1
+    diagonal = np.eye(round(size / 2**0.5) | 1, dtype=bool)
+    lines = np.ones((1, size), bool), np.ones((size, 1), bool), diagonal, diagonal[::-1]
+    free &= ~np.any([ndimage.binary_closing(~free, line) for line in lines], axis=0)  # a disc would miss thin walls
     reach = _CRACK / 2 / grid.resolution
     core = ndimage.distance_transform_edt(np.pad(free, 1))[1:-1, 1:-1] > reach
     cleaned: Bools = free & (ndimage.distance_transform_edt(~core) <= reach + 0.5) & core.any()

@@ -76,7 +76,7 @@ def test_live_ends_at_the_batch_answer_with_tracks_interleaved(model, office):
     live, last = model.live(), {}
     for (_, track), chunk in office.tracks[office.tracks["track"].isin(tracks.ids)].groupby(["chunk", "track"]):
         last[track] = live.update(track, chunk["t"], chunk[["x", "y"]])
-    expected = model.classify(tracks).set_index("track").dropna()
+    expected = model.classify(tracks).set_index("track").rename_axis(None).dropna()
     found = pd.DataFrame(
         {track: one[:3] for track, one in last.items() if one}, ["behaviour", "destination", "novelty"]
     ).T

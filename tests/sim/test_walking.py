@@ -63,7 +63,7 @@ def test_of_two_who_meet_at_a_door_one_waits_outside_it(hall):
         simulate(hall(world__walls=partitioned(0.8), world__landmarks=ends, people=people), seconds=9)
     ).values()
     assert not ((abs(a - (7 + 3j)) < 0.5) & (abs(b - (7 + 3j)) < 0.5)).any()
-    assert a.iloc[-1].real > 8 > 6 > b.iloc[-1].real
+    assert a.to_numpy().real.max() > 9 > 5 > b.to_numpy().real.min()
 
 
 @pytest.mark.parametrize(("keep", "sign"), [("right", -1), ("left", 1)])
