@@ -14,7 +14,7 @@ lint: .venv/lint wheel
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	cd build/unpacked && ../../$(BIN)/mypy --config-file ../../pyproject.toml -p passerby
-	cd build/unpacked && ../../$(BIN)/lint-imports --config ../../pyproject.toml --no-cache
+	cd build/unpacked && ../../$(BIN)/lint-imports --no-cache ../../pyproject.toml
 
 # Runs the demo from the wheel, in a new environment outside the checkout.
 wheel-check: wheel

@@ -59,9 +59,8 @@ def time_encoder():
     for name, encoding in {"default": Encoding(), "paper": PAPER_ENCODING}.items():
         for count in (20_000, 200_000):
             job = histograms, Encoder(landmarks, encoding), noisy_walks(count)
-            print(
-                f"encoder, {name}, {count:,} tracks: {count / statistics.median(seconds(*job) for _ in range(3)):,.0f} a second"
-            )
+            took = statistics.median(seconds(*job) for _ in range(3))
+            print(f"encoder, {name}, {count:,} tracks: {count / took:,.0f} a second")
 
 
 def time_behaviours():
@@ -81,9 +80,7 @@ def time_behaviours():
         own = [seconds(live.update, 0, *chunk) for chunk in chunks]
         times += own if track.displacement()[0] >= 1 else []  # those who stand cost nothing, and would flatter it
         live.end(0)
-    print(
-        f"live behaviour update: median {np.median(times) * 1e3:.2f} ms, 99th percentile {np.quantile(times, 0.99) * 1e3:.2f} ms"
-    )
+    print(f"live behaviour update: 99th percentile {np.quantile(times, 0.99) * 1e3:.2f} ms")
 
 
 def time_encounters():
@@ -91,7 +88,7 @@ def time_encounters():
     data = Labelled.of(simulate("corridor", encounters=207, seed=1), PAPER_CLASSES, strict=False)
     framed = [hmm.frame(states)[:, None] for states in state_sequences(data.encounters, Smoothing())]
     X, lengths, ratios = np.concatenate(framed), list(map(len, framed)), []
-    for _ in range(5):
+    for _ in range(9):
         ours, stock = hmm.initial_hmm(), CategoricalHMM(**hmm.initial_hmm().get_params())
         stock.startprob_, stock.transmat_, stock.emissionprob_ = ours.startprob_, ours.transmat_, ours.emissionprob_
         ratios.append(

@@ -20,7 +20,7 @@ def metric_features(encounters: Encounters) -> Floats:
     least = speeds.copy()
     np.minimum.at(least, own[1:][own[1:] == own[:-1]], steps[own[1:] == own[:-1]])
     closest = np.minimum.reduceat(np.abs(both[:, 0] - both[:, 1]), encounters.first)
-    return np.c_[np.abs(np.angle(ways[:, 0] * ways[:, 1].conj())), speeds, least, closest]
+    return np.asarray(np.c_[np.abs(np.angle(ways[:, 0] * ways[:, 1].conj())), speeds, least, closest])
 
 
 def metric_predictions(method: str, train: Encounters, labels: np.ndarray, test: Encounters, seed: int) -> np.ndarray:

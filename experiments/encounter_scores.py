@@ -28,7 +28,7 @@ def answers(
     splits: Splits, fractions: Sequence[float] = (1.0,), seed: int = 0, *, forecasts: bool = False
 ) -> pd.DataFrame:
     """`task,method,seen,encounter,class,right,confidence`. No answer is a wrong one."""
-    parts = []
+    parts: list[pd.DataFrame] = []
     for train, test in splits:
         for method in METHODS:
             if method in (DEFAULT, PAPER):

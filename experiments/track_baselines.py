@@ -33,7 +33,8 @@ def last_motion(tracks: Tracks) -> tuple[Points, Points]:
 def straight_ahead(at: Points, velocity: Points, landmarks: pd.DataFrame) -> np.ndarray:
     """The name of the landmark at the least angle to each velocity."""
     offsets = points(landmarks[["x", "y"]].to_numpy()) - at[:, None]
-    return np.asarray(landmarks["name"])[np.abs(np.angle(offsets * np.conj(velocity[:, None]))).argmin(axis=1)]
+    angles = np.abs(np.angle(offsets * np.conj(velocity[:, None])))
+    return np.asarray(landmarks["name"].iloc[angles.argmin(axis=1)])
 
 
 class _MeanPaths:
@@ -103,9 +104,8 @@ class TrajectoryEM(_MeanPaths):
         """The likeliest pattern."""
         seen = self._times <= tracks.durations[:, None] + self._STEP / 2
         rows = positions(tracks, self._times[None])
-        return np.argmin([(np.abs(rows - mean) ** 2 * seen).sum(axis=1) for mean in self.means], axis=0).astype(
-            np.int64
-        )
+        squares = [(np.abs(rows - mean) ** 2 * seen).sum(axis=1) for mean in self.means]
+        return np.asarray(np.argmin(squares, axis=0))
 
     def _em(self, rows: Points, means: Points) -> tuple[float, Points, Floats]:
         """The criterion, the means, and each row's log-likelihood under each."""
@@ -124,9 +124,8 @@ def supervised_destinations(train: Tracks, destinations: pd.Series, test: Tracks
 
     def features(tracks: Tracks) -> Floats:
         path = positions(tracks, tracks.durations[:, None] - [0.0, 0.4, 1.5, 1e9])
-        return np.c_[path[:, 0], path[:, 3], np.sign(path[:, :1] - path[:, 1:]), path[:, 0] - path[:, 1]].view(
-            np.float64
-        )
+        ways = np.sign(path[:, :1] - path[:, 1:])
+        return np.column_stack([path[:, 0], path[:, 3], ways, path[:, 0] - path[:, 1]]).view(np.float64)
 
     known = destinations.notna().to_numpy()
     trees = ExtraTreesClassifier(100, min_samples_leaf=3, random_state=seed)

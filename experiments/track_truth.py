@@ -56,7 +56,7 @@ class KnownTracks:
         return Dataset({"tracks": self.tracks.to_table()}, self.world)
 
     def folds(self) -> tuple[str, Ints]:
-        """Each track's fold: its calendar week if there are from 3 to 12 well-filled ones, or else its fifth of the tracks."""
+        """Each track's fold: its calendar week, if there are 3 to 12 well-filled ones, or else its fifth of them."""
         starts = self.tracks.t[self.tracks.first]
         weeks = changes((starts - _UNIX_MONDAY * (starts[0] > 1e8)) // _WEEK).cumsum() - 1
         if 3 <= weeks[-1] + 1 <= 12 and np.bincount(weeks).min() >= 20:

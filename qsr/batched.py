@@ -1,6 +1,7 @@
 """The scaled forward-backward algorithm on many sequences at once, as one matrix product for each time step."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -8,6 +9,8 @@ from hmmlearn.hmm import CategoricalHMM
 from scipy import sparse
 
 from passerby.tracks.arrays import Floats, Ints, offsets_of, owners, ranges
+
+_RESCALE_EVERY = 6  # steps; even if each has a probability of 1e-40, that is far from underflow
 
 
 class Batch:
@@ -19,32 +22,35 @@ class Batch:
         self.sequence = order[ranges(np.zeros_like(widths), widths)]
         self.symbols = symbols[offsets_of(lengths)[self.sequence] + owners(widths)]
         self.starts: list[int] = offsets_of(widths).tolist()
-        self.count = len(lengths)
+        self.last = offsets_of(widths)[lengths - 1] + np.argsort(order)  # the row of each sequence's last symbol
 
     @classmethod
     def of(cls, sequences: Sequence[Ints]) -> "Batch":
         """From separate arrays."""
         return cls(np.concatenate([np.zeros(0, np.int64), *sequences]), np.array(list(map(len, sequences)), np.int64))
 
-    def forward(self, start: Floats, transitions: Floats, emissions: Floats) -> tuple[Floats, Floats]:
+    def forward(self, start: Floats, transitions: Floats, emissions: Floats, every: int = 1) -> tuple[Floats, Floats]:
         """Each symbol's state probabilities given those before, and its own probability.
 
-        The matrices may have a leading axis of models, and then the results have it too.
+        With `every`, they are only rescaled that often. The matrices may have a leading axis of models, and
+        then the results have it too.
         """
         alpha = np.ascontiguousarray(np.swapaxes(emissions, -1, -2)).take(self.symbols, axis=-2)
-        scale, before = np.empty((*alpha.shape[:-1], 1)), None
-        for first, end in zip(self.starts, self.starts[1:], strict=False):
+        scale, ones, before = np.ones((*alpha.shape[:-1], 1)), np.ones((len(start), 1)), None
+        for step, (first, end) in enumerate(pairwise(self.starts)):
             now = alpha[..., first:end, :]
             now *= start if before is None else before[..., : end - first, :] @ transitions
-            now /= np.add.reduce(now, axis=-1, keepdims=True, out=scale[..., first:end, :], initial=1e-300)
+            if step % every == 0:
+                now /= np.matmul(now, ones, out=scale[..., first:end, :])
             before = now
         return alpha, scale[..., 0]
 
     def log_likelihoods(self, hmms: Sequence[CategoricalHMM]) -> Floats:
         """A row for each sequence, and a column for each of these models, which share their start."""
-        matrices = (np.array([getattr(hmm, name) for hmm in hmms]) for name in ("transmat_", "emissionprob_"))
-        logs = np.log(self.forward(hmms[0].startprob_, *matrices)[1])
-        return np.transpose([np.bincount(self.sequence, row, self.count) for row in logs])
+        matrices = [np.array([getattr(hmm, name) for hmm in hmms]) for name in ("transmat_", "emissionprob_")]
+        alpha, scale = self.forward(hmms[0].startprob_, matrices[0], matrices[1], _RESCALE_EVERY)
+        rescaled = [np.bincount(self.sequence, row, len(self.last)) for row in np.log(scale)]
+        return np.transpose(rescaled + np.log(alpha[:, self.last].sum(axis=-1)))
 
 
 class BatchedHMM(CategoricalHMM):
@@ -52,7 +58,6 @@ class BatchedHMM(CategoricalHMM):
 
     def score(self, X: Ints, lengths: Sequence[int] | None = None) -> float:
         """The log-likelihood of the sequences together."""
-        self._check()
         return float(_batch(X, lengths).log_likelihoods([self]).sum())
 
     def _get_n_fit_scalars_per_param(self) -> None:
@@ -73,7 +78,7 @@ class BatchedHMM(CategoricalHMM):
         rows = np.arange(len(scale) + 1)
         shown = sparse.csc_array((np.ones(len(scale)), batch.symbols, rows), shape=(self.n_features, len(scale)))
         stats = {
-            "nobs": batch.count,
+            "nobs": len(batch.last),
             "start": beta[: starts[1]].sum(axis=0),
             "trans": self.transmat_ * (alpha[earlier].T @ ahead[starts[1] :]),
             "obs": (shown @ beta).T,

@@ -2,7 +2,7 @@
 
 import copy
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import Self, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -11,25 +11,25 @@ from sklearn.base import BaseEstimator, ClusterMixin
 from sklearn.utils.validation import check_is_fitted
 
 from passerby.qsr import flow
-from passerby.qsr.calculus import points
+from passerby.qsr.areas import Areas
 from passerby.qsr.clusters import Clusters, spread_limits
 from passerby.qsr.encoder import BLOCK, PAPER_ENCODING, Encoder, Encoding
-from passerby.qsr.flow import Samples
-from passerby.qsr.graphlets import Bags, CodeBook
+from passerby.qsr.experience import Experience
+from passerby.qsr.graphlets import CodeBook
 from passerby.qsr.judge import UNJUDGED, Judge, Verdicts
 from passerby.qsr.landmarks import propose_landmarks
 from passerby.qsr.live import LiveBehaviours
-from passerby.qsr.occupancy import Grid, heading_grids, heading_sector, ring_grids, spread_over_grid
+from passerby.qsr.occupancy import Grid
 from passerby.qsr.storage import save_model, stored_model
 from passerby.qsr.words import describe
-from passerby.tracks.arrays import Bools, Floats, Ints, owners
+from passerby.tracks.arrays import Bools, Floats, Ints
 from passerby.tracks.dataset import Dataset, as_paths
 from passerby.tracks.errors import InputError, lookup
 from passerby.tracks.output import PathLike
 from passerby.tracks.paths import Tracks
 from passerby.tracks.world import World, as_landmarks
 
-TrackData = Dataset | pd.DataFrame | Tracks
+TrackData: TypeAlias = Dataset | pd.DataFrame | Tracks
 
 
 @dataclass(frozen=True)
@@ -96,18 +96,14 @@ class BehaviourModel(ClusterMixin, BaseEstimator):
             landmarks = propose_landmarks(tracks[usable], self.random_state)
         self.world_ = replace(world, landmarks=landmarks)
         encoder = Encoder(landmarks, self.encoding or self._method.encoding)
-        return self._learn(encoder, CodeBook(), tracks, usable, [], [])
+        return self._learn(encoder, CodeBook(), tracks, usable, [])
 
     def partial_fit(self, X: TrackData, y: None = None) -> Self:
         """Learn again from all earlier tracks and these. The code book grows, and keeps its columns."""
         if not hasattr(self, "judge_"):
             return self.fit(X)
-        if self.bags_ is None:
-            raise InputError("a model that was moved to other landmarks cannot go on learning; fit a new one")
         tracks = as_paths(X, Tracks)
-        return self._learn(
-            self.judge_.encoder, self.code_book_, tracks, self._usable(tracks), [self.bags_], [self.samples_]
-        )
+        return self._learn(self.judge_.encoder, self.code_book_, tracks, self._usable(tracks), [self._own_experience()])
 
     def predict(self, X: TrackData) -> Ints:
         """Each track's behaviour; -1 if it is too short to judge, or begins outside the region."""
@@ -149,21 +145,13 @@ class BehaviourModel(ClusterMixin, BaseEstimator):
 
     def occupancy(self) -> Grid:
         """Where each behaviour is expected: `values[behaviour, row, column]`, whose greatest value is 1."""
-        grid = self._grids()
-        values = grid.values.sum(axis=1) if self.judge_.flow else grid.values
-        return replace(grid, values=values / values.max(axis=(1, 2), keepdims=True).clip(1e-12))
+        check_is_fitted(self)
+        return self._areas.occupancy()
 
     def occupancy_likelihood(self, X: TrackData) -> Floats:
         """The mean occupancy along each track, under each behaviour. The default also heeds the direction."""
-        tracks, grid = as_paths(X, Tracks), self._grids()
-        if self.judge_.flow:
-            samples = Samples.of(tracks.resample(flow.STEP, flow.SMOOTHING)).moving()
-            track, at, layer = samples.track, samples.at, [heading_sector(samples)]
-        else:
-            track, at, layer = owners(tracks.lengths), points(tracks.xy), []
-        row, column, inside = grid.cells(at)
-        sums = [np.bincount(track, values[*layer, row, column] * inside, len(tracks)) for values in grid.values]
-        return np.transpose(sums) / np.bincount(track, minlength=len(tracks)).clip(1)[:, None]
+        check_is_fitted(self)
+        return self._areas.likelihood(as_paths(X, Tracks))
 
     def target_areas(self, X: TrackData, *, seconds: float = 3.0) -> list[Grid | None]:
         """For each track, a grid of where its person will be `seconds` after its last pose; None if too short.
@@ -172,13 +160,7 @@ class BehaviourModel(ClusterMixin, BaseEstimator):
         """
         tracks = as_paths(X, Tracks)
         behaviours = self.predict(tracks)
-        judged = behaviours != UNJUDGED
-        if self.judge_.flow and judged.any():
-            ends = Samples.of(tracks[judged].resample(flow.STEP, flow.SMOOTHING), 1)
-            grids = map(spread_over_grid, *self.judge_.flow.futures(ends, seconds))
-        else:
-            grids = map(lambda b: replace(self._grids(), values=self._grids().values[b]), behaviours[judged])  # noqa: C417
-        return [next(grids) if is_judged else None for is_judged in judged]
+        return self._areas.targets(tracks, behaviours, seconds)
 
     def live(self) -> LiveBehaviours:
         """A stream that takes each track a chunk at a time."""
@@ -192,8 +174,11 @@ class BehaviourModel(ClusterMixin, BaseEstimator):
         if old.encoding.objects != "type":
             raise InputError("only a model whose graphlets name types can move; fit it with objects by type")
         encoder = Encoder(landmarks, old.encoding, old.objects)
-        moved.world_, moved.region_, moved.bags_ = World(landmarks=encoder.landmarks), None, None
-        moved._adopt(replace(self.judge_, encoder=encoder, samples=None))
+        moved.world_, moved.region_, moved._experience = World(landmarks=encoder.landmarks), None, None
+        nowhere = self._areas.samples.take(np.zeros(0, int))
+        moved._adopt(
+            Areas(replace(self.judge_, encoder=encoder, samples=None), moved.world_, nowhere, self._areas.members)
+        )
         return moved
 
     def for_landmarks(self, landmarks: pd.DataFrame) -> Self:
@@ -214,8 +199,6 @@ class BehaviourModel(ClusterMixin, BaseEstimator):
     def save(self, out: PathLike, *, force: bool = False) -> None:
         """Write the fitted model, as data only."""
         check_is_fitted(self)
-        if self.bags_ is None:
-            raise InputError("save the model that was fitted, and move it again after loading")
         clusters, plain = self.judge_.clusters, ("preset", "n_behaviours", "min_displacement", "random_state")
         encoding = self.judge_.encoder.encoding
         header = {
@@ -225,14 +208,7 @@ class BehaviourModel(ClusterMixin, BaseEstimator):
             "region": self.region_ and self.region_.wkt,
             "silhouettes": list(clusters.silhouettes.items()),
         }
-        arrays = {
-            "codes": clusters.code_book.codes,
-            "centres": clusters.centres,
-            "bag_sizes": np.bincount(self.bags_.track),
-            "bags": np.array([self.bags_.code, self.bags_.times]),
-            "sample_tracks": self.samples_.track,
-            "samples": np.array(self.samples_[1:]),
-        }
+        arrays = {"codes": clusters.code_book.codes, "centres": clusters.centres, **self._own_experience().arrays()}
         save_model("behaviours", header, arrays, out, force=force)
 
     @classmethod
@@ -243,14 +219,10 @@ class BehaviourModel(ClusterMixin, BaseEstimator):
             region = shapely.from_wkt(stored.header["region"], on_invalid="ignore")
             model = cls(world.landmarks, region=region, encoding=encoding, **stored.header["parameters"])
             model.world_, model.region_ = world, region
-            book, sizes = CodeBook(stored.array("codes", int, -1)), stored.array("bag_sizes", int, -1)
-            code, times = stored.array("bags", int, 2, sizes.sum())
-            track = stored.array("sample_tracks", int, -1)
-            model.bags_ = Bags(owners(sizes), code, times, len(sizes))
-            model.samples_ = Samples(track, *stored.array("samples", complex, 3, len(track)))
+            book = CodeBook(stored.array("codes", int, -1))
             centres, silhouettes = stored.array("centres", float, -1, len(book)), dict(stored.header["silhouettes"])
             clusters = Clusters(book, centres, not model._method.published, silhouettes)
-            model._settle(Encoder(world.landmarks, encoding), clusters)
+            model._settle(Encoder(world.landmarks, encoding), clusters, Experience.restored(stored))
         return model
 
     @property
@@ -264,49 +236,42 @@ class BehaviourModel(ClusterMixin, BaseEstimator):
     def _usable(self, tracks: Tracks) -> Bools:
         return np.asarray((tracks.displacement() >= self.min_displacement) & self._in_region(tracks))
 
+    def _own_experience(self) -> Experience:
+        if self._experience is None:
+            raise InputError("a moved model can neither learn on nor be saved; use the one that was fitted")
+        return self._experience
+
     def _learn(
-        self, encoder: Encoder, book: CodeBook, tracks: Tracks, usable: Bools, bags: list[Bags], samples: list[Samples]
+        self, encoder: Encoder, book: CodeBook, tracks: Tracks, usable: Bools, earlier: list[Experience]
     ) -> Self:
-        """Add the usable tracks to the `bags` and `samples` of earlier ones, and cluster them all."""
         if self.n_behaviours is not None and self.n_behaviours < 1:
             raise InputError(f"the number of behaviours must be 1 or more, not {self.n_behaviours}")
-        earlier = done = sum(part.tracks for part in bags)
-        rows = []
-        for block in tracks[usable].blocks(BLOCK):
-            frames = block.resample(flow.STEP, flow.SMOOTHING)
-            whole = (frames.lengths > 1) & (
-                encoder.frames(block).lengths > 1 if encoder.encoding != Encoding() else True
-            )
-            found = Samples.of(frames[whole]).moving()
-            bags.append(encoder.graphlets(block[whole]))
-            samples.append(found._replace(track=found.track + done))
-            rows.append(whole)
-            done += int(whole.sum())
-        self.bags_: Bags | None = Bags.joined(bags)
-        if not done:
+        new, kept = Experience.gather(encoder, tracks[usable])
+        experience = Experience.joined([*earlier, new])
+        if not experience.bags.tracks:
             raise InputError("no track lasts long enough to have a relation of motion; is t in seconds?")
-        self.samples_ = Samples(*map(np.concatenate, zip(*samples, strict=True)))
         ks = self._method.ks if self.n_behaviours is None else [self.n_behaviours]
-        rooted = not self._method.published
-        self._settle(encoder, Clusters.fit(self.bags_, book, ks, rooted=rooted, seed=self.random_state))
+        clusters = Clusters.fit(experience.bags, book, ks, rooted=not self._method.published, seed=self.random_state)
+        self._settle(encoder, clusters, experience)
         self.labels_ = np.full(len(tracks), UNJUDGED)
-        self.labels_[np.flatnonzero(usable)[np.concatenate([np.zeros(0, bool), *rows])]] = self._members[earlier:]
+        self.labels_[np.flatnonzero(usable)[kept]] = self._areas.members[experience.bags.tracks - new.bags.tracks :]
         return self
 
-    def _settle(self, encoder: Encoder, clusters: Clusters) -> None:
-        """Derive from the clusters and the training data all that is not stored."""
-        assert self.bags_ is not None
-        distances = np.concatenate([clusters.distances(part) for part in self.bags_.blocks(1000)])
-        self._members = distances.argmin(axis=1)
-        limits = spread_limits(distances.min(axis=1), self._members, len(clusters.centres))
-        self._adopt(Judge(encoder, clusters, limits, None if self._method.published else self.samples_))
+    def _settle(self, encoder: Encoder, clusters: Clusters, experience: Experience) -> None:
+        """Derive from the clusters and the experience all that is not stored."""
+        self._experience: Experience | None = experience
+        distances = np.concatenate([clusters.distances(part) for part in experience.bags.blocks(1000)])
+        members = distances.argmin(axis=1)
+        limits = spread_limits(distances.min(axis=1), members, len(clusters.centres))
+        judge = Judge(encoder, clusters, limits, None if self._method.published else experience.samples)
+        self._adopt(Areas(judge, self.world_, experience.samples, members))
 
-    def _adopt(self, judge: Judge) -> None:
-        self.judge_, self._grid = judge, None
-        self.landmarks_, self.code_book_ = judge.encoder.landmarks, judge.clusters.code_book
-        self.cluster_centers_, self.n_behaviours_ = judge.clusters.centres, len(judge.clusters.centres)
-        self.sizes_ = np.bincount(self._members, minlength=self.n_behaviours_)
-        self.descriptions_ = [describe(centre, judge.graphlets) for centre in self.cluster_centers_]
+    def _adopt(self, areas: Areas) -> None:
+        self._areas, self.judge_, clusters = areas, areas.judge, areas.judge.clusters
+        self.landmarks_, self.code_book_ = self.judge_.encoder.landmarks, clusters.code_book
+        self.cluster_centers_, self.n_behaviours_ = clusters.centres, len(clusters.centres)
+        self.sizes_ = np.bincount(areas.members, minlength=self.n_behaviours_)
+        self.descriptions_ = [describe(centre, self.judge_.graphlets) for centre in clusters.centres]
 
     def _verdicts(self, tracks: Tracks) -> Verdicts:
         check_is_fitted(self)
@@ -317,14 +282,3 @@ class BehaviourModel(ClusterMixin, BaseEstimator):
             eligible = (block.displacement() >= self._method.least_motion) & self._in_region(block)
             parts.append(judge.verdicts(judge.encoder.count(*states), frames, eligible))
         return Verdicts(*map(np.concatenate, zip(*parts, strict=True)))
-
-    def _grids(self) -> Grid:
-        check_is_fitted(self)
-        if self._grid is None and self.judge_.flow:
-            self._grid = heading_grids(self.samples_, self._members[self.samples_.track], self.n_behaviours_)
-        elif self._grid is None:
-            seen = self.samples_.at[: 0 if self.bags_ is None else None]
-            self._grid = ring_grids(
-                self.cluster_centers_, self.judge_.graphlets, self.judge_.encoder, self.world_, seen
-            )
-        return self._grid

@@ -1,6 +1,7 @@
 """Tell kinds of encounter apart, and foresee how they go on (after Dondrup et al. 2014)."""
 
-from typing import Any, NamedTuple, Self
+from functools import partial
+from typing import Any, Self, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -12,6 +13,7 @@ from sklearn.utils.validation import check_is_fitted
 from passerby.qsr import hmm
 from passerby.qsr.enriched import time_shares
 from passerby.qsr.linear import fit_weights, logits
+from passerby.qsr.live_encounter import LiveEncounter
 from passerby.qsr.sequences import Smoothing, state_sequences
 from passerby.qsr.sides import LEFT, fit_sides
 from passerby.qsr.storage import save_model, stored_model
@@ -22,7 +24,7 @@ from passerby.tracks.errors import InputError, lookup
 from passerby.tracks.output import PathLike
 from passerby.tracks.paths import Encounters
 
-EncounterData = Dataset | pd.DataFrame | Encounters
+EncounterData: TypeAlias = Dataset | pd.DataFrame | Encounters
 NONE = "none"  # the answer for an encounter unlike all that were learned
 PRESETS = {"default": Smoothing(window=0.4, step=0.2, threshold=0.02), "paper": Smoothing()}
 _ENDED, _ONGOING = (1.0, 0.85, 0.7), (1.0, 0.8, 0.6, 0.45, 0.3, 0.15)  # the beginnings that each is learned from
@@ -101,7 +103,7 @@ class EncounterClassifier(ClassifierMixin, BaseEstimator):
     def unfamiliarity(self, X: EncounterData, *, ongoing: bool = False) -> Floats:
         """The distance to the nearest training encounter; 2% of those would themselves get over 1."""
         check_is_fitted(self)
-        examples = np.vstack(self.examples_ if ongoing else self.examples_[:1])
+        examples = np.concatenate(self.examples_ if ongoing else self.examples_[:1])
         distances = euclidean_distances(time_shares(as_paths(X, Encounters)), examples)
         return np.asarray(distances.min(axis=1) / self.reach_[int(ongoing)])
 
@@ -127,10 +129,10 @@ class EncounterClassifier(ClassifierMixin, BaseEstimator):
         check_is_fitted(self)
         return _softmax(logits(self.side_weights_, time_shares(as_paths(X, Encounters))))[:, LEFT]
 
-    def live(self) -> "LiveEncounter":
+    def live(self) -> LiveEncounter:
         """One encounter, to be fed as it happens."""
         check_is_fitted(self)
-        return LiveEncounter(self)
+        return LiveEncounter(self.classes_.tolist(), partial(self._probabilities, ongoing=True))
 
     def save(self, out: PathLike, *, force: bool = False) -> None:
         """Write the fitted model, as data only."""
@@ -158,7 +160,7 @@ class EncounterClassifier(ClassifierMixin, BaseEstimator):
 
     def _probabilities(self, encounters: Encounters, ongoing: bool) -> Floats:
         """NaN for an encounter that is too short to judge."""
-        if not hasattr(self, "reach_"):
+        if not hasattr(self, "reach_"):  # asked first, since scikit-learn's check is slow for a live update
             check_is_fitted(self, "reach_")
         if self.preset == "paper":
             sequences = state_sequences(encounters, self.smoothing_)
@@ -166,39 +168,8 @@ class EncounterClassifier(ClassifierMixin, BaseEstimator):
             judged = np.array([len(states) > 0 for states in sequences], dtype=bool)
         else:
             shares = time_shares(encounters)
-            scores, judged = logits(self.weights_[int(ongoing)], shares), shares.any(axis=1)
+            scores, judged = logits(self.weights_[int(ongoing)], shares), np.asarray(shares.any(axis=1))
         return np.where(judged[:, None], _softmax(scores), np.nan)
-
-
-class Belief(NamedTuple):
-    """What the model says of an encounter so far."""
-
-    predicted: Any
-    confidence: float
-    probabilities: Floats  # in the order of the model's `classes_`
-
-
-class LiveEncounter:
-    """Made by `EncounterClassifier.live`. `so_far` can be given to any of the model's methods."""
-
-    def __init__(self, model: EncounterClassifier) -> None:
-        self._model = model
-        self.so_far = Encounters(np.zeros(1, np.int64), np.zeros(2, np.int64), np.zeros(0), np.zeros((0, 4)))
-
-    def update(self, t: Any, human: Any, robot: Any) -> Belief | None:
-        """Add a time with the x, y of each, or several with a row for each. None while it is too short to judge."""
-        times, rows = np.append(self.so_far.t, t), [np.atleast_2d(xy) for xy in (human, robot)]
-        if any(xy.shape != (len(times) - len(self.so_far.t), 2) for xy in rows):
-            raise InputError("each time needs one x, y of the human and one of the robot")
-        xy = np.vstack([self.so_far.xy, np.hstack(rows)])
-        if not np.isfinite(times.sum() + xy.sum()) or (times[1:] <= times[:-1]).any():
-            raise InputError("times must rise, and all values must be finite")
-        self.so_far = Encounters(self.so_far.ids, np.array([0, len(times)]), times, xy)
-        (chances,) = self._model._probabilities(self.so_far, ongoing=True)
-        best = chances.argmax()
-        return (
-            None if np.isnan(chances[0]) else Belief(self._model.classes_[best].item(), float(chances[best]), chances)
-        )
 
 
 def _softmax(scores: Floats) -> Floats:
@@ -209,7 +180,7 @@ def _softmax(scores: Floats) -> Floats:
 def _reach(examples: Floats) -> float:
     """How far nearly every example is from the nearest one of another encounter."""
     own = np.tile(np.arange(examples.shape[1]), len(examples))
-    distances = np.where(own[:, None] == own, np.inf, euclidean_distances(np.vstack(examples)))
+    distances = np.where(own[:, None] == own, np.inf, euclidean_distances(np.concatenate(examples)))
     return max(float(np.quantile(distances.min(axis=1), 1 - _UNFAMILIAR)), 1e-6)
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from passerby.qsr.calculus import Frames, Points, points
+from passerby.qsr.calculus import Frames, Points
 from passerby.qsr.qdc import qdc
 from passerby.qsr.qtc import QTC_C
 from passerby.tracks.arrays import Floats, Ints, owners, ranges
@@ -71,4 +71,4 @@ def time_shares(encounters: Encounters) -> Floats:
             len(frames), starts[-1]
         )
         shares.append(counts / np.bincount(encounter[chosen], minlength=len(frames)).clip(1)[:, None])
-    return np.sqrt(np.hstack(shares))
+    return np.asarray(np.sqrt(np.hstack(shares)))

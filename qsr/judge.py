@@ -80,4 +80,4 @@ class Judge:
     def _neared(self) -> Floats:
         words = [self.encoder.objects[word] for word in self.encoder.object_of]
         said = [phrases(centre, self.graphlets) for centre in self.clusters.centres]
-        return np.array([[strength["nears", word] for word in words] for strength in said]) + 1e-9
+        return np.asarray(np.array([[strength["nears", word] for word in words] for strength in said]) + 1e-9)

@@ -1,6 +1,7 @@
 """Encounters as sequences of QTC_C states, as the second paper makes them."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
@@ -38,7 +39,7 @@ def state_sequences(encounters: Encounters, smoothing: Smoothing) -> list[Ints]:
     defined = states != UNDEFINED
     found = episodes(states[defined], offsets_of(np.bincount(owners(counts)[defined], minlength=len(counts))))
     bounds = found.sequence.searchsorted(np.arange(len(encounters) + 1))
-    return [found.state[first:end] for first, end in zip(bounds, bounds[1:], strict=False)]
+    return [found.state[first:end] for first, end in pairwise(bounds)]
 
 
 def illegal_transitions(sequences: list[Ints]) -> int:

@@ -44,7 +44,7 @@ class StoredModel:
 
     def array(self, key: str, dtype: type, *shape: int) -> NDArray[Any]:
         """A finite array, which must have this shape; -1 is any length."""
-        array = self._archive[key].astype(dtype)
+        array: NDArray[Any] = self._archive[key].astype(dtype)
         fits = array.ndim == len(shape) and all(n in (-1, size) for n, size in zip(shape, array.shape, strict=True))
         if not (fits and np.isfinite(array).all()):
             raise InputError(f"the model is damaged: its {key} do not fit the rest")

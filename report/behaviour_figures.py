@@ -46,7 +46,7 @@ def plot_target_area(ax: Axes, model: BehaviourModel, track: Tracks, grid: Grid)
     limits = ax.axis()
     ax.imshow(shown, origin="lower", extent=grid.extent, cmap="YlOrRd", vmin=0, vmax=1, interpolation="nearest")
     ax.plot(*track.xy.T, color="C0", lw=2)
-    ax.scatter(*track.xy[-1], color="C0", s=18, zorder=5)
+    ax.scatter(track.xy[-1, 0], track.xy[-1, 1], color="C0", s=18, zorder=5)
     ax.axis(limits)
 
 

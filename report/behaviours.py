@@ -144,5 +144,6 @@ def _add_truth(page: Page, result: BehaviourEvaluation) -> None:
         plot_hit_rates(right, result.areas)
         figure.legend(*left.get_legend_handles_labels(), loc="outside upper center", ncols=5)
     if len(result.novelty):
-        caption = f"Finding the {result.known.truth['anomaly'].eq(True).sum()} anomalous tracks. Intervals resample the people."
+        anomalies = result.known.truth["anomaly"].eq(True).sum()
+        caption = f"Finding the {anomalies} anomalous tracks. Intervals resample the people."
         page.scores("novelty", caption, result.novelty.assign(measure="AUROC"), ["measure"], "method")

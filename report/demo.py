@@ -44,13 +44,13 @@ def write_demo(
 
 
 def _add_office(page: Page, office: Dataset, seed: int) -> None:
-    known = KnownTracks.of(office)
+    known, theirs = KnownTracks.of(office), published.DISPLACEMENT
     reach, day = known.tracks.displacement(), known.tracks.t[known.tracks.first] // 86400
     page.section(
         "What the robot saw",
-        f"{_DAYS} simulated working days gave {office.rows('walks'):,} true walks and {office.rows('labels'):,} tracks. "
+        f"{_DAYS} working days gave {office.rows('walks'):,} true walks and {office.rows('labels'):,} tracks. "
         f"{len(known):,} of those move 1 m or more, by {reach.mean():.1f} m on average with a median of "
-        f"{np.median(reach):.1f} m (published: {published.DISPLACEMENT['mean']} and {published.DISPLACEMENT['median']} m).",
+        f"{np.median(reach):.1f} m (published: {theirs['mean']} and {theirs['median']} m).",
     )
     with page.figure("office", "The first two hours: the robot sees only short pieces of each walk.", 5.8) as figure:
         plot_true_and_seen(figure.subplots(), office)
@@ -60,11 +60,12 @@ def _add_office(page: Page, office: Dataset, seed: int) -> None:
     model.save(page.folder / "behaviours.model")
     page.section("Motion behaviours", "Learned without labels from the first four days, and tested on the fifth.")
     add_behaviour_pictures(page, model, split.train.tracks)
-    add_behaviour_scores(page, scores, "One split, so no intervals; `behaviours evaluate` gives those.")
+    add_behaviour_scores(page, scores, "One split, so no intervals; the command behaviours evaluate gives those.")
     named = scores[(scores["measure"] == "destination accuracy") & (scores["seen"] == 1)].set_index("method")["mean"]
     page.findings.append(
         f"From partial tracks alone, the robot learns {model.n_behaviours_} behaviours, and names the true one of "
-        f"{len(model.landmarks_)} destinations {named[DEFAULT]:.0%} of the time (the landmark straight ahead: {named[AHEAD]:.0%})."
+        f"{len(model.landmarks_)} destinations {named[DEFAULT]:.0%} of the time "
+        f"(the landmark straight ahead: {named[AHEAD]:.0%})."
     )
 
 
@@ -85,5 +86,6 @@ def _add_corridor(page: Page, corridor: Dataset, seed: int) -> None:
     page.findings += [
         f"The paper's HMMs tell head-on from overtaking with a balanced accuracy of {kind[PAPER]:.2f}, the default "
         f"with {kind[DEFAULT]:.2f}, and the mere angle between headings with {kind[ANGLE]:.2f}.",
-        f"Telling a stopping robot from a non-stopping one, the HMMs score {policy[PAPER]:.2f} and the default {policy[DEFAULT]:.2f}.",
+        f"Telling a stopping robot from a non-stopping one, the HMMs score {policy[PAPER]:.2f} "
+        f"and the default {policy[DEFAULT]:.2f}.",
     ]

@@ -41,7 +41,8 @@ def add_hmm_graphs(page: Page, model: EncounterClassifier) -> None:
     for number, (name, hmm) in enumerate(list(model.hmms_.items())[:6]):
         caption = (
             f"The HMM of {name}, without transitions under 0.15. A state is the human towards (-) or away (+), the "
-            f"robot likewise, then each to the left (-) or right (+). Likeliest path: {', '.join(most_probable_path(hmm))}."
+            f"robot likewise, then each to the left (-) or right (+). "
+            f"Likeliest path: {', '.join(most_probable_path(hmm))}."
         )
         graph = hmm_graph(hmm)
         with page.figure(f"hmm_{number}", caption, min(2.2 + len(graph) / 12, 6)) as figure:

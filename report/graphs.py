@@ -9,12 +9,12 @@ from matplotlib.axes import Axes
 
 from passerby.report.style import GREY, INK, SEEN, literal
 
-Positions = Mapping[Any, Any]
+Positions = Mapping[Any, tuple[float, float]]
 
 
 def plot_qstag(ax: Axes, graph: nx.DiGraph) -> None:
     """The three layers, with objects at the top."""
-    positions = {}
+    positions: dict[Any, tuple[float, float]] = {}
     for height, layer in enumerate(("temporal", "spatial", "object")):
         nodes = [node for node, own in graph.nodes(data="layer") if own == layer]
         positions |= {node: ((place + 0.5) / len(nodes), height) for place, node in enumerate(nodes)}

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 
 import matplotlib
 from matplotlib.colors import LinearSegmentedColormap
@@ -12,12 +13,12 @@ SEEN, ROBOT, START, GREEN = "#0072b2", "#d55e00", "#e69f00", "#009e73"
 INK, GREY, TRUTH = "#222222", "#8a8a8a", "#c4c4c4"
 
 matplotlib.colormaps.register(LinearSegmentedColormap.from_list("passerby_direction", [START, SEEN]))
-_STYLE = {
+_STYLE: dict[Any, Any] = {
     "font.size": 9,
     "axes.titlesize": 9,
     "axes.spines.top": False,
     "axes.spines.right": False,
-    "axes.prop_cycle": matplotlib.cycler(color=[SEEN, ROBOT, GREEN, START, "#cc79a7", GREY, "#56b4e9"]),
+    "axes.prop_cycle": f"cycler(color={[SEEN, ROBOT, GREEN, START, '#cc79a7', GREY]})",
     "legend.frameon": False,
     "savefig.dpi": 140,
     "savefig.bbox": "tight",

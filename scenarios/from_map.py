@@ -103,7 +103,7 @@ def _tour(points: Points) -> Points:
     if len(points) < 4:
         return points
     graph = nx.from_numpy_array(np.abs(points[:, None] - points))
-    return points[nx.approximation.christofides(graph)[:-1]]
+    return np.asarray(points[nx.approximation.christofides(graph)[:-1]])
 
 
 def _best_view(at: complex, floor: Points) -> float:

@@ -7,7 +7,8 @@ from typing import Any
 from pydantic import ValidationError
 
 from passerby.scenarios import yaml_text
-from passerby.scenarios.schema import Scenario, UnknownKey
+from passerby.scenarios.schema import Scenario
+from passerby.scenarios.values import UnknownKey
 from passerby.tracks.errors import InputError, reading, suggest
 from passerby.tracks.output import PathLike, staged
 
@@ -123,4 +124,4 @@ def _describe(problem: Mapping[str, Any], text: str, overrides: Mapping[str, Any
         message += f", not {problem['input']!r}"
     overridden = any(f"{dotted}.".startswith(f"{key}.") for key in overrides)
     line = None if overridden or not text else yaml_text.line_of(text, keys)
-    return ": ".join(filter(None, [line and f"line {line}", dotted, message]))
+    return ": ".join(filter(None, [f"line {line}" if line else "", dotted, message]))

@@ -2,111 +2,33 @@
 
 import datetime
 import math
-import re
-from typing import Annotated, Any, Literal, Self, get_args
+from typing import Annotated, Literal, Self, get_args
 
 import shapely
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+from pydantic import Field, model_validator
 
+from passerby.scenarios.values import (
+    WEEK,
+    Angle,
+    Chance,
+    Days,
+    FieldOfView,
+    NonNegative,
+    Period,
+    Point,
+    Policy,
+    Polygon,
+    Positive,
+    Range,
+    Reaction,
+    Section,
+    within,
+)
 from passerby.tracks.errors import suggest
 from passerby.tracks.world import World, landmark_table
 
 MAX_PEOPLE = 2000
-Weekday = Literal["mon", "tue", "wed", "thu", "fri", "sat", "sun"]
-Policy = Literal["non-stopping", "stopping"]
-Reaction = Literal["ignore", "give_way", "keep_distance"]
-WEEK: tuple[Weekday, ...] = get_args(Weekday)
 COLLEAGUE, ANYWHERE = "colleague", "anywhere"  # places that are not a landmark's name or type
-
-
-def _weekday(value: Any) -> Any:
-    names = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
-    word = str(value).lower()
-    return word[:3] if len(word) >= 3 and any(name.startswith(word) for name in names) else value
-
-
-def _time_of_day(value: Any) -> Any:
-    if isinstance(value, datetime.time):
-        return value
-    if not isinstance(value, str) or not re.fullmatch(r"\d?\d:\d\d(:\d\d)?", value):
-        raise ValueError("should be a time of day such as 09:30")
-    return value.zfill(5 if value.count(":") == 1 else 8)
-
-
-def _ordered(pair: tuple[Any, Any]) -> tuple[Any, Any]:
-    if pair[0] > pair[1]:
-        raise ValueError("the first value must not exceed the second")
-    return pair
-
-
-def _as_range(value: Any) -> Any:
-    return value if isinstance(value, list | tuple) else (value, value)
-
-
-def _as_polygon(value: Any) -> Any:
-    if isinstance(value, list | tuple) and len(value) == 4 and not isinstance(value[0], list | tuple):
-        left, bottom, right, top = value
-        return [(left, bottom), (right, bottom), (right, top), (left, top)]
-    return value
-
-
-def _has_area(corners: list[tuple[float, float]]) -> list[tuple[float, float]]:
-    if not shapely.Polygon(corners).is_valid:
-        raise ValueError("the outline crosses itself or has no area")
-    return corners
-
-
-def _within(low: float, high: float) -> AfterValidator:
-    def check(pair: tuple[float, float]) -> tuple[float, float]:
-        if pair[0] < low or pair[1] > high:
-            raise ValueError(f"should lie from {low:g} to {high:g}")
-        return pair
-
-    return AfterValidator(check)
-
-
-Positive = Annotated[float, Field(gt=0)]
-NonNegative = Annotated[float, Field(ge=0)]
-Chance = Annotated[float, Field(ge=0, le=1)]
-Angle = Annotated[float, Field(ge=-6.2832, le=6.2832)]
-FieldOfView = Annotated[float, Field(gt=0, le=6.2832)]
-Point = tuple[float, float]
-Polygon = Annotated[
-    list[Point],
-    Field(min_length=3),
-    BeforeValidator(_as_polygon, json_schema_input_type=list[Point] | tuple[float, float, float, float]),
-    AfterValidator(_has_area),
-]
-Range = Annotated[
-    tuple[NonNegative, NonNegative],
-    BeforeValidator(_as_range, json_schema_input_type=tuple[NonNegative, NonNegative] | NonNegative),
-    AfterValidator(_ordered),
-]
-Time = Annotated[datetime.time, BeforeValidator(_time_of_day, json_schema_input_type=str)]
-Period = Annotated[tuple[Time, Time], AfterValidator(_ordered)]
-Days = Annotated[list[Annotated[Weekday, BeforeValidator(_weekday)]], Field(min_length=1)]
-
-
-class Section(BaseModel):
-    """A part of a scenario."""
-
-    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, use_attribute_docstrings=True)
-
-    @model_validator(mode="before")
-    @classmethod
-    def _known_keys(cls, data: Any) -> Any:
-        for key in data if isinstance(data, dict) else ():
-            if key not in cls.model_fields:
-                raise UnknownKey(str(key), suggest(str(key), cls.model_fields))
-        return data
-
-
-class UnknownKey(ValueError):
-    """Carries the key, so that the loader can point at its line."""
-
-    def __init__(self, key: str, advice: str) -> None:
-        super().__init__(f"unknown key; {advice}")
-        self.key = key
 
 
 class Landmark(Section):
@@ -411,17 +333,17 @@ class Staging(Section):
 
     kinds: Annotated[list[Kind], Field(min_length=1)] = list(get_args(Kind))
     """Staged in turn. In `other`, one or both stand still."""
-    width: Annotated[Range, _within(1.4, 8.0)] = (1.5, 5.0)
+    width: Annotated[Range, within(1.4, 8.0)] = (1.5, 5.0)
     """Of each corridor (m)."""
-    approach: Annotated[Range, _within(2.0, 12.0)] = (3.0, 10.0)
+    approach: Annotated[Range, within(2.0, 12.0)] = (3.0, 10.0)
     """How far apart they start, unless one overtakes (m)."""
-    parting: Annotated[Range, _within(0.1, 6.0)] = (0.4, 5.0)
+    parting: Annotated[Range, within(0.1, 6.0)] = (0.4, 5.0)
     """How much further than at their closest they are when the recording ends (m)."""
-    human_speed: Annotated[Range, _within(0.3, 2.5)] = (0.4, 1.4)
+    human_speed: Annotated[Range, within(0.3, 2.5)] = (0.4, 1.4)
     """Except when the robot overtakes, which takes a slower person (m/s)."""
-    robot_speed: Annotated[Range, _within(0.1, 1.5)] = (0.2, 1.2)
+    robot_speed: Annotated[Range, within(0.1, 1.5)] = (0.2, 1.2)
     """At most 0.7 of the person's, if the person overtakes (m/s)."""
-    margin: Annotated[Range, _within(0.0, 1.0)] = (0.05, 0.5)
+    margin: Annotated[Range, within(0.0, 1.0)] = (0.05, 0.5)
     """The gap that the robot aims to leave (m)."""
     policies: Annotated[list[Policy], Field(min_length=1)] = ["non-stopping", "non-stopping", "stopping"]
     """The robot's is one of these."""
@@ -433,9 +355,9 @@ class Staging(Section):
         "keep_distance",
     ]
     """The person's is one of these."""
-    noise: Annotated[Range, _within(0.0, 0.5)] = (0.0, 0.06)
+    noise: Annotated[Range, within(0.0, 0.5)] = (0.0, 0.06)
     """The standard deviation of the person's coordinates; the robot's is 0.15 of that (m)."""
-    rate: Annotated[Range, _within(1.0, 200.0)] = (4.0, 25.0)
+    rate: Annotated[Range, within(1.0, 200.0)] = (4.0, 25.0)
     """Of the recording, rounded to a whole number of steps (Hz)."""
 
 

@@ -7,7 +7,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from passerby.scenarios.schema import COLLEAGUE, WEEK, Group, Period, Routine, Scenario
+from passerby.scenarios.schema import COLLEAGUE, Group, Routine, Scenario
+from passerby.scenarios.values import WEEK, Period
 from passerby.sim.navigation import Site
 from passerby.sim.state import NEVER, NOBODY
 
@@ -107,7 +108,8 @@ class DayPlanner:
         return self.rng.random() < event.chance and self.weekday in event.days
 
     def _time_in(self, period: Period | None, otherwise: float = 0.0) -> float:
-        return float(self.rng.uniform(*map(self.scenario.clock.since_start, period))) if period else otherwise
+        seconds = self.scenario.clock.since_start
+        return self.rng.uniform(seconds(period[0]), seconds(period[1])) if period else otherwise
 
     def _visit(self, goal: int, activity: str, **details: Any) -> Walk:
         """A walk to any spot but the very centre, which at a desk is its owner's."""

@@ -13,8 +13,8 @@ from joblib import Parallel, cpu_count, delayed
 from passerby.scenarios import Scenario, load_scenario
 from passerby.sim.checks import checked_site
 from passerby.sim.day import Batch, simulate_day
-from passerby.sim.staging import stage_day
 from passerby.sim.parts import Part, PartInMemory, PartOnDisk, joined, write_tables
+from passerby.sim.staging import stage_day
 from passerby.tracks.dataset import Dataset, write_description
 from passerby.tracks.errors import InputError, reading
 from passerby.tracks.output import PathLike, check_free, remove, staged

@@ -23,6 +23,7 @@ from passerby.sim.state import NEVER, NOBODY, ROBOT, Crowd
 from passerby.sim.step import run
 from passerby.sim.tracker import build_tracker
 from passerby.tracks import InputError, World
+from passerby.tracks.arrays import Floats
 from passerby.tracks.passing import Path, encounter_table, kind_of_pass
 
 PER_DAY = 30
@@ -95,7 +96,8 @@ class _Stage:
                 if distance[closest] > 2.0 or clear == closest + 1 or (found != kind and kind != "blind_corner"):
                     continue
             details = {"label": kind, "robot_policy": str(policy), "reaction": str(reaction)}
-            return encounter_table(number, *self._capture(human[:end], robot[:end]), **details)
+            t, human, robot = self._capture(human[:end], robot[:end])
+            return encounter_table(number, t, human, robot, **details)
         raise InputError(f"staging: no {kind} came about in {_TRIES} tries; do the speeds and widths allow one?")
 
     def _roles(self, kind: str) -> tuple[_Role, _Role]:
@@ -186,7 +188,7 @@ class _Stage:
                     *np.clip([to.real, to.imag], [0.5 - width, 0.5 - height], [width - 0.5, height - 0.5])
                 )
 
-    def _capture(self, human: Path, robot: Path) -> tuple[np.ndarray, Path, Path]:
+    def _capture(self, human: Path, robot: Path) -> tuple[Floats, Path, Path]:
         """As some tracker would record it: mirrored or not, at some rate, with correlated noise."""
         rng, dt = self.capture, self.scenario.clock.step
         kept = math.exp(-dt / rng.uniform(0.02, 0.5))

@@ -92,7 +92,7 @@ def close_passes(t: Floats, distance: Floats, within: float) -> Iterator[tuple[s
         closest = start + int(distance[start:stop].argmin())
         first, end = t.searchsorted([t[closest] - _LONGEST, t[closest] + _LONGEST]).clip(start, stop)
         if distance[closest] <= within and t[end - 1] - t[first] >= _SHORTEST:
-            yield slice(first, end), closest
+            yield slice(first, end), int(closest)
 
 
 def encounter_table(number: int, t: Floats, human: Path, robot: Path, **details: Any) -> pd.DataFrame:

@@ -1,0 +1,58 @@
+"""A behaviour model on the map: its occupancy grids, and each track's target area."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from passerby.qsr import flow
+from passerby.qsr.calculus import points
+from passerby.qsr.flow import Samples
+from passerby.qsr.judge import UNJUDGED, Judge
+from passerby.qsr.occupancy import Grid, heading_grids, heading_sector, ring_grids, spread_over_grid
+from passerby.tracks.arrays import Floats, Ints, owners
+from passerby.tracks.paths import Tracks
+from passerby.tracks.world import World
+
+
+@dataclass(frozen=True, eq=False)
+class Areas:
+    """See the methods of `BehaviourModel` that these serve."""
+
+    judge: Judge
+    world: World
+    samples: Samples  # of the training tracks, if they were in this world
+    members: Ints  # each training track's behaviour
+
+    @cached_property
+    def _grids(self) -> Grid:
+        centres = self.judge.clusters.centres
+        if self.judge.flow:
+            return heading_grids(self.samples, self.members[self.samples.track], len(centres))
+        return ring_grids(centres, self.judge.graphlets, self.judge.encoder, self.world, self.samples.at)
+
+    def occupancy(self) -> Grid:
+        """For `BehaviourModel.occupancy`."""
+        values = self._grids.values.sum(axis=1) if self.judge.flow else self._grids.values
+        return replace(self._grids, values=values / values.max(axis=(1, 2), keepdims=True).clip(1e-12))
+
+    def likelihood(self, tracks: Tracks) -> Floats:
+        """For `BehaviourModel.occupancy_likelihood`."""
+        if self.judge.flow:
+            samples = Samples.of(tracks.resample(flow.STEP, flow.SMOOTHING)).moving()
+            track, at, layer = samples.track, samples.at, [heading_sector(samples)]
+        else:
+            track, at, layer = owners(tracks.lengths), points(tracks.xy), []
+        row, column, inside = self._grids.cells(at)
+        sums = [np.bincount(track, values[*layer, row, column] * inside, len(tracks)) for values in self._grids.values]
+        return np.asarray(np.transpose(sums) / np.bincount(track, minlength=len(tracks)).clip(1)[:, None])
+
+    def targets(self, tracks: Tracks, behaviours: Ints, seconds: float) -> list[Grid | None]:
+        """For `BehaviourModel.target_areas`."""
+        judged = behaviours != UNJUDGED
+        if self.judge.flow and judged.any():
+            ends = Samples.of(tracks[judged].resample(flow.STEP, flow.SMOOTHING), 1)
+            grids = iter(list(map(spread_over_grid, *self.judge.flow.futures(ends, seconds))))
+        else:
+            grids = (replace(self._grids, values=self._grids.values[own]) for own in behaviours[judged])
+        return [next(grids) if is_judged else None for is_judged in judged]

@@ -1,0 +1,57 @@
+"""What a behaviour model keeps of its training tracks, so that it can learn on from them."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from passerby.qsr import flow
+from passerby.qsr.encoder import BLOCK, Encoder
+from passerby.qsr.flow import Samples
+from passerby.qsr.graphlets import Bags
+from passerby.qsr.storage import StoredModel
+from passerby.tracks.arrays import Bools, offsets_of, owners
+from passerby.tracks.paths import Tracks
+
+
+class Experience(NamedTuple):
+    """Each track's graphlets and its samples. Every track has some of both."""
+
+    bags: Bags
+    samples: Samples
+
+    @classmethod
+    def gather(cls, encoder: Encoder, tracks: Tracks) -> tuple["Experience", Bools]:
+        """Encode the tracks, and say which lasted long enough to be kept."""
+        parts, kept = [], []
+        for block in tracks.blocks(BLOCK) if len(tracks) else [tracks]:
+            frames = block.resample(flow.STEP, flow.SMOOTHING)
+            long_enough = (frames.lengths > 1) & (encoder.frames(block).lengths > 1)
+            parts.append(cls(encoder.graphlets(block[long_enough]), Samples.of(frames[long_enough]).moving()))
+            kept.append(long_enough)
+        return cls.joined(parts), np.concatenate(kept)
+
+    @classmethod
+    def joined(cls, parts: list["Experience"]) -> "Experience":
+        """The tracks of each part in turn."""
+        starts = offsets_of(np.array([part.bags.tracks for part in parts]))
+        shifted = [part.samples._replace(track=part.samples.track + n) for part, n in zip(parts, starts, strict=False)]
+        samples = Samples(*(np.concatenate(column) for column in zip(*shifted, strict=True)))
+        return cls(Bags.joined([part.bags for part in parts]), samples)
+
+    def arrays(self) -> dict[str, Any]:
+        """As a model file holds it."""
+        return {
+            "bag_sizes": np.bincount(self.bags.track),
+            "bags": np.array([self.bags.code, self.bags.times]),
+            "sample_counts": np.bincount(self.samples.track),
+            "samples": np.array(self.samples[1:]),
+        }
+
+    @classmethod
+    def restored(cls, stored: StoredModel) -> "Experience":
+        """The inverse of `arrays`."""
+        sizes = stored.array("bag_sizes", int, -1)
+        counts = stored.array("sample_counts", int, len(sizes))
+        code, times = stored.array("bags", int, 2, sizes.sum())
+        at, velocity, trend = stored.array("samples", complex, 3, counts.sum())
+        return cls(Bags(owners(sizes), code, times, len(sizes)), Samples(owners(counts), at, velocity, trend))
