@@ -8,7 +8,7 @@ help, it drops to the lowest rank, and is asked to make way itself.
 from passerby.sim.errands import ROBOT_RANK, rouse
 from passerby.sim.geometry import cross, dot, length, unit
 from passerby.sim.navigation import Site, can_walk, cell_at, downhill
-from passerby.sim.state import NOBODY, ROBOT, Body, Crowd, Rules
+from passerby.sim.state import NEVER, NOBODY, ROBOT, Body, Crowd, Rules
 from passerby.tracks.compiled import inline, part
 
 _ASK_AFTER = 0.4  # s held up
@@ -31,6 +31,8 @@ def negotiate(crowd: Crowd, site: Site, i: int) -> None:
         me.rank, me.stalled = -now - 1e-7 * i, _ASK_AFTER
     elif i == ROBOT and me.walking and not yielding and now + me.rank > _ROBOT_HUMBLE_FOR:
         me.rank = ROBOT_RANK
+    elif i == ROBOT and yielding and me.stalled > _GIVE_UP_AFTER and not me.walking and me.wake < NEVER:
+        me.wake = now  # it cannot get out of the way here, so it cuts its stop short
     _look_for_door(site, me)
     if not (yielding or me.walking):
         return
@@ -69,7 +71,8 @@ def make_way(crowd: Crowd, site: Site, rules: Rules, me: Body) -> complex:
     across = cross(other.aim, offset)
     if abs(across) >= room or dot(other.aim, offset) < 0 or not other.present:
         return unit(offset) * (0.5 * me.speed if length(offset) < room and other.present else 0.0)
-    side = 1.0 if across + 0.1 * rules.side > 0 else -1.0
+    # Leaning to the side that it is already making for keeps it from dithering.
+    side = 1.0 if across + 0.1 * rules.side + 0.3 * cross(other.aim, me.aim) > 0 else -1.0
     for towards in (side, -side):
         aside = me.at + other.aim * 1j * (towards * room - across)
         if cell_at(site, aside).clearance >= me.radius and can_walk(site, me.at, aside, me.radius):

@@ -33,7 +33,7 @@ def wake(crowd: Crowd, site: Site, i: int) -> None:
     crowd.claims[me.spot] += 1
     me.walk, clock.walks = clock.walks, clock.walks + 1
     me.walking, me.seated, me.displaced, me.in_sight, me.talked = True, False, False, False, False
-    me.wake, me.stalled = NEVER, 0.0
+    me.wake, me.stalled, me.sighted = NEVER, 0.0, False
     me.rank = ROBOT_RANK if i == ROBOT else -clock.now - 1e-7 * i  # who set out first goes first
     rouse(crowd, me)
 
@@ -43,6 +43,7 @@ def rouse(crowd: Crowd, me: Body) -> None:
     """Have the step move this body again."""
     if not me.moving:
         me.moving = crowd.clock[0].stale = True
+    me.marked = crowd.clock[0].now
 
 
 @inline
@@ -52,6 +53,7 @@ def look_for_spot(site: Site, me: Body) -> None:
     near = length(spot - me.at) < 2 * goal.radius + 1.0
     room = me.radius if me.in_sight and not me.stalled else me.radius + CELL_SLACK  # so it does not flicker
     me.in_sight = near and (length(goal.at - me.at) < me.radius or can_walk(site, me.at, spot, room))
+    me.sighted |= me.in_sight
 
 
 @inline
@@ -61,7 +63,10 @@ def arrive_if_there(crowd: Crowd, site: Site, i: int) -> None:
     plan = crowd.legs[me.leg]
     remaining = length(site.spots[me.spot] - me.at)
     there = me.in_sight and remaining < (0.12 if plan.stay > 0 and not plan.outside else 0.4)
-    if not (there or (me.stalled > _PATIENCE and (me.displaced or (me.in_sight and remaining < 1.3)))):
+    goal = site.goals[me.goal]
+    if not there and me.stalled > _PATIENCE:
+        there = me.displaced or (me.sighted and (remaining < 1.3 or length(goal.at - me.at) < goal.radius))
+    if not there:
         return
     me.displaced, me.stalled = False, 0.0
     if not me.walking:

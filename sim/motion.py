@@ -15,6 +15,7 @@ PERSONAL_SPACE = 1.2  # m between centres (Hall 1968)
 _RELAXATION = 0.2  # s in which a person takes up the velocity that they want
 _AGILITY = 3.5  # m/s², at most
 _GENTLE = 0.4  # the share of its braking that the robot plans on near people, so that it does not herd them
+_HEADWAY, _CIRCLING = 0.8, 3.0  # who takes these seconds too long over these metres is held up
 _STILL = 0.03  # m/s
 
 
@@ -44,7 +45,10 @@ def move_bodies(crowd: Crowd, site: Site, rules: Rules) -> None:
         settled = _drive(crowd, rules, count, wanted) if i == ROBOT else _walk(crowd, rules, me, count, wanted)
 
         me.pace = length(me.velocity)
-        held_up = speed > 0 and dot(me.velocity, me.aim) < 0.25 * speed
+        if not on_its_way or dot(me.at - me.mark, me.at - me.mark) > _HEADWAY**2:
+            me.mark, me.marked = me.at, now
+        circling = (now - me.marked - _CIRCLING) * speed > 2 * _HEADWAY
+        held_up = speed > 0 and (circling or dot(me.velocity, me.aim) < 0.25 * speed)
         me.stalled = me.stalled + rules.dt if held_up else max(me.stalled - 2 * rules.dt, 0.0)
         if on_its_way:
             arrive_if_there(crowd, site, i)

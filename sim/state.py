@@ -59,12 +59,15 @@ class Body(Record):
     walking: bool  # on a leg, as opposed to staying at the end of one
     displaced: bool  # pushed off its spot during a stay
     in_sight: bool  # of its spot, so it heads straight there
+    sighted: bool  # that has been so at some time on this walk
     wake: float  # when its next leg is due
     paused_until: float
     talked: bool
 
     rank: float  # the higher has right of way
     stalled: float  # how long it has been held up
+    mark: complex  # where it last made headway, and when; going round in circles is being held up too
+    marked: float
     door: int  # the door just ahead, how far that is, and the direction through it
     door_distance: float
     door_aim: complex
