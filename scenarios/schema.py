@@ -250,15 +250,15 @@ class Robot(Section):
     policy: Policy | Literal["random"] = "non-stopping"
     """Whether it halts for an approaching person; `random` chooses anew at the first waypoint."""
     radius: Annotated[float, Field(ge=0.2, le=1)] = 0.305
-    """(m)."""
+    """Of its base (m)."""
     max_speed: Annotated[float, Field(ge=0.05, le=2.5)] = 0.55
-    """(m/s)."""
+    """It drives only forwards (m/s)."""
     max_acceleration: Annotated[float, Field(ge=0.1, le=5)] = 0.8
     """Also the limit on braking (m/s²)."""
     max_turn_rate: Annotated[float, Field(ge=0.3, le=10)] = 1.5
-    """(rad/s)."""
+    """How fast it turns (rad/s)."""
     max_turn_acceleration: Annotated[float, Field(ge=0.5, le=50)] = 4.0
-    """(rad/s²)."""
+    """How fast that changes (rad/s²)."""
 
 
 class Lidar(Section):
@@ -278,7 +278,7 @@ class Sensor(Section):
     field_of_view: FieldOfView = math.pi
     """Centred on the heading (rad)."""
     range: Positive = 8.0
-    """(m)."""
+    """To a person's centre (m)."""
     people_occlude: bool = True
     """A person hides those whose centre is behind them."""
     sees_seated: bool = False
