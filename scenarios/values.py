@@ -94,7 +94,8 @@ class Section(BaseModel):
         for key in data if isinstance(data, dict) else ():
             if key not in cls.model_fields:
                 raise UnknownKey(str(key), suggest(str(key), cls.model_fields))
-        return data
+        # A key without a value, as when the lines under it are commented out, takes its default.
+        return {key: value for key, value in data.items() if value is not None} if isinstance(data, dict) else data
 
 
 class UnknownKey(ValueError):

@@ -17,15 +17,20 @@ def encounter_classes(
 ) -> pd.Series:
     """The value of `column` for each encounter, indexed by encounter; missing where there is none.
 
+    Labels that differ only in letter case are one, in its commonest spelling.
     `classes` gives each class the labels that it pools. Encounters with other labels get no class.
     Unless `strict` is off, each of those labels must occur.
     """
     table = data.encounters if isinstance(data, Dataset) else data
     if column not in table:
         raise InputError(f"the encounters have no column {column!r}; {suggest(column, table.columns)}")
-    by_encounter = table[column].astype("str").groupby(table["encounter"], sort=False, observed=True)
+    words = table[column].astype("str")
+    commonest = {word.casefold(): word for word in reversed(words.value_counts().index)}
+    words = words.map({word: commonest[word.casefold()] for word in words.dropna().unique()}).astype("str")
+    by_encounter = words.groupby(table["encounter"], sort=False, observed=True)
     if (mixed := by_encounter.nunique() > 1).any():
-        raise InputError(f"encounter {mixed.idxmax()} has more than one {column}")
+        found = by_encounter.get_group(mixed.idxmax()).dropna().unique().tolist()
+        raise InputError(f"encounter {mixed.idxmax()} has more than one {column}: {found[:5]}")
     labels = by_encounter.first()
     if not classes:
         return labels

@@ -22,6 +22,8 @@ def clean(table: pd.DataFrame, kind: type[Paths]) -> tuple[pd.DataFrame, dict[st
     measures = position + [name for name in BOX_COLUMNS if name in table]
     table = table.assign(t=seconds(table["t"]), **{name: numbers(table[name]) for name in measures})
     whole = table[kind.KEY].notna() & np.isfinite(table[["t", *position]]).all(axis=1)
+    if len(table) and (blank := [name for name in kind.columns() if table[name].isna().all()]):
+        raise InputError(f"no {kind.KEY}s: the column {blank[0]} is empty")
     table = table[whole]
     if table.empty:
         raise InputError(f"no {kind.KEY}s: there is no row with all of {','.join(kind.columns())}")

@@ -18,6 +18,7 @@ _MAX_LINE = 100_000  # characters read of a line that may be the header
 _SEPARATORS = (",", ";", "\t", "|", " ")
 _MISSING = ["", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NAN", "null", "NULL", "None", "-"]
 _OUR_UNITS = re.compile(r"\s*[(\[](m|s|rad)[)\]]$")
+_TOTAL = re.compile(r"((grand |sub)?totals?|sum|mean|average):?", re.IGNORECASE)
 _UNIX_NANOSECONDS = 1e17  # 1973; no time in seconds comes near it
 
 
@@ -61,6 +62,8 @@ def read_table(path: Path, layouts: Sequence[Sequence[str]], numeric: Collection
     remarks = table.iloc[:, 1:].isna().all(axis=1)
     remarks[remarks] = table.iloc[:, 0][remarks].astype(str).str.match(r"\s*(#|$)")
     table = table[~remarks]
+    if len(table) and _is_a_total(table):
+        table = table.iloc[:-1]
     for name in set(header.names) - set(numeric):
         table[name] = _tidy_text(table[name])
     return table
@@ -135,6 +138,12 @@ def _find_header(path: Path, layouts: Sequence[Sequence[str]]) -> _Header:
         for place, name in enumerate(best.names)
     ]
     return best._replace(names=unique)
+
+
+def _is_a_total(table: pd.DataFrame) -> bool:
+    """Whether the last row is a spreadsheet's summary of the others."""
+    first = table.iloc[-2:, 0].astype("str").tolist()
+    return bool(_TOTAL.fullmatch(str(first[-1]).strip())) and first[0] != first[-1]
 
 
 def _tidy_text(column: pd.Series) -> pd.Series:

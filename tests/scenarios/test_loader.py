@@ -89,3 +89,7 @@ words = st.text("abc xyz:#-'0123456789.", min_size=1)
 @given(st.recursive(words, lambda inner: st.lists(inner) | st.dictionaries(words, inner), max_leaves=10))
 def test_text_survives_dumping_and_parsing(data):
     assert yaml_text.parse(yaml_text.dump(data)) == data
+
+
+def test_a_section_whose_lines_are_commented_out_takes_its_defaults(read):
+    assert read("description:\nsensor:\n#  range: 3\n") == read("{}")

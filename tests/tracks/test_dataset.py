@@ -89,3 +89,9 @@ def test_classes_are_chosen_pooled_and_renamed(dataset):
         encounter_classes(dataset, {"overtaking": ["hott"]})
     with pytest.raises(InputError, match="in two classes"):
         encounter_classes(dataset, {"a": ["hot"], "b": ["hot"]})
+
+
+def test_labels_in_another_letter_case_are_the_same_class(dataset):
+    assert encounter_classes(dataset.encounters.assign(label=["pb", "PB", "pb"])).tolist() == ["pb"] * 3
+    with pytest.raises(InputError, match=r"encounter 1 has more than one label: \['pb', 'hot', 'rot'\]"):
+        encounter_classes(dataset.encounters.assign(encounter=1))

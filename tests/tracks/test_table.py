@@ -33,6 +33,7 @@ def read(tmp_path):
         CLEAN.replace("track,t,x,y", '"Track","T (s)","X [m]",Y'),
         CLEAN.replace("track", "# track"),
         "\ufeff" + CLEAN,
+        CLEAN + "Total,0.5,0.75,8.5\n",
         "Lab run, second floor\n\n" + CLEAN + "# end of run\n",
         "y,x,t,track\n2.0,2.25,0.5,1\n2.0,1.5,0.0,1\n4.5,-3.0,0.0,2\n",
     ],
@@ -61,6 +62,7 @@ def test_times_are_seconds_nanoseconds_or_iso_dates(read, times):
     [
         ("", "the file is empty"),
         ("track,t,x,y\n", "no tracks"),
+        ("track,t,x,y\n1,0,,0\n", "the column x is empty"),
         ("track,time,x,y\n1,0,0,0\n", "no column t: expected track,t,x,y but found track,time,x,y"),
         ("track,t,x (cm),y (cm)\n1,0,0,0\n", "no column x, y"),
         ("track,t,x,y,x\n1,0,0,0,0\n", "column x appears twice"),
