@@ -33,7 +33,7 @@ def relations(
     calculus: Annotated[str, typer.Option(metavar="C", help="qdc, qtc_b, qtc_c or qtc_c_full.")],
     out: OutFile,
     tolerance: Annotated[float, typer.Option(metavar="M", help="Metres per step that count as no motion.")] = 0.0,
-    landmarks: Annotated[Path | None, typer.Option(metavar="FILE", help="Also relate tracks to these.")] = None,
+    landmarks: Annotated[Path | None, typer.Option(metavar="FILE", help="Relate the tracks, also to these.")] = None,
     tracks: Annotated[bool, typer.Option("--tracks", help="Relate the tracks, even if there are encounters.")] = False,
     force: Force = False,
     as_json: Json = False,

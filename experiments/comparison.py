@@ -10,7 +10,7 @@ from scipy.spatial.distance import jensenshannon
 from scipy.stats import wasserstein_distance
 
 from passerby.qsr.enriched import SMOOTHING, STEP, enriched_states
-from passerby.tracks import Dataset, Encounters, as_paths
+from passerby.tracks import Dataset, Encounters, InputError, as_paths
 from passerby.tracks.arrays import Floats
 from passerby.tracks.classes import encounter_classes
 from passerby.tracks.passing import REACH, find_encounters, passes_between_people
@@ -32,11 +32,13 @@ class Habits:
     def of(cls, dataset: Dataset, label: str | None = None) -> Self:
         """From a dataset's encounters, with this label if they have labels; or else those that can be found.
 
-        Without a robot, they are those between people, and any `label` means those who meet head-on.
+        Without a robot, they are those between people, and the only `label` is head_on.
         """
         if "encounters" not in dataset and "robot" in dataset:
             dataset = find_encounters(dataset, source="truth" if "truth" in dataset else "tracks")
         if "encounters" not in dataset:
+            if label not in (None, "head_on"):
+                raise InputError(f"passes between people can be chosen only as head_on, not as {label!r}")
             encounters = passes_between_people(dataset)
             ways = (encounters.xy[encounters.last] - encounters.xy[encounters.first]).view(np.complex128)
             encounters = encounters[((ways[:, 0] * ways[:, 1].conj()).real < 0) | (label is None)]

@@ -29,8 +29,9 @@ def metric_predictions(method: str, train: Encounters, labels: np.ndarray, test:
         model, columns = DecisionTreeClassifier(max_leaf_nodes=2 * len(set(labels)), class_weight="balanced"), slice(1)
     else:
         model, columns = RandomForestClassifier(50, class_weight="balanced"), slice(None)
-    model.set_params(random_state=seed).fit(metric_features(train)[:, columns], labels)
-    return np.asarray(model.predict(metric_features(test)[:, columns]))
+    names, codes = np.unique(labels, return_inverse=True)  # scikit-learn's weights misread a label such as "1"
+    model.set_params(random_state=seed).fit(metric_features(train)[:, columns], codes)
+    return np.asarray(names[model.predict(metric_features(test)[:, columns])])
 
 
 def extrapolated_sides(encounters: Encounters) -> Ints:

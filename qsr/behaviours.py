@@ -159,6 +159,8 @@ class BehaviourModel(ClusterMixin, BaseEstimator):
         The paper's is its behaviour's occupancy grid, whatever the time. `Grid.area` gives a polygon.
         """
         tracks = as_paths(X, Tracks)
+        if not 0 <= seconds <= 60:
+            raise InputError(f"a target area looks from 0 to 60 seconds ahead, not {seconds}")
         behaviours = self.predict(tracks)
         return self._areas.targets(tracks, behaviours, seconds)
 

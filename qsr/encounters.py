@@ -45,10 +45,13 @@ class EncounterClassifier(ClassifierMixin, BaseEstimator):
         self.smoothing = smoothing
 
     def fit(self, X: EncounterData, y: Any = None) -> Self:
-        """Learn from the encounters that have a class: `y`, or else the data's `label` column."""
+        """Learn from the encounters that have a class: `y`, or else the data's `label` column.
+
+        `y` is in the encounters' order, or is a Series indexed by their ids.
+        """
         smoothing = lookup("preset", self.preset, PRESETS)
         self.smoothing_, encounters = self.smoothing or smoothing, as_paths(X, Encounters)
-        classes, names = pd.factorize(_labels(X, y, len(encounters)), sort=True)
+        classes, names = pd.factorize(_labels(X, y, encounters.ids), sort=True)
         if len(names) < 2:
             raise InputError(f"learning needs two classes or more, but the data has {names.tolist()}")
         self.classes_ = np.array(names.tolist())
@@ -164,12 +167,11 @@ class EncounterClassifier(ClassifierMixin, BaseEstimator):
             check_is_fitted(self, "reach_")
         if self.preset == "paper":
             sequences = state_sequences(encounters, self.smoothing_)
-            scores = hmm.log_likelihoods(list(self.hmms_.values()), sequences, ongoing=ongoing)
-            judged = np.array([len(states) > 0 for states in sequences], dtype=bool)
-        else:
-            shares = time_shares(encounters)
-            scores, judged = logits(self.weights_[int(ongoing)], shares), np.asarray(shares.any(axis=1))
-        return np.where(judged[:, None], _softmax(scores), np.nan)
+            return _softmax(hmm.log_likelihoods(list(self.hmms_.values()), sequences, ongoing=ongoing))
+        shares = time_shares(encounters)
+        return np.where(
+            shares.any(axis=1, keepdims=True), _softmax(logits(self.weights_[int(ongoing)], shares)), np.nan
+        )
 
 
 def _softmax(scores: Floats) -> Floats:
@@ -184,13 +186,15 @@ def _reach(examples: Floats) -> float:
     return max(float(np.quantile(distances.min(axis=1), 1 - _UNFAMILIAR)), 1e-6)
 
 
-def _labels(X: EncounterData, y: Any, count: int) -> pd.Series:
-    if y is not None:
+def _labels(X: EncounterData, y: Any, ids: NDArray[Any]) -> pd.Series:
+    if isinstance(y, pd.Series) and not isinstance(y.index, pd.RangeIndex) and set(y.index) >= set(ids):
+        labels = y[ids]
+    elif y is not None:
         labels = pd.Series(list(y))
     elif isinstance(X, Encounters):
         raise InputError("bare Encounters have no labels; pass them as y")
     else:
         labels = encounter_classes(X)
-    if len(labels) != count:
-        raise InputError(f"there are {len(labels)} labels for {count} encounters")
+    if len(labels) != len(ids):
+        raise InputError(f"there are {len(labels)} labels for {len(ids)} encounters")
     return labels

@@ -17,6 +17,7 @@ from passerby.tracks.arrays import Bools, Floats, Ints
 STATES = (*QTC_C.labels, "start", "end")
 START, END = STATES.index("start"), STATES.index("end")
 ROUNDS = 4  # of Baum-Welch
+_BATCH = 200  # sequences scored at once
 CORRECT_EMISSION = 0.95
 PSEUDO_PROBABILITY = 1e-10  # what was never seen is very unlikely, but not impossible
 
@@ -69,10 +70,13 @@ def frame(states: Ints, *, ongoing: bool = False) -> Ints:
 
 
 def log_likelihoods(hmms: Sequence[CategoricalHMM], sequences: Sequence[Ints], *, ongoing: bool = False) -> Floats:
-    """A row for each sequence of states, and a column for each model."""
-    parts = [sequences[first : first + 200] for first in range(0, len(sequences), 200)]
-    scores = [Batch.of([frame(states, ongoing=ongoing) for states in part]).log_likelihoods(hmms) for part in parts]
-    return np.concatenate([np.zeros((0, len(hmms))), *scores])
+    """A row for each sequence of states, and a column for each model. That of an empty sequence is NaN."""
+    rows = np.flatnonzero([len(states) for states in sequences])
+    scores = np.full((len(sequences), len(hmms)), np.nan)
+    for first in range(0, len(rows), _BATCH):
+        part = rows[first : first + _BATCH]
+        scores[part] = Batch.of([frame(sequences[row], ongoing=ongoing) for row in part]).log_likelihoods(hmms)
+    return scores
 
 
 def decode(hmm: CategoricalHMM, states: Ints, *, ongoing: bool = False) -> list[str]:

@@ -4,11 +4,13 @@ import numpy as np
 import pandas as pd
 from sklearn.cluster import KMeans
 
+from passerby.tracks.arrays import norm
 from passerby.tracks.paths import Tracks
 from passerby.tracks.world import landmark_table
 
 _FLOOR_EACH = 12.0  # m² walked on
 _FEWEST, _MOST = 4, 40
+_APART = 1.0  # m
 
 
 def propose_landmarks(tracks: Tracks, seed: int = 0) -> pd.DataFrame:
@@ -18,6 +20,7 @@ def propose_landmarks(tracks: Tracks, seed: int = 0) -> pd.DataFrame:
     ends, uses = np.unique(tracks.xy[np.append(tracks.first, tracks.last)].round(1), axis=0, return_counts=True)
     count = min(int(np.clip(floor / _FLOOR_EACH, _FEWEST, _MOST)), len(ends))
     centres = KMeans(count, n_init=3, random_state=seed).fit(ends, sample_weight=np.sqrt(uses)).cluster_centers_
+    centres = centres[~np.tril(norm(centres[:, None] - centres) < _APART, -1).any(axis=1)]
     return landmark_table(
         [(f"place_{i}", "place", x, y) for i, (x, y) in enumerate(sorted(centres.round(2).tolist()), 1)]
     )

@@ -11,6 +11,7 @@ _WALKING = 0.6  # m/s; a slower sample has no direction to speak of
 _ALIKE, _NEARBY = 2, 8  # which neighbour's distance counts: by place and direction, and by place alone
 _UNWATCHED = 0.3  # the share of a place's rarity that is put down to the robot seldom looking there
 _RARE = 0.02  # the share of the training tracks that get a novelty over 1
+_LEAST_SCALE = 0.5  # in log distance; where all tracks are alike, a tiny difference is not novel
 _CALIBRATION = 2000  # tracks
 
 
@@ -21,9 +22,11 @@ class Novelty:
         self._track = samples.track
         self._alike, self._nearby = KDTree(_features(samples)), KDTree(_features(samples)[:, :2])
         tracks = np.unique(samples.track)
-        own = self._rarity(samples.take(np.isin(samples.track, tracks[:: len(tracks) // _CALIBRATION + 1])), JUDGED)
+        latest = samples.track.searchsorted(samples.track, "right") - np.arange(len(samples.track)) <= JUDGED
+        chosen = np.isin(samples.track, tracks[:: len(tracks) // _CALIBRATION + 1])
+        own = self._rarity(samples.take(latest & chosen), JUDGED)
         self._usual = float(np.median(own))
-        self._scale = max(float(np.quantile(own, 1 - _RARE)) - self._usual, 1e-3)
+        self._scale = max(float(np.quantile(own, 1 - _RARE)) - self._usual, _LEAST_SCALE)
 
     def score(self, samples: Samples) -> Floats:
         """For each track of these samples: 0 is usual, and over 1 is rare."""

@@ -2,7 +2,7 @@
 
 import datetime
 import math
-from typing import Annotated, Literal, Self, get_args
+from typing import Annotated, Literal, Self
 
 import shapely
 from pydantic import Field, model_validator
@@ -15,6 +15,7 @@ from passerby.scenarios.values import (
     FieldOfView,
     NonNegative,
     Period,
+    Periods,
     Point,
     Policy,
     Polygon,
@@ -24,6 +25,7 @@ from passerby.scenarios.values import (
     Section,
     within,
 )
+from passerby.tracks.classes import KINDS, Kind
 from passerby.tracks.errors import suggest
 from passerby.tracks.world import World, landmark_table
 
@@ -45,12 +47,12 @@ class Landmark(Section):
 class Floor(Section):
     """The building."""
 
+    landmarks: dict[str, Landmark] = {}
+    """Places by name."""
     walls: list[Annotated[list[Point], Field(min_length=2)]] = []
     """Lines through two or more points, which block walking and sight (m)."""
     furniture: list[Polygon] = []
     """Polygons, or boxes [left, bottom, right, top], which block walking but are seen over (m)."""
-    landmarks: dict[str, Landmark] = {}
-    """Places by name."""
     regions: dict[str, Polygon] = {}
     """Polygons or boxes by name (m)."""
 
@@ -236,8 +238,8 @@ class Charger(Section):
     """x, y (m)."""
     heading: Angle | None = None
     """The way it faces (rad)."""
-    hours: list[Period]
-    """The periods of charging in each day."""
+    hours: Periods
+    """The period or periods of charging in each day."""
 
 
 class Robot(Section):
@@ -325,13 +327,10 @@ class EncounterCuts(Section):
     """The standard deviation of each coordinate (m)."""
 
 
-Kind = Literal["head_on", "human_overtakes", "robot_overtakes", "crossing", "blind_corner", "other"]
-
-
 class Staging(Section):
     """Encounters staged one by one at a junction, instead of days in a world. Each range is drawn from evenly."""
 
-    kinds: Annotated[list[Kind], Field(min_length=1)] = list(get_args(Kind))
+    kinds: Annotated[list[Kind], Field(min_length=1)] = list(KINDS)
     """Staged in turn. In `other`, one or both stand still."""
     width: Annotated[Range, within(1.4, 8.0)] = (1.5, 5.0)
     """Of each corridor (m)."""

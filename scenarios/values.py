@@ -80,6 +80,13 @@ Range = Annotated[
 ]
 Time = Annotated[datetime.time, BeforeValidator(_time_of_day, json_schema_input_type=str)]
 Period = Annotated[tuple[Time, Time], AfterValidator(_ordered)]
+Periods = Annotated[
+    list[Period],
+    BeforeValidator(
+        lambda value: [value] if isinstance(value, list) and value and isinstance(value[0], str) else value,
+        json_schema_input_type=list[Period] | Period,
+    ),
+]
 Days = Annotated[list[Annotated[Weekday, BeforeValidator(_weekday)]], Field(min_length=1)]
 
 

@@ -16,6 +16,7 @@ _ASK_ROBOT_AFTER = 2.0
 _ASK_IN_THE_OPEN_AFTER = 8.0  # where there is room, jostling untangles walkers faster
 _GIVE_UP_AFTER = 4.0  # or 10 s in the open
 _ROBOT_HUMBLE_FOR = 8.0  # s after giving up, before the robot has its rank again
+_QUEUE = 4  # neighbours
 _YIELD_FOR = 0.7  # s after last being asked
 _RETURN_AFTER = 2.0  # s before someone who was staying goes back to their spot
 _DOOR_HOPS, _DOOR_HOP = 8, 0.2  # how far ahead a door is noticed: that many hops of that many metres
@@ -27,7 +28,8 @@ def negotiate(crowd: Crowd, site: Site, i: int) -> None:
     me, now = crowd.bodies[i], crowd.clock[0].now
     yielding = now < me.yields_until
     cramped = cell_at(site, me.at).near_door
-    if me.stalled > (_GIVE_UP_AFTER if cramped else 2.5 * _GIVE_UP_AFTER) and me.walking and not yielding:
+    queueing = not cramped and me.near > _QUEUE  # then it keeps its place, and so comes to be first
+    if me.stalled > (_GIVE_UP_AFTER if cramped else 2.5 * _GIVE_UP_AFTER) and me.walking and not (yielding or queueing):
         me.rank, me.stalled = -now - 1e-7 * i, _ASK_AFTER
     elif i == ROBOT and me.walking and not yielding and now + me.rank > _ROBOT_HUMBLE_FOR:
         me.rank = ROBOT_RANK
@@ -103,6 +105,8 @@ def _is_in_the_way(me: Body, i: int, other: Body, j: int, now: float, cramped: b
     if now < other.yields_until and other.yields_to == i:
         return close or (0 < along < touching + 1.2 and across < touching + 0.5)
     patience = _ASK_AFTER if cramped or not other.walking else _ASK_IN_THE_OPEN_AFTER
+    if other.walking and not cramped and me.near > _QUEUE:
+        return False  # in a crowd, making way only gets in the way of others
     held_up = me.stalled > (max(patience, _ASK_ROBOT_AFTER) if j == ROBOT else patience)
     return held_up and (close or (0 < along < touching + 0.6 and across < touching + 0.1))
 

@@ -136,6 +136,7 @@ class DayPlanner:
     def _plan_hours(self, plan: Plan) -> None:
         person, group = plan.person, plan.person.group
         arrive, leave = self._time_in(group.arrive), self._time_in(group.leave, self.length)
+        leave = min(leave, self.length)
         plan.walks = [_go_home(plan, "arrive")]
         plan.hours = (0.0, leave)
         if group.entrance:

@@ -1,11 +1,16 @@
 """The class of each encounter, chosen, pooled and renamed from a column of labels."""
 
 from collections.abc import Mapping, Sequence
+from typing import Literal, get_args
 
 import pandas as pd
 
 from passerby.tracks.dataset import Dataset
 from passerby.tracks.errors import InputError, suggest
+from passerby.tracks.table import column_name
+
+Kind = Literal["head_on", "human_overtakes", "robot_overtakes", "crossing", "blind_corner", "other"]
+KINDS: tuple[Kind, ...] = get_args(Kind)
 
 
 def encounter_classes(
@@ -19,9 +24,10 @@ def encounter_classes(
 
     Labels that differ only in letter case are one, in its commonest spelling.
     `classes` gives each class the labels that it pools. Encounters with other labels get no class.
-    Unless `strict` is off, each of those labels must occur.
+    Unless `strict` is off, each class must occur, and each label that is not one of `KINDS`.
     """
     table = data.encounters if isinstance(data, Dataset) else data
+    column = column if column in table else column_name(column)
     if column not in table:
         raise InputError(f"the encounters have no column {column!r}; {suggest(column, table.columns)}")
     words = table[column].astype("str")
@@ -37,7 +43,7 @@ def encounter_classes(
     known, pooled = sorted(labels.dropna().unique()), dict[str, str]()
     for name, members in classes.items():
         for label in members:
-            if strict and label not in known:
+            if strict and label not in known and (label not in KINDS or not set(members) & set(known)):
                 raise InputError(f"no encounter has the {column} {label!r}; {suggest(label, known)}")
             if pooled.setdefault(label, name) != name:
                 raise InputError(f"the {column} {label!r} is in two classes, {pooled[label]} and {name}")

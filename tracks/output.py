@@ -25,7 +25,7 @@ def check_free(out: PathLike, force: bool) -> None:
     if out.is_dir() and not any((out / name).exists() for name in _OUR_FOLDERS_HOLD):
         raise InputError(f"{out} is a folder that Passerby did not write; choose another output")
     if not force:
-        raise InputError(f"{out} exists; replace it with --force")
+        raise InputError(f"{out} exists; replace it with --force (force=True in Python)")
 
 
 @contextmanager

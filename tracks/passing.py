@@ -47,7 +47,7 @@ def find_encounters(dataset: Dataset, *, source: str = "tracks", within: float =
     robot_t, robot_at = robot["t"].to_numpy(), (robot["x"] + 1j * robot["y"]).to_numpy()
     truth = dict(_paths(dataset.truth.rename(columns={"person": "track"}))) if "truth" in dataset else {}
     person_of = dataset.labels.set_index("track")["person"] if "labels" in dataset and source == "tracks" else None
-    if source not in ("tracks", "truth") or (source == "truth" and not truth):
+    if source not in ("tracks", "truth") or source not in dataset:
         raise InputError(f"cannot find encounters in {source!r}: it must be tracks, or truth if the data have that")
     found: list[pd.DataFrame] = []
     for name, (t, human) in truth.items() if source == "truth" else _paths(dataset.tracks):

@@ -19,7 +19,7 @@ _SEPARATORS = (",", ";", "\t", "|", " ")
 _MISSING = ["", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NAN", "null", "NULL", "None", "-"]
 _OUR_UNITS = re.compile(r"\s*[(\[](m|s|rad)[)\]]$")
 _TOTAL = re.compile(r"((grand |sub)?totals?|sum|mean|average):?", re.IGNORECASE)
-_UNIX_NANOSECONDS = 1e17  # 1973; no time in seconds comes near it
+_LATEST = 1e11  # s, the year 5138; a larger number is a Unix time in milli-, micro- or nanoseconds
 
 
 class _Header(NamedTuple):
@@ -50,7 +50,7 @@ def read_table(path: Path, layouts: Sequence[Sequence[str]], numeric: Collection
                 skiprows=header.line,
                 names=header.names,
                 index_col=False,
-                dtype={name: "category" for name in header.names if name not in numeric},
+                dtype={name: "str" for name in header.names if name not in numeric},
                 na_values={name: _MISSING if name in numeric else [""] for name in header.names},
                 keep_default_na=False,
                 skip_blank_lines=False,
@@ -97,7 +97,7 @@ def numbers(column: pd.Series) -> pd.Series:
 
 
 def seconds(column: pd.Series) -> pd.Series:
-    """A column of seconds, Unix nanoseconds or ISO dates, as seconds. A date without a zone is UTC."""
+    """A column of seconds, Unix times or ISO dates, as seconds. A date without a zone is UTC."""
     if pd.api.types.is_timedelta64_dtype(column):
         return column.dt.total_seconds()
     given = column.dropna()
@@ -106,7 +106,8 @@ def seconds(column: pd.Series) -> pd.Series:
         _refuse_unparsed(column, dates, "is not an ISO date such as 2024-03-01 09:30:00.04")
         return (dates - pd.Timestamp(0, tz="UTC")).dt.total_seconds()
     values = numbers(column)
-    return values / 1e9 if len(given) and values.median() > _UNIX_NANOSECONDS else values
+    typical = values.median() if len(given) else 0.0
+    return values / next((unit for unit in (1.0, 1e3, 1e6) if not typical / unit > _LATEST), 1e9)
 
 
 def _refuse_unparsed(text: pd.Series, parsed: pd.Series, complaint: str) -> None:
@@ -148,9 +149,9 @@ def _is_a_total(table: pd.DataFrame) -> bool:
 
 def _tidy_text(column: pd.Series) -> pd.Series:
     """Without stray spaces; and as integers if all are, so that ids match between files."""
-    column = column.cat.remove_unused_categories()
-    names = pd.Series(column.cat.categories.astype("str").str.strip())
+    codes, distinct = pd.factorize(column)
+    names = pd.Series(distinct.astype("str").str.strip())
     names = names.mask(names == "")
     if names.count() and names.dropna().str.fullmatch(r"(0|-?[1-9]\d{0,17})(\.0+)?").all():
         names = names.str.replace(r"\.0+", "", regex=True).astype("Int64")
-    return pd.Series(names.array.take(column.cat.codes.to_numpy(), allow_fill=True), index=column.index)
+    return pd.Series(names.array.take(codes, allow_fill=True), index=column.index)

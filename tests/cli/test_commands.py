@@ -42,7 +42,7 @@ def test_from_an_office_to_predictions_and_a_report(run):
 
 def test_from_a_corridor_to_classes_and_a_report(run):
     run("simulate corridor --encounters 60 --out corridor")
-    pools = "--class head_on --class overtaking=human_overtakes"
+    pools = "--class head_on --class overtaking=human_overtakes,robot_overtakes"
     assert set(run(f"encounters fit corridor {pools} --preset paper --out m --json")["classes"]) == {
         "head_on",
         "overtaking",

@@ -126,3 +126,8 @@ def test_head_on_and_overtaking_transfer_between_simulation_and_both_real_sets(r
 def test_four_simulated_classes_transfer_to_lincoln(real_data, staged):
     four = Labelled.of(load(real_data / "lincoln"), chosen("head_on", "human_overtakes", "robot_overtakes", "crossing"))
     assert scores([(Labelled.of(staged), four.sound())])[DEFAULT, BALANCED] >= 0.9
+
+
+def test_numbers_will_do_as_labels(corridor):
+    data = Labelled.of(corridor, {"0": ["head_on"], "1": ["human_overtakes"]})
+    assert scores([(data, data)]).min() > 0.9

@@ -175,3 +175,10 @@ def test_loading_runs_no_code_and_names_the_damage(model, tmp_path):
         np.savez(tmp_path / "bad.npz", **arrays | change)
         with pytest.raises(InputError, match=message):
             BehaviourModel.load(tmp_path / "bad.npz")
+
+
+def test_a_few_near_identical_walks_are_not_novel_and_give_distinct_landmarks():
+    tracks = walks(each=8, noise=0.002, rate=2.5)
+    fitted = BehaviourModel().fit(tracks)
+    assert (fitted.classify(tracks)["novelty"] < 1).all()
+    assert len(fitted.landmarks_) == 3

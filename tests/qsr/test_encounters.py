@@ -139,3 +139,10 @@ def test_a_saved_model_answers_the_same_and_knows_its_kind(model, corridor, tmp_
 def test_the_default_tells_a_stopping_robot_under_scikit_learns_cross_validation(corridor):
     policies = encounter_classes(corridor, column="robot_policy").to_numpy(str)
     assert cross_val_score(EncounterClassifier(), as_paths(corridor, Encounters), policies, cv=3).mean() >= 0.9
+
+
+def test_labels_indexed_by_id_are_matched_by_id():
+    t = np.arange(0, 6, 0.04)
+    data = pd.concat([head_on("z"), encounter("a", t, t + 0.7j, 1.5 + 0.3 * t)])
+    labels = pd.Series({"a": "overtakes", "z": "head_on"})
+    assert EncounterClassifier().fit(data, labels).predict(data).tolist() == ["head_on", "overtakes"]

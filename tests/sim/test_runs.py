@@ -93,3 +93,8 @@ def test_staging_makes_every_kind_at_varied_rates(staged):
     assert encounter_classes(staged).value_counts().tolist() == [100] * 6
     steps = staged.encounters.groupby("encounter")["t"].diff().round(2).dropna()
     assert (steps.min(), steps.max()) == (0.04, 0.24)
+
+
+def test_a_shortened_day_keeps_its_errands():
+    walks = simulate("office", overrides={"clock.hours": ["09:00", "12:00"]}).table("walks")
+    assert (walks["activity"] == "printer").sum() > 0.6 * 4 * 20

@@ -50,6 +50,7 @@ def test_an_untidy_file_reads_like_the_clean_one(read, text):
         ("2024-03-01T10:30:00+01:00", "2024-03-01T09:30:00.500Z"),
         ("1709285400000000000", "1709285400500000000"),
         ("1709285400", "1709285400.5"),
+        ("1709285400000", "1709285400500"),
     ],
 )
 def test_times_are_seconds_nanoseconds_or_iso_dates(read, times):
@@ -85,8 +86,9 @@ def test_missing_values_are_dropped_and_repeated_times_averaged(read):
     assert data.manifest["dropped_rows"] == {"missing value": 3, "repeated time": 1}
 
 
-def test_ids_that_only_look_alike_stay_apart(read):
-    assert read("track,t,x,y\n01,0,0,0\n1,0,0,0\nNA,0,0,0\n").tracks["track"].tolist() == ["01", "1", "NA"]
+@pytest.mark.parametrize("ids", [["01", "1", "NA"], ["1.1", "1.10"], ["007", "7"], ["true", "TRUE"], ["1e3", "1000"]])
+def test_ids_that_only_look_alike_stay_apart(read, ids):
+    assert read("track,t,x,y\n" + "".join(f"{name},0,0,0\n" for name in ids)).tracks["track"].tolist() == ids
 
 
 @given(
