@@ -15,7 +15,7 @@ from passerby.qsr.enriched import time_shares
 from passerby.qsr.linear import fit_weights, logits
 from passerby.qsr.live_encounter import LiveEncounter
 from passerby.qsr.sequences import Smoothing, state_sequences
-from passerby.qsr.sides import LEFT, fit_sides
+from passerby.qsr.sides import LEFT, SPANS, fit_sides, misses
 from passerby.qsr.storage import save_model, stored_model
 from passerby.tracks.arrays import Floats
 from passerby.tracks.classes import encounter_classes
@@ -130,7 +130,7 @@ class EncounterClassifier(ClassifierMixin, BaseEstimator):
     def passes_left(self, X: EncounterData) -> Floats:
         """For each ongoing encounter, the probability that the person goes left of the robot, as they see it."""
         check_is_fitted(self)
-        return _softmax(logits(self.side_weights_, time_shares(as_paths(X, Encounters))))[:, LEFT]
+        return _softmax(logits(self.side_weights_, misses(as_paths(X, Encounters))))[:, LEFT]
 
     def live(self) -> LiveEncounter:
         """One encounter, to be fed as it happens."""
@@ -158,7 +158,7 @@ class EncounterClassifier(ClassifierMixin, BaseEstimator):
             model.hmms_ = {name: hmm.build_hmm(*pair) for name, pair in zip(classes, matrices, strict=True)}
             model.examples_, model.reach_ = stored.array("examples", float, 3, -1, -1), stored.array("reach", float, 2)
             model.weights_ = stored.array("weights", float, 2, model.examples_.shape[2] + 1, len(classes))
-            model.side_weights_ = stored.array("side_weights", float, model.weights_.shape[1], 2)
+            model.side_weights_ = stored.array("side_weights", float, len(SPANS) + 1, 2)
         return model
 
     def _probabilities(self, encounters: Encounters, ongoing: bool) -> Floats:

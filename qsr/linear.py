@@ -1,4 +1,4 @@
-"""Logistic regression on an encounter's shares of time in enriched states, with calibrated probabilities."""
+"""Logistic regression on features of encounters, with calibrated probabilities."""
 
 import warnings
 from collections.abc import Sequence

@@ -2,12 +2,13 @@
 
 import numpy as np
 
-from passerby.qsr.enriched import time_shares
 from passerby.qsr.linear import fit_weights
 from passerby.tracks.arrays import Floats, Ints, owners
 from passerby.tracks.paths import Encounters
 
 LEFT, RIGHT, NEITHER = 0, 1, -1
+SPANS = (0.3, 0.6, 1.2)  # s
+_NEAR_MISS = 0.3  # m
 _SWEEP = 0.6  # rad through which the line between the two must turn, for there to have been a pass
 _AROUND = 1.0  # s on either side of the closest approach
 _LEADS = (0.7, 1.4, 2.1, 3.0)  # s before the closest approach, at which training examples are cut
@@ -33,10 +34,25 @@ def until(encounters: Encounters, times: Floats) -> Encounters:
     return encounters.cut(np.zeros_like(lengths), lengths)
 
 
+def misses(encounters: Encounters) -> Floats:
+    """By how much, and to which side, the two would miss at their velocity over each of `SPANS`; squashed to ±1.
+
+    Shares of time in QTC states predict the side worse than this does, and transfer worse between places.
+    """
+    both = np.ascontiguousarray(encounters.xy).view(np.complex128)
+    lines = both[:, 1] - both[:, 0]
+    now, columns = lines[encounters.last], []
+    for span in SPANS:
+        change = now - lines[encounters.first + until(encounters, encounters.t[encounters.last] - span).lengths - 1]
+        columns.append(np.tanh((np.sign(change) * now.conj()).imag / _NEAR_MISS))
+    return np.column_stack(columns)
+
+
 def fit_sides(encounters: Encounters) -> Floats:
-    """Weights for `linear.logits`. Each pass labels itself, and is also learned as its mirror image."""
+    """Weights for `linear.logits` on `misses`. Each pass labels itself, and is also learned as its mirror image."""
     sides, closest = passing_sides(encounters)
     passes, sides, closest = encounters[sides != NEITHER], sides[sides != NEITHER], closest[sides != NEITHER]
-    mirrored = Encounters(passes.ids, passes.offsets, passes.t, passes.xy * [1, -1, 1, -1])
-    views = [np.vstack([time_shares(until(one, closest - lead)) for one in (passes, mirrored)]) for lead in _LEADS]
-    return fit_weights(views, np.append(sides, 1 - sides), 2, 1.0, calibrate=False)
+    views = [misses(until(passes, closest - lead)) for lead in _LEADS]
+    return fit_weights(
+        [np.vstack([view, -view]) for view in views], np.append(sides, 1 - sides), 2, 1.0, calibrate=False
+    )
