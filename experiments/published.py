@@ -1,7 +1,6 @@
 """The papers' figures. Their data are not available, so ours are compared with these, and reproduce nothing."""
 
 # Duckworth et al., AAMAS 2016
-RAW_TRACKS = 42_000
 DISPLACEMENT = {"mean": 2.2, "median": 1.8}  # m, after the 1 m filter
 DISCORDANT = (1640, 1278)  # Table 1: right only with QDC and QTC, and only with QDC
 BEHAVIOURS = {

@@ -1,1 +1,1 @@
-"""Figures, each a function of a matplotlib axis, and the HTML pages made of them."""
+"""Figures, and the HTML pages made of them."""

@@ -26,11 +26,6 @@ _COLOURS = {
 }
 
 
-def plot_behaviour(ax: Axes, model: BehaviourModel, tracks: Tracks, behaviour: int) -> None:
-    """Those of the tracks that have this behaviour, from orange to blue."""
-    _plot_members(ax, model, tracks[model.predict(tracks) == behaviour], behaviour)
-
-
 def plot_behaviours(figure: FigureBase, model: BehaviourModel, tracks: Tracks, columns: int = 4) -> None:
     """A panel for each behaviour."""
     labels = model.predict(tracks)
