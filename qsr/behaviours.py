@@ -248,7 +248,7 @@ class BehaviourModel(ClusterMixin, BaseEstimator):
     ) -> Self:
         if self.n_behaviours is not None and self.n_behaviours < 1:
             raise InputError(f"the number of behaviours must be 1 or more, not {self.n_behaviours}")
-        new, kept = Experience.gather(encoder, tracks[usable])
+        new, kept = Experience.gather(encoder, tracks, usable)
         experience = Experience.joined([*earlier, new])
         if not experience.bags.tracks:
             raise InputError("no track lasts long enough to have a relation of motion; is t in seconds?")
@@ -256,7 +256,7 @@ class BehaviourModel(ClusterMixin, BaseEstimator):
         clusters = Clusters.fit(experience.bags, book, ks, rooted=not self._method.published, seed=self.random_state)
         self._settle(encoder, clusters, experience)
         self.labels_ = np.full(len(tracks), UNJUDGED)
-        self.labels_[np.flatnonzero(usable)[kept]] = self._areas.members[experience.bags.tracks - new.bags.tracks :]
+        self.labels_[kept] = self._areas.members[experience.bags.tracks - new.bags.tracks :]
         return self
 
     def _settle(self, encoder: Encoder, clusters: Clusters, experience: Experience) -> None:

@@ -20,15 +20,17 @@ class Experience(NamedTuple):
     samples: Samples
 
     @classmethod
-    def gather(cls, encoder: Encoder, tracks: Tracks) -> tuple["Experience", Bools]:
-        """Encode the tracks, and say which lasted long enough to be kept."""
-        parts, kept = [], []
+    def gather(cls, encoder: Encoder, tracks: Tracks, usable: Bools) -> tuple["Experience", Bools]:
+        """Encode the usable tracks, and say which of all the tracks were kept: some do not last long enough."""
+        parts, kept, done = [], usable.copy(), 0
         for block in tracks.blocks(BLOCK) if len(tracks) else [tracks]:
+            own = kept[done : done + len(block)]
+            done, block = done + len(block), block[own]
             frames = block.resample(flow.STEP, flow.SMOOTHING)
             long_enough = (frames.lengths > 1) & (encoder.frames(block).lengths > 1)
             parts.append(cls(encoder.graphlets(block[long_enough]), Samples.of(frames[long_enough]).moving()))
-            kept.append(long_enough)
-        return cls.joined(parts), np.concatenate(kept)
+            own[own.copy()] = long_enough
+        return cls.joined(parts), kept
 
     @classmethod
     def joined(cls, parts: list["Experience"]) -> "Experience":

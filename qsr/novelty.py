@@ -20,7 +20,8 @@ class Novelty:
 
     def __init__(self, samples: Samples) -> None:
         self._track = samples.track
-        self._alike, self._nearby = KDTree(_features(samples)), KDTree(_features(samples)[:, :2])
+        features = _features(samples)
+        self._alike, self._nearby = KDTree(features), KDTree(features[:, :2])
         tracks = np.unique(samples.track)
         latest = samples.track.searchsorted(samples.track, "right") - np.arange(len(samples.track)) <= JUDGED
         chosen = np.isin(samples.track, tracks[:: len(tracks) // _CALIBRATION + 1])

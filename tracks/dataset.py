@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, Self, TypeVar
 
 import pandas as pd
+import pyarrow as pa
 import pyarrow.parquet as pq
 
 from passerby.tracks.cleaning import clean
@@ -93,7 +94,11 @@ class Dataset:
         if not isinstance(source, Path):
             return source if columns is None else source[columns]
         with reading(source, ValueError):
-            return pd.read_parquet(source, columns=columns)
+            # Column by column, so that Arrow and pandas never both hold the whole table.
+            with pq.ParquetFile(source) as file:
+                table = file.read(columns, use_pandas_metadata=False).to_pandas(self_destruct=True)
+            pa.default_memory_pool().release_unused()
+            return table
 
     def rows(self, name: str) -> int:
         """The length of a table, without reading it."""
@@ -131,7 +136,9 @@ def as_paths(data: Dataset | pd.DataFrame | Paths, kind: type[P]) -> P:
     if isinstance(data, kind):
         return data
     if isinstance(data, Dataset):
-        return kind.from_table(data.table(f"{kind.KEY}s", list(kind.columns())))
+        paths = kind.from_table(data.table(f"{kind.KEY}s", list(kind.columns())))
+        pa.default_memory_pool().release_unused()
+        return paths
     if isinstance(data, pd.DataFrame):
         return kind.from_table(data)
     raise InputError(f"expected a Dataset, a DataFrame or {kind.__name__}, not {type(data).__name__}")
