@@ -37,9 +37,10 @@ class Batch:
         """
         alpha = np.ascontiguousarray(np.swapaxes(emissions, -1, -2)).take(self.symbols, axis=-2)
         scale, ones, before = np.ones((*alpha.shape[:-1], 1)), np.ones((len(start), 1)), None
+        times: Any = np.matmul if alpha.ndim == 3 else np.dot  # dot is quicker to call, but takes only one model
         for step, (first, end) in enumerate(pairwise(self.starts)):
             now = alpha[..., first:end, :]
-            now *= start if before is None else before[..., : end - first, :] @ transitions
+            now *= start if before is None else times(before[..., : end - first, :], transitions)
             if step % every == 0:
                 now /= np.matmul(now, ones, out=scale[..., first:end, :])
             before = now
@@ -48,9 +49,9 @@ class Batch:
     def log_likelihoods(self, hmms: Sequence[CategoricalHMM]) -> Floats:
         """A row for each sequence, and a column for each of these models, which share their start."""
         matrices = [np.array([getattr(hmm, name) for hmm in hmms]) for name in ("transmat_", "emissionprob_")]
-        alpha, scale = self.forward(hmms[0].startprob_, matrices[0], matrices[1], _RESCALE_EVERY)
-        rescaled = [np.bincount(self.sequence, row, len(self.last)) for row in np.log(scale)]
-        return np.transpose(rescaled + np.log(alpha[:, self.last].sum(axis=-1)))
+        alpha, scale = self.forward(hmms[0].startprob_, matrices[0].squeeze(), matrices[1].squeeze(), _RESCALE_EVERY)
+        rescaled = [np.bincount(self.sequence, row, len(self.last)) for row in np.log(np.atleast_2d(scale))]
+        return np.transpose(rescaled + np.log(alpha[..., self.last, :].sum(axis=-1)))
 
 
 class BatchedHMM(CategoricalHMM):

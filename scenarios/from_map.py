@@ -4,7 +4,6 @@ from pathlib import Path
 from typing import Any
 
 import contourpy
-import networkx as nx
 import numpy as np
 import shapely
 from numpy.typing import NDArray
@@ -100,6 +99,8 @@ def _spread(points: Points, most: int, apart: float) -> Points:
 
 
 def _tour(points: Points) -> Points:
+    import networkx as nx  # slow to import, and only a map needs it
+
     if len(points) < 4:
         return points
     graph = nx.from_numpy_array(np.abs(points[:, None] - points))

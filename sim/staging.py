@@ -8,7 +8,6 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-from scipy.signal import lfilter
 
 from passerby.scenarios import Scenario, load_scenario
 from passerby.scenarios.schema import Group, Staging
@@ -190,6 +189,8 @@ class _Stage:
 
     def _capture(self, human: Path, robot: Path) -> tuple[Floats, Path, Path]:
         """As some tracker would record it: mirrored or not, at some rate, with correlated noise."""
+        from scipy.signal import lfilter  # slow to import, and only staging needs it
+
         rng, dt = self.capture, self.scenario.clock.step
         kept = math.exp(-dt / rng.uniform(0.02, 0.5))
         noise = lfilter(

@@ -3,11 +3,11 @@ from passerby.report.behaviours import add_method_study, add_sensor_study
 from passerby.report.page import report_page
 
 
-def test_the_sensor_study_shows_that_noise_hurts(monkeypatch, tmp_path):
+def test_the_sensor_study_shows_that_noise_hurts_extrapolation(monkeypatch, tmp_path):
     monkeypatch.setattr(behaviour_studies, "SENSORS", {"tracker.noise": (0.0, 0.3)})
     table = behaviour_studies.sensor_study(seeds=1, days=1)
-    early = table.query("method == 'default' and measure == 'F1 at 20% seen'").set_index("at")["mean"]
-    assert early[0.0] > early[0.3]
+    named = table.query("method == 'constant velocity'").set_index("at")["mean"]
+    assert named[0.0] > named[0.3]
     with report_page("Sensors", tmp_path / "out") as page:
         add_sensor_study(page, table)
     assert len(page.findings) == 3
