@@ -24,13 +24,16 @@ FORMATS = {  # tried in this order
 def load(path: PathLike, *, format: str | None = None, landmarks: PathLike | None = None) -> Dataset:
     """The data at `path`, recognised by its content unless `format` names one of `FORMATS`.
 
-    `landmarks` is a `name,type,x,y` table that replaces the data's own.
+    `landmarks` is a `name,type,x,y` table that replaces the data's own. An empty dataset is refused;
+    `Dataset.open` opens one.
     """
     path = Path(path)
     if not path.exists():
         raise InputError(f"{path}: no such file or folder")
     if format is None and (path / "manifest.json").exists():
         dataset = Dataset.open(path)
+        if not any(dataset.rows(name) for name in ("tracks", "encounters") if name in dataset):
+            raise InputError(f"{path}: the dataset is empty; it has no tracks and no encounters")
     else:
         with reading(path, ValueError, BadZipFile, zlib.error):
             dataset = _read(path, format)

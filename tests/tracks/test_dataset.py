@@ -95,3 +95,9 @@ def test_labels_in_another_letter_case_are_the_same_class(dataset):
     assert encounter_classes(dataset.encounters.assign(label=["pb", "PB", "pb"])).tolist() == ["pb"] * 3
     with pytest.raises(InputError, match=r"encounter 1 has more than one label: \['pb', 'hot', 'rot'\]"):
         encounter_classes(dataset.encounters.assign(encounter=1))
+
+
+def test_an_empty_dataset_is_refused(dataset, tmp_path):
+    Dataset({"tracks": dataset.tracks[:0]}).save(tmp_path / "data")
+    with pytest.raises(InputError, match="data: the dataset is empty"):
+        load(tmp_path / "data")
