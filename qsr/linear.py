@@ -56,7 +56,9 @@ def _regress(shares: Floats, classes: Ints, count: int, strength: float) -> Floa
         # The products are small, and the solver and NumPy each bring a pool of threads that fight over the cores.
         with warnings.catch_warnings(), _THREADS.limit(limits=1):
             warnings.simplefilter("ignore", ConvergenceWarning)  # stopping early only regularises a little more
-            model = LogisticRegression(C=strength, class_weight="balanced", tol=3e-4).fit(shares[:, used], classes)
+            # Weighting every row by the strength is the same as `C`, which scikit-learn 1.10 renames.
+            model = LogisticRegression(class_weight="balanced", tol=3e-4)
+            model.fit(shares[:, used], classes, sample_weight=np.full(len(classes), strength))
         columns = present[-len(model.intercept_) :]  # with two classes, only the second has weights
         weights[np.ix_(np.append(used, -1), columns)] = np.vstack([model.coef_.T, model.intercept_])
     return weights

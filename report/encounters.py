@@ -40,7 +40,7 @@ def add_hmm_graphs(page: Page, model: EncounterClassifier) -> None:
     """Each class's pruned HMM, like the paper's Figure 8, for up to six classes."""
     for number, (name, hmm) in enumerate(list(model.hmms_.items())[:6]):
         caption = (
-            f"The HMM of {name}, without transitions under 0.15. A state is the human towards (-) or away (+), the "
+            f"The HMM of {name}, pruned at a probability of 0.15. A state is the human towards (-) or away (+), the "
             f"robot likewise, then each to the left (-) or right (+). "
             f"Likeliest path: {', '.join(most_probable_path(hmm))}."
         )
