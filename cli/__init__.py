@@ -4,15 +4,15 @@ import sys
 
 import typer
 
-from passerby.cli import behaviours, data, encounters, scenario, simulation
+from passerby.cli import behaviours, data, encounters, relations, scenario, simulation
 from passerby.cli.common import group
 
 app = group("Simulate what a patrolling robot sees of people, and learn from it or from real recordings.")
 app.command()(simulation.demo)
 app.command()(simulation.simulate)
 app.command()(simulation.observe)
-app.command("import")(data.import_)
-app.command()(data.relations)
+app.add_typer(data.app)
+app.add_typer(relations.app)
 app.command()(encounters.compare)
 app.add_typer(scenario.app, name="scenario")
 app.add_typer(behaviours.app, name="behaviours")
