@@ -18,10 +18,11 @@ from passerby.cli.common import (
     Preset,
     Seed,
     check_output,
-    command_line,
     group,
+    origin,
     progress,
     report,
+    reporting,
 )
 
 app = group("Learn motion behaviours from tracks, and predict where people are going.")
@@ -107,7 +108,6 @@ def evaluate(
     from passerby.experiments.behaviours import evaluate_behaviours
     from passerby.experiments.fragments import fragments as cut
     from passerby.report.behaviours import add_behaviour_evaluation
-    from passerby.report.page import report_page
     from passerby.tracks import load
     from passerby.tracks.errors import reading
 
@@ -117,9 +117,17 @@ def evaluate(
         result = evaluate_behaviours(
             cut(dataset, seed) if fragments else dataset, region=region, seed=seed, progress=show
         )
-    with report_page("Motion behaviours", out, command=command_line(), force=force) as page:
+    settings = {
+        "data": origin(data, dataset),
+        "landmarks": landmarks,
+        "region": region,
+        "fragments": fragments,
+        "seed": seed,
+    }
+    with reporting(
+        "Motion behaviours", out, settings=settings, numbers=result.summary(), force=force, as_json=as_json
+    ) as page:
         add_behaviour_evaluation(page, result)
-    report({"findings": page.findings, **(result.summary() if as_json else {}), "report": out / "report.html"}, as_json)
 
 
 @app.command()
@@ -139,7 +147,6 @@ def study(
     """Run a study over several seeds, into DIR/report.html."""
     from passerby.experiments import behaviour_studies as studies
     from passerby.report.behaviours import add_method_study, add_sensor_study
-    from passerby.report.page import report_page
     from passerby.tracks import InputError, load
 
     check_output(out, force, data)
@@ -152,7 +159,7 @@ def study(
             table = (studies.sensor_study if name is Study.SENSORS else studies.transfer_study)(
                 seeds=seeds, progress=show
             )
-    with report_page(f"Motion behaviours: {name}", out, command=command_line(), force=force) as page:
+    settings = {"study": name, **({"data": data, "observe": observe} if data else {}), "seeds": f"0 to {seeds - 1}"}
+    title, numbers = f"Motion behaviours: {name}", {"scores": table.to_dict("records")}
+    with reporting(title, out, settings=settings, numbers=numbers, force=force, as_json=as_json) as page:
         (add_sensor_study if name is Study.SENSORS else add_method_study)(page, table)
-    scores = {"scores": table.to_dict("records")} if as_json else {}
-    report({"findings": page.findings, **scores, "report": out / "report.html"}, as_json)

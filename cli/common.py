@@ -7,9 +7,13 @@ import sys
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
+
+if TYPE_CHECKING:
+    from passerby.report.page import Page
+    from passerby.tracks import Dataset
 
 Data = Annotated[Path, typer.Argument(metavar="DATA", help="A dataset folder, a plain table, or a supported format.")]
 Model = Annotated[Path, typer.Argument(metavar="MODEL", help="A file that `fit` wrote.")]
@@ -54,6 +58,12 @@ def command_line() -> str:
     return shlex.join(["passerby", *sys.argv[1:]])
 
 
+def origin(path: Path, dataset: "Dataset") -> str:
+    """A dataset's path with what its manifest says of its making, for a report's settings."""
+    facts = [f"{key} {dataset.manifest[key]}" for key in ("source", "seed") if key in dataset.manifest]
+    return f"{path} ({', '.join(facts)})" if facts else str(path)
+
+
 @contextmanager
 def progress(label: str) -> Iterator[Callable[[float], None]]:
     """Yield a function that shows the share done on standard error: a bar, or in a log a line per quarter."""
@@ -76,6 +86,18 @@ def progress(label: str) -> Iterator[Callable[[float], None]]:
 def report(result: Mapping[str, Any], as_json: bool) -> None:
     """Print a result as JSON, or as indented lines."""
     typer.echo(json.dumps(_plain(result)) if as_json else "\n".join(_lines(_plain(result), "")))
+
+
+@contextmanager
+def reporting(
+    title: str, out: Path, *, settings: Mapping[str, object], numbers: Mapping[str, Any], force: bool, as_json: bool
+) -> Iterator["Page"]:
+    """Yield the page of `out/report.html` to be filled; then print its findings, and as JSON the `numbers` too."""
+    from passerby.report.page import report_page
+
+    with report_page(title, out, command=command_line(), settings=settings, force=force) as page:
+        yield page
+    report({"findings": page.findings, **(numbers if as_json else {}), "report": out / "report.html"}, as_json)
 
 
 def _plain(value: Any) -> Any:

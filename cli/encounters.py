@@ -15,10 +15,11 @@ from passerby.cli.common import (
     Preset,
     Seed,
     check_output,
-    command_line,
     group,
+    origin,
     progress,
     report,
+    reporting,
 )
 
 if TYPE_CHECKING:
@@ -119,7 +120,6 @@ def evaluate(
     """Score the default, the paper's method and the baselines, into DIR/report.html."""
     from passerby.experiments.encounters import evaluate_encounters
     from passerby.report.encounters import add_encounter_evaluation
-    from passerby.report.page import report_page
     from passerby.tracks.errors import reading
 
     check_output(out, force, data, test)
@@ -128,9 +128,17 @@ def evaluate(
         result = evaluate_encounters(
             dataset, test=tested, classes=_pools(classes), column=column, seed=seed, progress=show
         )
-    with report_page("Encounters", out, command=command_line(), force=force) as page:
+    settings = {
+        "data": origin(data, dataset),
+        "test": origin(test, tested) if test and tested else None,
+        "classes": classes or "all",
+        "label column": column,
+        "seed": seed,
+    }
+    with reporting(
+        "Encounters", out, settings=settings, numbers=result.summary(), force=force, as_json=as_json
+    ) as page:
         add_encounter_evaluation(page, result)
-    report({"findings": page.findings, **(result.summary() if as_json else {}), "report": out / "report.html"}, as_json)
 
 
 def compare(
@@ -143,27 +151,29 @@ def compare(
     label: Annotated[
         str | None, typer.Option(metavar="NAME", help="Only encounters of this kind, such as head_on.")
     ] = None,
+    seed: Seed = 0,
     force: Force = False,
     as_json: Json = False,
 ) -> None:
     """Show how far simulated data are from real, in speed, passing, avoidance and QTC states."""
     from passerby.experiments import comparison
     from passerby.report.encounters import add_comparison
-    from passerby.report.page import report_page
     from passerby.tracks import load
     from passerby.tracks.errors import reading
 
     check_output(out, force, first, second, yardstick)
     habits: dict[str, comparison.Habits] = {}
+    origins = []
     for path in filter(None, (first, second, yardstick)):
         dataset, name = load(path), path.resolve().stem
+        origins.append(origin(path, dataset))
         with reading(path):
             habits[f"{name} ({len(habits) + 1})" if name in habits else name] = comparison.Habits.of(dataset, label)
-    gaps = comparison.compare(habits)
-    with report_page("How far apart are the datasets?", out, command=command_line(), force=force) as page:
+    gaps = comparison.compare(habits, seed)
+    settings = {"data": origins, "label": label or "all", "seed": seed}
+    title, numbers = "How far apart are the datasets?", {"gaps": gaps.to_dict("records")}
+    with reporting(title, out, settings=settings, numbers=numbers, force=force, as_json=as_json) as page:
         add_comparison(page, habits, gaps)
-    numbers = {"gaps": gaps.to_dict("records")} if as_json else {}
-    report({"findings": page.findings, **numbers, "report": out / "report.html"}, as_json)
 
 
 def _load(path: Path) -> "Dataset":

@@ -27,8 +27,7 @@ def plot_qstag(ax: Axes, graph: nx.DiGraph) -> None:
 def plot_hmm(ax: Axes, graph: nx.DiGraph) -> None:
     """A graph from `hmm_graph`, from start on the left to end on the right. Wider arrows are likelier."""
     depth = nx.single_source_shortest_path_length(graph, "start")
-    if "end" in depth:
-        depth["end"] = max(steps for node, steps in depth.items() if node != "end") + 1
+    depth["end"] = max(steps for node, steps in depth.items() if node != "end") + 1
     positions: dict[str, tuple[float, float]] = {}
     for column in sorted(set(depth.values())):
         nodes = [node for node in graph if depth[node] == column]

@@ -3,17 +3,17 @@
 import base64
 import io
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from importlib.metadata import version
 from pathlib import Path
 from typing import Any
+from urllib.parse import quote
 
-import jinja2
 import pandas as pd
 from matplotlib.figure import Figure
 
 from passerby.report.style import figure
+from passerby.report.templates import render, setting_text
 from passerby.tracks.output import PathLike, staged, write_csv
 
 Cell = tuple[str, str]  # a value, and its interval
@@ -61,6 +61,13 @@ class Page:
             lines.append([*((_text(part), "") for part in key), *(cells.get(column, ("", "")) for column in names)])
         self._add_table(name, caption, table, [*rows, *names], lines)
 
+    def links(self, caption: str, files: Mapping[str, PathLike]) -> None:
+        """A list of files in `folder`, such as replays, by the words to show. A path may be relative to `folder`."""
+        paths = {words: (self.folder / file).relative_to(self.folder) for words, file in files.items()}
+        self.blocks.append(
+            {"links": {words: quote(path.as_posix()) for words, path in paths.items()}, "caption": caption}
+        )
+
     def _add_table(
         self, name: str, caption: str, table: pd.DataFrame, columns: list[str], rows: list[list[Cell]]
     ) -> None:
@@ -69,14 +76,19 @@ class Page:
 
 
 @contextmanager
-def report_page(title: str, out: PathLike, *, command: str = "", force: bool = False) -> Iterator[Page]:
-    """Fill the page inside the block; the folder `out` then appears, with `report.html` in it."""
+def report_page(
+    title: str, out: PathLike, *, command: str = "", settings: Mapping[str, object] | None = None, force: bool = False
+) -> Iterator[Page]:
+    """Fill the page inside the block; the folder `out` then appears, with `report.html` in it.
+
+    The page ends with the `command` and the `settings` that remake it, among which belongs the seed.
+    """
     with staged(out, force=force) as folder:
         folder.mkdir()
         page = Page(folder)
         yield page
-        template = jinja2.Template(Path(__file__).with_suffix(".html").read_text("utf-8"), autoescape=True)
-        html = template.render(title=title, command=command, version=version("passerby"), **vars(page))
+        shown = {name: setting_text(value) for name, value in (settings or {}).items()}
+        html = render("page.html", title=title, command=command, settings=shown, **vars(page))
         (folder / "report.html").write_text(html, encoding="utf-8")
 
 
