@@ -9,7 +9,7 @@ from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 
 # From the Okabe-Ito palette, which colour-blind readers can tell apart.
-SEEN, ROBOT, START, GREEN = "#0072b2", "#d55e00", "#e69f00", "#009e73"
+SEEN, ROBOT, START, GREEN, PINK = "#0072b2", "#d55e00", "#e69f00", "#009e73", "#cc79a7"
 INK, GREY, TRUTH = "#222222", "#8a8a8a", "#c4c4c4"
 
 matplotlib.colormaps.register(LinearSegmentedColormap.from_list("passerby_direction", [START, SEEN]))
@@ -18,7 +18,7 @@ _STYLE: dict[Any, Any] = {
     "axes.titlesize": 9,
     "axes.spines.top": False,
     "axes.spines.right": False,
-    "axes.prop_cycle": f"cycler(color={[SEEN, ROBOT, GREEN, START, '#cc79a7', GREY]})",
+    "axes.prop_cycle": f"cycler(color={[SEEN, ROBOT, GREEN, START, PINK, GREY]})",
     "legend.frameon": False,
     "savefig.dpi": 140,
     "savefig.bbox": "tight",

@@ -1,0 +1,174 @@
+"""The part of a dataset that a replay shows: a window of time, less the stretches in which nothing moves."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+import pandas as pd
+import pyarrow.parquet as pq
+
+from passerby.tracks import Dataset, Encounters, InputError, Tracks, as_paths
+from passerby.tracks.arrays import Bools, Floats, changes, norm, owners
+from passerby.tracks.errors import reading
+from passerby.tracks.paths import Paths
+
+DAY = 86400.0  # s
+_WHOLE = 180.0  # s; a window up to this long plays without a cut, since in an episode the waiting matters too
+MOVES = 0.5  # m that a track must get from its first pose; the tracker's noise moves it less
+_MOST_HOURS = 4  # that one replay may play
+_WALKS, _STROLLS = 0.1, 0.2  # m/s above which a true path moves, and a seen one
+_LONG = 10.0  # s; a longer track may be of someone who mostly stands
+_MARGIN = 2.0  # s shown before and after each movement
+_PAUSE = 0.5  # s shown before and after an encounter that was recorded apart
+_APART = 3600.0  # s of such encounters by default, which cost little
+
+
+@dataclass(frozen=True, eq=False)
+class Excerpt:
+    """`clips` has a row of start and end for each stretch that plays."""
+
+    dataset: Dataset  # with `robot` and `truth` only from a day before the window to a day after
+    tracks: Tracks  # all of them
+    encounters: Encounters | None  # all of the dataset's own
+    clips: Floats
+    apart: bool  # encounters without a robot's log, each with its own place and time, which are laid end to end
+
+    @classmethod
+    def of(cls, dataset: Dataset, start: float | None, end: float | None, seconds: float | None = None) -> Self:
+        """From `start` to `end`. Without both, `seconds` of movement from or up to the one, or where most was seen."""
+        if any(np.isnan(limit) for limit in (start, end) if limit is not None):
+            raise InputError("the start and the end must be numbers of seconds")
+        if start is not None and end is not None and start >= end:
+            raise InputError(f"the start, {start:g} s, must come before the end, {end:g} s")
+        own = as_paths(dataset, Encounters) if "encounters" in dataset and dataset.rows("encounters") else None
+        apart = own is not None and "robot" not in dataset
+        if own is not None and apart:
+            own = _end_to_end(own)
+            tracks = Tracks(own.ids, own.offsets, own.t, own.xy[:, :2])
+        else:
+            tracks = as_paths(dataset, Tracks)
+        seconds = seconds or (_APART if apart else 600.0)
+        seen = spans(tracks) + np.array([-_PAUSE, _PAUSE]) if apart else _padded(_seen_moving(tracks))
+        window = _window(tracks, seen, start, end, seconds, apart)
+        logs = {name: _rows(dataset, name, window) for name in ("robot", "truth") if name in dataset and not apart}
+        if apart:
+            clips = _within(seen, window)
+        else:
+            times = np.concatenate([spans(tracks).ravel(), *(log["t"] for log in logs.values())])
+            window = np.array([max(window[0], times.min(initial=np.inf)), min(window[1], times.max(initial=-np.inf))])
+            moves = _padded(np.concatenate([spans(own or tracks[:0]), *map(_movements, logs.values())]))
+            clips = _within(_merged(np.concatenate([seen, moves])), window)
+            if window[1] - window[0] <= _WHOLE or (not len(clips) and start is None and end is None):
+                clips = _within(np.array([[window[0], window[0] + _WHOLE]]), window)
+        if not len(clips):
+            raise nothing_to_show(tracks)
+        if (start is None or end is None) and np.ptp(clips) > _WHOLE:
+            clips = _first(clips, seconds) if end is None else _last(clips, seconds)
+        if (hours := np.diff(clips).sum() / 3600) > _MOST_HOURS:
+            raise InputError(f"that window has {hours:.1f} hours of movement, and the limit is {_MOST_HOURS}")
+        return cls(replace(dataset, tables={**dataset.tables, **logs}), tracks, own, clips, apart)
+
+    def shows(self, paths: Paths) -> Bools:
+        """Which of the paths have a part in a clip."""
+        first, last = spans(paths).T
+        return np.asarray(self.clips[:, 0].searchsorted(last, "right") > self.clips[:, 1].searchsorted(first))
+
+
+def spans(paths: Paths) -> Floats:
+    """A row of first and last time for each path."""
+    return np.column_stack([paths.t[paths.first], paths.t[paths.last]])
+
+
+def nothing_to_show(tracks: Tracks) -> InputError:
+    """The error for an empty window, which says where to look instead."""
+    known = f"; the tracks run from {tracks.t.min():.0f} to {tracks.t.max():.0f} s" if len(tracks) else ""
+    return InputError(f"nothing moves at that time{known}")
+
+
+def _end_to_end(encounters: Encounters) -> Encounters:
+    slots = encounters.durations + 2 * _PAUSE
+    shift = slots.cumsum() - slots + _PAUSE - encounters.t[encounters.first]
+    return replace(encounters, t=encounters.t + shift.repeat(encounters.lengths))
+
+
+def _window(
+    tracks: Tracks, seen: Floats, start: float | None, end: float | None, seconds: float, apart: bool
+) -> Floats:
+    """A missing limit is where the tracks alone have moved for long enough, so that little of a long log is read."""
+    window = np.array([-np.inf if start is None else start, np.inf if end is None else end])
+    seen = _within(seen, window)
+    if (start is not None and end is not None) or np.diff(seen).sum() <= seconds or np.ptp(seen) <= _WHOLE:
+        return window
+    if end is not None:
+        return np.array([_last(seen, seconds)[0, 0], end])
+    if start is None and not apart:
+        window[0] = min(_busiest(tracks, seconds), _last(seen, seconds)[0, 0])
+    return np.array([window[0], _first(_within(seen, window), seconds)[-1, 1]])
+
+
+def _busiest(tracks: Tracks, seconds: float) -> float:
+    """The start of the `seconds` in which the tracks cover most ground."""
+    order = np.argsort(tracks.t[tracks.first])
+    starts, ground = tracks.t[tracks.first][order], np.append(0, tracks.displacement()[order].cumsum())
+    return float(starts[(ground[starts.searchsorted(starts + seconds)] - ground[:-1]).argmax()] - _MARGIN)
+
+
+def _seen_moving(tracks: Tracks) -> Floats:
+    """All of each short track that moves, and those seconds of a long one in which it does."""
+    is_long = tracks.durations > _LONG
+    frames = tracks[is_long].resample(1.0, 1.0)
+    moves = (norm(np.diff(frames.xy, axis=0)) > _STROLLS * np.diff(frames.t)) & ~changes(owners(frames.lengths))[1:]
+    short = spans(tracks)[~is_long & (tracks.displacement() >= MOVES)]
+    return np.concatenate([short, np.c_[frames.t[:-1], frames.t[1:]][moves]])
+
+
+def _rows(dataset: Dataset, name: str, window: Floats) -> pd.DataFrame:
+    """A log by body and time, with a day on either side, which holds both ends of any rest."""
+    source, low, high = dataset.tables[name], window[0] - DAY, window[1] + DAY
+    if isinstance(source, Path):
+        with reading(source, ValueError):
+            rows = pq.read_table(source, filters=[("t", ">=", low), ("t", "<=", high)], pre_buffer=False).to_pandas()
+    else:
+        rows = source[source["t"].between(low, high)]
+    rows = rows.dropna(subset=["t", "x", "y"])
+    return rows.sort_values(["person", "t"] if "person" in rows else "t", ignore_index=True)
+
+
+def beginnings(log: pd.DataFrame) -> Bools:
+    """The rows of a sorted `robot` or `truth` that do not go on from the row before."""
+    begins = changes(pd.factorize(log["person"])[0] if "person" in log else np.zeros(len(log)))
+    if "leaves" in log:
+        begins[1:] |= log["leaves"].to_numpy(bool)[:-1]
+    return begins
+
+
+def _movements(log: pd.DataFrame) -> Floats:
+    t, xy = log["t"].to_numpy(float), log[["x", "y"]].to_numpy(float)
+    moves = (norm(np.diff(xy, axis=0)) > _WALKS * np.diff(t)) & ~beginnings(log)[1:]
+    return np.asarray(np.c_[t[:-1], t[1:]][moves])
+
+
+def _padded(stretches: Floats) -> Floats:
+    return _merged(stretches + np.array([-_MARGIN, _MARGIN]))
+
+
+def _merged(stretches: Floats) -> Floats:
+    starts, ends = np.sort(stretches, axis=0).T
+    opens = np.append(True, starts[1:] > ends[:-1])[: len(starts)]
+    return np.column_stack([starts[opens], ends[np.roll(opens, -1)]])
+
+
+def _within(clips: Floats, window: Floats) -> Floats:
+    clips = np.c_[np.maximum(clips[:, 0], window[0]), np.minimum(clips[:, 1], window[1])]
+    return np.asarray(clips[clips[:, 1] > clips[:, 0]])
+
+
+def _first(clips: Floats, seconds: float) -> Floats:
+    played = np.diff(clips).cumsum()
+    last = min(int(played.searchsorted(seconds)), len(clips) - 1)
+    return _within(clips, np.array([-np.inf, clips[last, 1] - max(played[last] - seconds, 0)]))
+
+
+def _last(clips: Floats, seconds: float) -> Floats:
+    return -_first(-clips[::-1, ::-1], seconds)[::-1, ::-1]

@@ -1,0 +1,96 @@
+"""A dataset as one HTML file that plays offline, or as a GIF."""
+
+import base64
+import gzip
+import json
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from passerby.experiments.track_truth import HORIZON
+from passerby.qsr import BehaviourModel, EncounterClassifier
+from passerby.report.excerpt import Excerpt
+from passerby.report.scene import Scene
+from passerby.report.stories import Story
+from passerby.report.templates import render, setting_text
+from passerby.tracks import Dataset, InputError
+from passerby.tracks.output import PathLike, check_free, staged
+
+_GIF_WINDOW = 40.0  # s of movement by default
+
+
+def write_replay(
+    dataset: Dataset,
+    out: PathLike,
+    *,
+    start: float | None = None,
+    end: float | None = None,
+    behaviours: BehaviourModel | None = None,
+    encounters: EncounterClassifier | None = None,
+    fit: bool = True,
+    speed: float | None = None,
+    title: str = "Replay",
+    force: bool = False,
+) -> dict[str, Any]:
+    """Write `out`, a page or a GIF by its suffix, and return its window, what is in it, and where its models are from.
+
+    Args:
+        start, end: times on the data's own clock. Without both, ten minutes of movement play (40 s in a GIF): from
+            the start, or up to the end, or where the robot saw most. Stretches in which nothing moves are skipped.
+        behaviours, encounters: fitted models.
+        fit: learn a model that is not given from the data, if there is enough, leaving out what it then judges.
+        speed: times real time. By default 1 for a page; a GIF plays at 2, or faster so as to last 30 s.
+    """
+    suffix = Path(out).suffix.lower()
+    if suffix not in (".html", ".htm", ".gif"):
+        raise InputError(f"{out}: a replay's name must end in .html or .gif")
+    if speed is not None and not 0.1 <= speed <= 1000:
+        raise InputError(f"the speed must be from 0.1 to 1000, not {speed:g}")
+    check_free(out, force)
+    excerpt = Excerpt.of(dataset, start, end, _GIF_WINDOW if suffix == ".gif" else None)
+    scene = Scene.of(excerpt, behaviours, encounters, fit and "episode" not in dataset.manifest)
+    with staged(out, force=force) as partial:
+        if suffix == ".gif":
+            from passerby.report.gif import write_gif
+
+            write_gif(scene, partial, title, speed)
+        else:
+            partial.write_text(_page(scene, dataset, title, speed or 1.0), encoding="utf-8")
+    kinds = [story.kind for story in scene.stories]
+    return {
+        "start": scene.clips[0].start,
+        "end": scene.clips[-1].end,
+        "seconds": float(np.diff(excerpt.clips).sum()),
+        "tracks": kinds.count("track"),
+        "encounters": kinds.count("encounter"),
+        "models": scene.sources,
+    }
+
+
+def _page(scene: Scene, dataset: Dataset, title: str, speed: float) -> str:
+    manifest = dataset.manifest
+    facts = manifest.get("episode") or {key: manifest[key] for key in ("source", "seed") if key in manifest}
+    text = json.dumps(_plain(scene), separators=(",", ":"), allow_nan=False)
+    return render(
+        "replay.html",
+        title=title,
+        facts={
+            name: setting_text(round(value, 2) if isinstance(value, float) else value) for name, value in facts.items()
+        },
+        scene=scene,
+        horizon=HORIZON,
+        speed=speed,
+        data=base64.b64encode(gzip.compress(text.encode(), 6, mtime=0)).decode(),
+    )
+
+
+def _plain(value: Any) -> Any:
+    """As JSON takes it, to the centimetre and the hundredth of a second. Named tuples keep their names."""
+    if isinstance(value, float):
+        return round(float(value), 2)
+    if isinstance(value, np.ndarray):
+        return value.round(2).tolist()
+    if isinstance(value, Scene | Story) or hasattr(value, "_fields"):
+        return {name: _plain(getattr(value, name)) for name in value.__match_args__}
+    return [_plain(item) for item in value] if isinstance(value, list | tuple) else value

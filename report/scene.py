@@ -1,0 +1,172 @@
+"""Everything that a replay draws, as plain data. The page and the GIF both read only this."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+import pandas as pd
+import shapely
+
+from passerby.qsr import BehaviourModel, EncounterClassifier
+from passerby.report import commentary
+from passerby.report.excerpt import DAY, MOVES, Excerpt, beginnings, nothing_to_show, spans
+from passerby.report.stories import Story
+from passerby.scenarios.schema import Robot, Sensor, Walking
+from passerby.tracks import Encounters, Tracks
+from passerby.tracks.arrays import Bools, Floats, changes, owners
+from passerby.tracks.errors import reading
+from passerby.tracks.resampling import MAX_GAP
+
+_STEP = 0.1  # s between the poses that are kept
+_TRAIL = 4.0  # s of path behind each body
+_UNIX = 1e9  # s; a later time is a date
+_WEEK = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
+
+
+class Trace(NamedTuple):
+    """An unbroken path. `at` has a row of x, y for each time; the robot's also has its heading, unwrapped."""
+
+    t: Floats
+    at: Floats
+    story: int = -1  # the story that a click on it selects
+
+
+class Clip(NamedTuple):
+    """A stretch of time that plays."""
+
+    start: float
+    end: float
+    day: str  # empty unless the times are times of day
+    box: Floats  # left, bottom, right and top of what to show
+
+
+@dataclass(frozen=True, eq=False)
+class Scene:
+    """Metres, seconds and radians, on the data's own clock."""
+
+    walls: list[Floats]
+    furniture: list[Floats]
+    landmarks: list[tuple[str, float, float]]
+    sensor: tuple[float, float] | None  # range and field of view
+    radii: tuple[float, float]  # of a person and of the robot
+    clips: list[Clip]
+    people: list[Trace]
+    tracks: list[Trace]
+    robot: list[Trace]
+    pairs: list[Trace]  # an encounter's person and robot
+    stories: list[Story]
+    featured: list[tuple[float, int]]  # from each time on, the story to show while none is selected
+    sources: list[str]
+    trail: float = _TRAIL
+
+    @classmethod
+    def of(
+        cls, excerpt: Excerpt, behaviours: BehaviourModel | None, encounters: EncounterClassifier | None, fit: bool
+    ) -> Self:
+        """The excerpt, with what these models say of it. If `fit`, a missing model is learned from the data."""
+        dataset, world, window = excerpt.dataset, excerpt.dataset.world, excerpt.clips.ravel()[[0, -1]]
+        tracks = excerpt.tracks[excerpt.shows(excerpt.tracks)]
+        told, landmarks = (
+            (commentary.Commentary(), world.landmarks)
+            if excerpt.apart
+            else commentary.on_tracks(excerpt, behaviours, fit)
+        )
+        met, meetings = commentary.on_encounters(excerpt, encounters, fit)
+        seen, pairs = _of_paths(tracks, window, 0), _of_paths(meetings, window, len(told.stories)) if meetings else []
+        people = _of_log(dataset.truth, ["x", "y"], window) if "truth" in dataset and not excerpt.apart else []
+        robot = _of_log(dataset.robot, ["x", "y", "heading"], window) if "robot" in dataset else []
+        if excerpt.apart:
+            robot = [pair._replace(at=pair.at[:, 2:]) for pair in pairs]
+
+        walls, furniture = (list(map(shapely.get_coordinates, parts)) for parts in (world.walls, world.furniture))
+        fixed = [*walls, *furniture, landmarks[["x", "y"]].to_numpy(float)]
+        if not (bodies := [trace.at[:, :2] for trace in (*people, *seen, *robot)]):
+            raise nothing_to_show(excerpt.tracks)
+        boxes = [_box([*fixed, *bodies])] * len(excerpt.clips)
+        if excerpt.encounters and excerpt.apart and not walls:
+            own = spans(excerpt.tracks).ravel()
+            nearest = np.interp(excerpt.clips.mean(axis=1), own, np.arange(len(own)) // 2).round().astype(int)
+            boxes = [_box([one.xy.reshape(-1, 2)]) for one in excerpt.encounters[nearest]]
+        days = ["" if excerpt.apart else _day(start, dataset.manifest) for start, _ in excerpt.clips]
+        sensor, radii = _bodies(dataset.manifest)
+        # A dataset's own encounters are what it is about; found ones give way to the tracks that go furthest.
+        reach = tracks.displacement()[: len(told.stories)]
+        interest = [*np.where(reach >= MOVES, reach, 0), *[np.inf if excerpt.encounters else MOVES] * len(met.stories)]
+        return cls(
+            walls=walls,
+            furniture=furniture,
+            landmarks=list(landmarks[["name", "x", "y"]].itertuples(index=False, name=None)),
+            sensor=sensor if "robot" in dataset else None,
+            radii=radii,
+            clips=[Clip(*clip) for clip in zip(*excerpt.clips.T.tolist(), days, boxes, strict=True)],
+            people=people,
+            tracks=seen,
+            robot=robot,
+            pairs=pairs,
+            stories=told.stories + met.stories,
+            featured=_featured(told.stories + met.stories, np.array(interest)),
+            sources=[one.source for one in (told, met) if one.stories],
+        )
+
+
+def _of_paths(paths: Tracks | Encounters, window: Floats, first_story: int) -> list[Trace]:
+    story = owners(paths.lengths) + first_story
+    begins = changes(story) | (np.diff(paths.t, prepend=0.0) > MAX_GAP)
+    return [Trace(paths.t[rows], paths.xy[rows], int(story[rows[0]])) for rows in _pieces(paths.t, begins, window)]
+
+
+def _of_log(log: pd.DataFrame, columns: list[str], window: Floats) -> list[Trace]:
+    t, at = log["t"].to_numpy(float), log[columns].to_numpy(float, copy=True)
+    if "heading" in columns:
+        at = np.c_[at[:, :2], np.unwrap(at[:, 2])] if np.isfinite(at).all() else at[:, :2]
+    return [Trace(t[rows], at[rows]) for rows in _pieces(t, beginnings(log), window)]
+
+
+def _pieces(t: Floats, begins: Bools, window: Floats) -> list[np.ndarray]:
+    """For each unbroken path in the window, its rows: one for each `_STEP`, and both ends of each rest."""
+    ends = np.roll(begins, -1)
+    before, after = np.where(begins, t, np.roll(t, 1)), np.where(ends, t, np.roll(t, -1))
+    needed = begins | ends | changes(np.floor(t / _STEP)) | (after - t > _STEP)
+    inside = (after >= window[0] - _TRAIL) & (before <= window[1])
+    rows = np.flatnonzero(inside & (needed | changes(inside) | np.roll(changes(inside), -1)))
+    return np.split(rows, np.flatnonzero(changes(begins.cumsum()[rows])))[1:]
+
+
+def _box(points: list[Floats]) -> Floats:
+    everything = np.concatenate(points)
+    return np.append(everything.min(axis=0) - 0.6, everything.max(axis=0) + 0.6)
+
+
+def _day(t: float, manifest: Mapping[str, Any]) -> str:
+    if manifest.get("source") == "simulation" and "episode" not in manifest:
+        week, day = divmod(int(t // DAY), 7)
+        return f"{_WEEK[day]} of week {week + 1}"
+    return f"{datetime.fromtimestamp(t, UTC):%Y-%m-%d} UTC" if _UNIX < t < 10 * _UNIX else ""
+
+
+def _bodies(manifest: Mapping[str, Any]) -> tuple[tuple[float, float] | None, tuple[float, float]]:
+    """Only these settings of the scenario are read, so that one of another release will do."""
+    scenario = manifest.get("scenario") or {}
+    with reading("the manifest's scenario", ValueError, TypeError, AttributeError):
+
+        def setting(section: str, key: str, default: object) -> float:
+            return float(scenario.get(section, {}).get(key, getattr(default, key)))
+
+        sensor = setting("sensor", "range", Sensor()), setting("sensor", "field_of_view", Sensor())
+        return sensor if scenario else None, (
+            setting("walking", "radius", Walking()),
+            setting("robot", "radius", Robot()),
+        )
+
+
+def _featured(stories: list[Story], interest: Floats) -> list[tuple[float, int]]:
+    """Each story is held to its end, unless one of far more interest begins. Then the best that is going on follows."""
+    start = np.array([story.moments[0].t if story.moments else story.start for story in stories])
+    end, found = np.array([story.end for story in stories]), list[tuple[float, int]]()
+    for t in np.unique(np.append(start, end)).tolist():
+        going = np.where((start <= t) & (t < end), interest, 0)
+        if going.max() > (3 * going[found[-1][1]] if found else 0):
+            found.append((t, int(going.argmax())))
+    return found
