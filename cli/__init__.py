@@ -4,13 +4,14 @@ import sys
 
 import typer
 
-from passerby.cli import behaviours, data, encounters, relations, scenario, simulation
+from passerby.cli import behaviours, data, encounters, relations, scenario, simulation, view
 from passerby.cli.common import group
 
 app = group("Simulate what a patrolling robot sees of people, and learn from it or from real recordings.")
 app.command()(simulation.demo)
 app.command()(simulation.simulate)
 app.command()(simulation.observe)
+app.command()(view.view)
 app.add_typer(data.app)
 app.add_typer(relations.app)
 app.command()(encounters.compare)
