@@ -119,8 +119,8 @@ def evaluate(
         )
     settings = {
         "data": origin(data, dataset),
-        "landmarks": landmarks,
-        "region": region,
+        "landmarks": landmarks or "the data's own, or else proposed",
+        "region": region or "everywhere",
         "fragments": fragments,
         "seed": seed,
     }

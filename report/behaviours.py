@@ -11,12 +11,15 @@ from passerby.experiments.behaviours import BehaviourEvaluation
 from passerby.experiments.statistics import mcnemar_z
 from passerby.experiments.track_truth import HORIZON
 from passerby.qsr import BehaviourModel, qstag
-from passerby.report.behaviour_figures import plot_behaviours, plot_curves, plot_hit_rates, plot_target_area
+from passerby.report.behaviour_figures import plot_behaviour, plot_target_area
 from passerby.report.graphs import plot_qstag
 from passerby.report.page import Page
+from passerby.report.score_figures import plot_curves, plot_hit_rates, plot_scores
 from passerby.tracks import Tracks
 
 _EARLY = ("precision", "recall", "F1")
+_OVER_SEEDS = "Means over seeds, with 95% intervals."
+_SETTINGS = {"sensor.field_of_view": "field of view (rad)", "sensor.range": "range (m)", "tracker.noise": "noise (m)"}
 
 
 def add_behaviour_pictures(page: Page, model: BehaviourModel, tracks: Tracks) -> None:
@@ -24,8 +27,13 @@ def add_behaviour_pictures(page: Page, model: BehaviourModel, tracks: Tracks) ->
     width, height = np.ptp(np.vstack([tracks.xy, model.landmarks_[["x", "y"]]]), axis=0) + 1
     panel = 2.5 * float(np.clip(height / width, 0.3, 1.5)) + 0.45
     caption = "The learned behaviours, largest first, with their share of the tracks. Tracks run from orange to blue."
-    with page.figure("behaviours", caption, panel * math.ceil(model.n_behaviours_ / 4)) as figure:
-        plot_behaviours(figure, model, tracks[:: len(tracks) // 4000 + 1])
+    tracks, rows = tracks[:: len(tracks) // 4000 + 1], math.ceil(model.n_behaviours_ / 4)
+    labels = model.predict(tracks)
+    with page.figure("behaviours", caption, panel * rows) as figure:
+        figure.set_layout_engine(None)  # the panels are alike, and solving for their places takes seconds
+        grid = figure.add_gridspec(rows, 4, left=0, right=1, bottom=0, top=1, wspace=0.02, hspace=0.4 / (panel - 0.4))
+        for behaviour in range(model.n_behaviours_):
+            plot_behaviour(figure.add_subplot(grid[behaviour]), model, tracks[labels == behaviour], behaviour)
 
 
 def add_behaviour_scores(page: Page, scores: pd.DataFrame, caption: str) -> None:
@@ -35,7 +43,12 @@ def add_behaviour_scores(page: Page, scores: pd.DataFrame, caption: str) -> None
     theirs = pd.DataFrame({"measure": list(published.BEHAVIOURS), "mean": published.BEHAVIOURS.values()})
     table = pd.concat([early, whole, theirs.assign(method="published")]).drop(columns="seen")
     page.scores(
-        "behaviour_scores", f"{caption} The published figures are from other data.", table, ["measure"], "method"
+        "behaviour_scores",
+        f"{caption} The published figures are from other data.",
+        table,
+        ["measure"],
+        "method",
+        shares=True,
     )
 
 
@@ -57,7 +70,11 @@ def add_behaviour_evaluation(page: Page, result: BehaviourEvaluation) -> None:
     tracks = result.known.tracks
     add_behaviour_pictures(page, result.models[DEFAULT], tracks)
     example = tracks[np.argsort(tracks.displacement())[len(tracks) * 3 // 4]]
-    with page.figure("target_area", "One track and its target area, like the paper's Figure 6.", 3.6) as figure:
+    with page.figure(
+        "target_area",
+        "One track, ending at the dot, and its target area. Darker is likelier. Like the paper's Figure 6.",
+        3.6,
+    ) as figure:
         for ax, method in zip(figure.subplots(1, 2), (PAPER, DEFAULT), strict=True):
             if grid := result.models[method].target_areas(example, seconds=HORIZON)[0]:
                 plot_target_area(ax, result.models[method], example, grid)
@@ -72,26 +89,40 @@ def add_sensor_study(page: Page, table: pd.DataFrame) -> None:
     """What `sensor_study` found."""
     for measure, rows in table.groupby("measure", sort=False):
         best = rows.loc[rows.groupby(["setting", "at"])["mean"].idxmax(), "method"].value_counts()
-        page.findings.append(f"{measure}, best in how many settings: {', '.join(f'{m} {n}' for m, n in best.items())}.")
+        others = "".join(f"; {method} in {count}" for method, count in best.iloc[1:].items())
+        page.findings.append(
+            f"For {measure}, {best.index[0]} is best in {best.iloc[0]} of {best.sum()} settings{others}."
+        )
     settings, measures = table["setting"].unique(), table["measure"].unique()
-    with page.figure(
-        "sensors", "One setting of the office's sensor is changed at a time. Bands are 95%.", 7.5
-    ) as figure:
+    caption = "One setting of the office's sensor is changed at a time. Bands are 95% intervals."
+    with page.figure("sensors", caption, 7.5) as figure:
         axes = figure.subplots(len(measures), len(settings), sharex="col", sharey="row", squeeze=False)
         for (row, column), ax in np.ndenumerate(axes):
-            plot_curves(ax, table[(table["measure"] == measures[row]) & (table["setting"] == settings[column])], "at")
-            ax.set(xlabel=settings[column], ylabel=measures[row])
+            rows = table[(table["measure"] == measures[row]) & (table["setting"] == settings[column])]
+            plot_curves(ax, rows, "at", shares=True)
+            ax.set(xlabel=_SETTINGS.get(settings[column], settings[column]), ylabel=measures[row])
+            ax.set_xticks(rows["at"].unique())
             ax.label_outer()
-        figure.legend(*axes[-1, 0].get_legend_handles_labels(), loc="outside upper center", ncols=5)
-    page.scores("sensors", "Means over seeds, with 95% intervals.", table, ["setting", "at", "measure"], "method")
+        lines = {line.get_label(): line for ax in axes.flat for line in ax.lines}
+        figure.legend(lines.values(), lines, loc="outside upper center", ncols=5)
+    by_measure = pd.concat(rows for _, rows in table.groupby("measure", sort=False))
+    page.scores("sensors", _OVER_SEEDS, by_measure, ["measure", "setting", "at"], "method", shares=True)
 
 
 def add_method_study(page: Page, table: pd.DataFrame) -> None:
     """What `exit_study` or `transfer_study` found."""
-    for measure, rows in table.groupby("measure", sort=False):
-        ranked = rows.sort_values("mean", ascending=False)[["method", "mean"]].to_numpy()
-        page.findings.append(f"{measure}: {', '.join(f'{method} {mean:.2f}' for method, mean in ranked)}.")
-    page.scores("scores", "Means over seeds, with 95% intervals.", table, ["method"], "measure")
+    ranked = {name: rows.sort_values("mean", ascending=False) for name, rows in table.groupby("measure", sort=False)}
+    for measure, rows in ranked.items():
+        (best, score), *others = rows[["method", "mean"]].to_numpy()
+        behind = "".join(f"; {method} has {mean:.2f}" for method, mean in others[:2])
+        page.findings.append(f"{measure}: {best} is best with {score:.2f}{behind}.")
+    heights = [len(rows) + 1 for rows in ranked.values()]
+    with page.figure("scores", _OVER_SEEDS, 0.3 * sum(heights) + 0.4, 8) as figure:
+        axes = figure.subplots(len(ranked), squeeze=False, height_ratios=heights)
+        for ax, (measure, rows) in zip(axes.flat, ranked.items(), strict=True):
+            plot_scores(ax, rows, shares=True)
+            ax.set(xlabel=measure)
+    page.scores("scores", _OVER_SEEDS, table, ["method"], "measure", shares=True)
 
 
 def _findings(result: BehaviourEvaluation) -> list[str]:
@@ -116,12 +147,14 @@ def _findings(result: BehaviourEvaluation) -> list[str]:
 
 def _add_early(page: Page, result: BehaviourEvaluation) -> None:
     page.section("Early classification", "How well part of a track foretells the cluster of the whole.")
-    with page.figure("early", "Against the share of a track's 0.4 s chunks seen, like Figure 8.", 3.3) as figure:
+    with page.figure(
+        "early", "Against the share of a track's 0.4 s chunks seen, like Figure 8. Bands are 95% intervals.", 3.3
+    ) as figure:
         axes = figure.subplots(1, 3, sharey=True)
         for ax, measure in zip(axes, _EARLY, strict=True):
-            plot_curves(ax, result.scores[result.scores["measure"] == measure])
+            plot_curves(ax, result.scores[result.scores["measure"] == measure], shares=True)
             ax.scatter(0.2, published.BEHAVIOURS["F1 at 20% seen"], marker="*", s=70, color="black", label="published")
-            ax.set(title=measure, xlabel="fraction seen")
+            ax.set(title=measure)
         figure.legend(*axes[0].get_legend_handles_labels(), loc="outside upper center", ncols=6)
     caption = (
         f"The paper's method with and without QTC, like Table 1. McNemar's Z is {result.mcnemar_z:.1f}, where above "
@@ -139,11 +172,11 @@ def _add_truth(page: Page, result: BehaviourEvaluation) -> None:
     caption = f"Naming the true destination, and holding the person's true position {HORIZON:g} s after the track ends."
     with page.figure("truth", caption, 3.6) as figure:
         left, right = figure.subplots(1, 2)
-        plot_curves(left, destinations)
-        left.set(xlabel="fraction seen", ylabel="destination accuracy", ylim=(0, 1))
+        plot_curves(left, destinations, shares=True)
+        left.set(ylabel="destination accuracy", ylim=(0, min(1.01, 1.25 * left.get_ylim()[1])))
         plot_hit_rates(right, result.areas)
         figure.legend(*left.get_legend_handles_labels(), loc="outside upper center", ncols=5)
     if len(result.novelty):
         anomalies = result.known.truth["anomaly"].eq(True).sum()
         caption = f"Finding the {anomalies} anomalous tracks. Intervals resample the people."
-        page.scores("novelty", caption, result.novelty.assign(measure="AUROC"), ["measure"], "method")
+        page.scores("novelty", caption, result.novelty.assign(measure="AUROC"), ["measure"], "method", shares=True)

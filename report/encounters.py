@@ -1,52 +1,41 @@
 """The reports on encounters."""
 
-import numpy as np
 import pandas as pd
-from matplotlib.axes import Axes
 
 from passerby.experiments import published
-from passerby.experiments.comparison import MEASURES, Habits
+from passerby.experiments.comparison import MEASURES, STATES, Habits
 from passerby.experiments.encounter_baselines import ANGLE, FOREST
 from passerby.experiments.encounter_scores import BALANCED, DEFAULT, PAPER, SIDE_LEAD
 from passerby.experiments.encounters import EncounterEvaluation
 from passerby.qsr import EncounterClassifier, neighbourhood_graph
 from passerby.qsr.hmm import hmm_graph, most_probable_path
 from passerby.qsr.qtc import QTC_C
-from passerby.report.behaviour_figures import plot_curves
+from passerby.report.encounter_figures import plot_grid, plot_habits, plot_states
 from passerby.report.graphs import plot_hmm, plot_neighbourhood
 from passerby.report.page import Page
+from passerby.report.score_figures import plot_curves
 from passerby.report.style import literal
 
-
-def plot_grid(ax: Axes, grid: pd.DataFrame) -> None:
-    """Each class's rate under each smoothing and threshold, from `paper_grid`, with the published range."""
-    classes = list(grid.groupby("class", sort=False))
-    for number, (name, rows) in enumerate(classes):
-        x = np.arange(len(rows)) + 0.8 * (number + 0.5) / len(classes) - 0.4
-        ax.bar(x, rows["mean"], 0.8 / len(classes), yerr=rows["high"] - rows["mean"], label=literal(name))
-    ax.axhspan(
-        min(published.LOWEST_RECALL.values()),
-        max(published.ENCOUNTER_RECALL.values()),
-        color="0.88",
-        zorder=0,
-        label="published range",
-    )
-    ax.set_xticks(np.arange(len(rows)), rows["smoothing"] + "\n" + rows["threshold"])
-    ax.set(ylabel="classification rate", ylim=(0, 1.02))
-    ax.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncols=4)
+_STATE = "A state is the human towards (-) or away (+), the robot likewise, then each to the left (-) or right (+)."
+_GAPS = {
+    MEASURES["speed"]: "{:.2f} m/s in walking speed",
+    MEASURES["passing"]: "{:.2f} m in passing distance",
+    MEASURES["avoidance"]: "{:.2f} m in where avoidance starts",
+    STATES: "{:.2f} bits in QTC states",
+}
 
 
 def add_hmm_graphs(page: Page, model: EncounterClassifier) -> None:
     """Each class's pruned HMM, like the paper's Figure 8, for up to six classes."""
     for number, (name, hmm) in enumerate(list(model.hmms_.items())[:6]):
         caption = (
-            f"The HMM of {name}, pruned at a probability of 0.15. A state is the human towards (-) or away (+), the "
-            f"robot likewise, then each to the left (-) or right (+). "
-            f"Likeliest path: {', '.join(most_probable_path(hmm))}."
+            f"The HMM of {name}, pruned at a probability of 0.15. Wider arrows are likelier, and grey ones lead back. "
+            f"{_STATE if number == 0 else ''} Likeliest path: {', '.join(most_probable_path(hmm))}."
         )
         graph = hmm_graph(hmm)
         with page.figure(f"hmm_{number}", caption, min(2.2 + len(graph) / 12, 6)) as figure:
-            plot_hmm(figure.subplots(), graph)
+            plot_hmm(ax := figure.subplots(), graph)
+            ax.set_title(literal(name), loc="left", weight="bold")
 
 
 def add_recalls(page: Page, name: str, caption: str, scores: pd.DataFrame) -> None:
@@ -54,7 +43,9 @@ def add_recalls(page: Page, name: str, caption: str, scores: pd.DataFrame) -> No
     if set(scores["class"]) == {*published.ENCOUNTER_RECALL, BALANCED}:
         theirs = pd.Series(published.ENCOUNTER_RECALL, name="mean").rename_axis("class").reset_index()
         scores = pd.concat([scores, theirs.assign(method="published, on other data", seen=1.0)])
-    page.scores(name, caption, scores.assign(seen=scores["seen"].map("{:.0%}".format)), ["class", "seen"], "method")
+    page.scores(
+        name, caption, scores.assign(seen=scores["seen"].map("{:.0%}".format)), ["class", "seen"], "method", shares=True
+    )
 
 
 def add_encounter_evaluation(page: Page, result: EncounterEvaluation) -> None:
@@ -71,7 +62,7 @@ def add_encounter_evaluation(page: Page, result: EncounterEvaluation) -> None:
         if result.transfer
         else "Cross-validated, by group if there are groups"
     )
-    page.section("Scores", f"{how}. Intervals are 95%, for the number of encounters. No answer counts as a wrong one.")
+    page.section("Scores", f"{how}. Intervals are 95%, for the number of encounters. A missing answer counts as wrong.")
     shown = scores[(scores["seen"] == 1) | ((scores["seen"] == 0.3) & (scores["class"] == BALANCED))]
     add_recalls(
         page,
@@ -81,11 +72,15 @@ def add_encounter_evaluation(page: Page, result: EncounterEvaluation) -> None:
     )
     if len(result.with_failures):
         balanced = result.with_failures[result.with_failures["class"] == BALANCED]
-        add_recalls(page, "with_failures", "The table above leaves out tracker failures; here they are in.", balanced)
-    with page.figure("early", "Classifying an encounter that is still going on.", 3.4, 7) as figure:
-        plot_curves(ax := figure.subplots(), scores[scores["class"] == BALANCED])
-        ax.set(xlabel="fraction seen", ylabel=BALANCED)
-        ax.legend(loc="lower right")
+        add_recalls(
+            page, "with_failures", "The same with the tracker failures, which the table above leaves out.", balanced
+        )
+    with page.figure(
+        "early", "Classifying an encounter that is still going on. Bands are 95% intervals.", 3.4, 8
+    ) as figure:
+        plot_curves(ax := figure.subplots(), scores[scores["class"] == BALANCED], shares=True)
+        ax.set(ylabel=BALANCED)
+        figure.legend(loc="outside upper center", ncols=4)
     _add_paper(page, result)
     page.section("Confidence and forecasts", "A calibrated model is right about as often as it is confident.")
     page.table("calibration", "Answers by confidence, over all fractions seen.", result.calibration)
@@ -94,7 +89,7 @@ def add_encounter_evaluation(page: Page, result: EncounterEvaluation) -> None:
     forecasts = result.scores[(result.scores["task"] != "class") & (result.scores["class"] != BALANCED)]
     if len(forecasts):
         caption = f"Accuracy of the passing side {SIDE_LEAD:g} s ahead, and of the state after the first half."
-        page.scores("forecasts", caption, forecasts, ["task"], "method")
+        page.scores("forecasts", caption, forecasts, ["task"], "method", shares=True)
     page.section("The models", "HMMs over QTC_C, at 0.3 s and 5 cm as in the paper's Figure 8.")
     add_hmm_graphs(page, result.model)
     with page.figure(
@@ -106,25 +101,25 @@ def add_encounter_evaluation(page: Page, result: EncounterEvaluation) -> None:
 def add_comparison(page: Page, habits: dict[str, Habits], gaps: pd.DataFrame) -> None:
     """What `compare` found."""
     for pair, rows in gaps.groupby("pair", sort=False):
-        page.findings.append(
-            f"Gaps between {pair}: {', '.join(f'{m} {v:.2f}' for m, v in rows[['measure', 'mean']].to_numpy())}."
-        )
+        worded = [_GAPS[measure].format(gap) for measure, gap in rows[["measure", "mean"]].values]
+        page.findings.append(f"{pair} differ by {', '.join(worded)}.")
     if len(habits) == 2:
         page.findings.append("For a yardstick, add a second real dataset with --yardstick.")
-    page.scores("gaps", "Wasserstein distances, and the states' Jensen-Shannon divergence.", gaps, ["measure"], "pair")
+    page.section("Gaps", "Zero means alike. Resampling adds a little to any gap, so no interval reaches zero.")
+    caption = "Wasserstein distances, and the states' Jensen-Shannon divergence, with 95% bootstrap intervals."
+    page.scores("gaps", caption, gaps, ["measure"], "pair")
+    page.section("Habits", "How the people of each dataset walk and pass.")
     with page.figure("habits", "The share of encounters up to each value.", 3.2) as figure:
-        for ax, (column, title) in zip(figure.subplots(1, 3, sharey=True), MEASURES.items(), strict=True):
-            for name, one in habits.items():
-                values = one.measures[column].dropna().sort_values()
-                ax.step(values, np.linspace(0, 1, len(values) + 1)[1:], where="post", label=literal(name))
-            ax.set(xlabel=title)
+        for ax, measure in zip(figure.subplots(1, 3, sharey=True), MEASURES, strict=True):
+            plot_habits(ax, habits, measure)
+            ax.label_outer()
         figure.legend(*ax.get_legend_handles_labels(), loc="outside upper center", ncols=3)
-    shares = pd.DataFrame({literal(name): one.states.mean(axis=0) for name, one in habits.items()}, QTC_C.labels)
-    with page.figure("states", "The share of time in the commonest QTC_C states.", 3.2) as figure:
-        shares.loc[shares.max(axis=1).nlargest(20).index].plot.bar(ax=figure.subplots(), width=0.8)
-    medians = pd.DataFrame({name: one.measures.median() for name, one in habits.items()}).rename(MEASURES)
-    medians.loc["encounters"] = [len(one.measures) for one in habits.values()]
-    page.table("medians", "Medians over the encounters.", medians.reset_index(names="measure"))
+    with page.figure("states", f"The commonest states. {_STATE}", 3.2) as figure:
+        plot_states(figure.subplots(), habits)
+    medians = [
+        {"dataset": name, "encounters": len(one.measures), **one.measures.median()} for name, one in habits.items()
+    ]
+    page.table("medians", "Medians over the encounters.", pd.DataFrame(medians).rename(columns=MEASURES))
 
 
 def _add_paper(page: Page, result: EncounterEvaluation) -> None:
@@ -138,9 +133,13 @@ def _add_paper(page: Page, result: EncounterEvaluation) -> None:
             )
             + f", with up to {published.ILLEGAL_TRANSITIONS} illegal transitions in 207 encounters."
         )
-        page.scores("grid", caption, result.grid, ["smoothing", "threshold", "illegal transitions"], "class")
+        page.scores(
+            "grid", caption, result.grid, ["smoothing", "threshold", "illegal transitions"], "class", shares=True
+        )
     if len(result.policies):
         theirs = pd.Series(published.POLICY_RECALL, name="mean").rename_axis(["within", "class"]).reset_index()
         theirs = theirs.merge(result.policies[["within", "class"]].drop_duplicates()).assign(method="published")
         caption = "Hypothesis 2: QTC_C alone cannot tell the robot's policy. The recall of each, within each class."
-        page.scores("policies", caption, pd.concat([result.policies, theirs]), ["within", "class"], "method")
+        page.scores(
+            "policies", caption, pd.concat([result.policies, theirs]), ["within", "class"], "method", shares=True
+        )

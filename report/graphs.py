@@ -10,6 +10,7 @@ from matplotlib.axes import Axes
 from passerby.report.style import GREY, INK, SEEN, literal
 
 Positions = Mapping[Any, tuple[float, float]]
+_CLEAR = 0.24  # inches from a node's centre to an arrow that passes it
 
 
 def plot_qstag(ax: Axes, graph: nx.DiGraph) -> None:
@@ -21,24 +22,36 @@ def plot_qstag(ax: Axes, graph: nx.DiGraph) -> None:
     labels = {
         node: ", ".join(label) if isinstance(label, tuple) else label for node, label in graph.nodes(data="label")
     }
-    _draw(ax, graph, positions, labels, dict.fromkeys(graph.edges, 0.8), bend=0.0)
+    _draw(ax, graph, positions, labels, {edge: {"lw": 0.8, "color": SEEN} for edge in graph.edges})
 
 
 def plot_hmm(ax: Axes, graph: nx.DiGraph) -> None:
-    """A graph from `hmm_graph`, from start on the left to end on the right. Wider arrows are likelier."""
+    """A graph from `hmm_graph`, from left to right. Wider arrows are likelier; grey ones lead back."""
+    forward = nx.DiGraph()
+    forward.add_nodes_from(graph)
     depth = nx.single_source_shortest_path_length(graph, "start")
-    depth["end"] = max(steps for node, steps in depth.items() if node != "end") + 1
+    for a, b in sorted(graph.edges, key=lambda edge: depth[edge[0]] - depth[edge[1]]):
+        if depth[b] > depth[a] or b == "end" or (depth[b] == depth[a] and not nx.has_path(forward, b, a)):
+            forward.add_edge(a, b)
+    columns = [sorted(nodes) for nodes in nx.topological_generations(forward)]
     positions: dict[str, tuple[float, float]] = {}
-    for column in sorted(set(depth.values())):
-        nodes = [node for node in graph if depth[node] == column]
-        nodes.sort(
-            key=lambda node: np.mean([positions[p][1] for p in graph.predecessors(node) if p in positions] or [0])
-        )
-        positions |= {
-            node: (column, place - (len(nodes) - 1) / 2 + 0.3 * (column % 2)) for place, node in enumerate(nodes)
+    for sweep in range(5):  # each node moves towards its neighbours, so that fewer arrows cross
+        for column, nodes in list(enumerate(columns))[:: -1 if sweep % 2 else 1]:
+            nodes.sort(
+                key=lambda node: np.mean(
+                    [positions[p][1] for p in nx.all_neighbors(graph, node) if p in positions] or [0]
+                )
+            )
+            positions |= {node: (column, place - (len(nodes) - 1) / 2) for place, node in enumerate(nodes)}
+    arrows = {
+        (a, b): {
+            "lw": 0.3 + 2.5 * probability,
+            "color": SEEN if positions[b][0] > positions[a][0] else GREY,
+            "connectionstyle": f"arc3,rad={_bend(ax, positions, a, b, graph.has_edge(b, a))}",
         }
-    widths = {(a, b): 3.5 * probability for a, b, probability in graph.edges(data="probability")}
-    _draw(ax, graph, positions, {node: node for node in graph}, widths, bend=0.15)
+        for a, b, probability in graph.edges(data="probability")
+    }
+    _draw(ax, graph, positions, {node: node for node in graph}, arrows)
 
 
 def plot_neighbourhood(ax: Axes, graph: nx.DiGraph) -> None:
@@ -46,32 +59,34 @@ def plot_neighbourhood(ax: Axes, graph: nx.DiGraph) -> None:
     digits = {state: ["-0+".index(symbol) for symbol in state.ljust(4, "0")] for state in graph}
     positions = {state: (3.6 * d[1] + d[3], -3.6 * d[0] - d[2]) for state, d in digits.items()}
     nx.draw_networkx_edges(graph.to_undirected(), positions, ax=ax, width=0.3, edge_color=SEEN, alpha=0.4)
-    _draw(ax, graph, positions, {state: state for state in graph}, {}, bend=0.0)
+    _draw(ax, graph, positions, {state: state for state in graph}, {})
+
+
+def _bend(ax: Axes, positions: Positions, a: str, b: str, both_ways: bool) -> float:
+    """The least curvature with which an arrow keeps clear of the other nodes, on an axis of this size."""
+    at = np.array(list(positions.values()))
+    inches = np.array(ax.bbox.size) / ax.figure.dpi / np.ptp(at, axis=0).clip(1)
+    places = dict(zip(positions, (at * inches) @ [1, 1j], strict=True))
+    start, end, along = places.pop(a), places.pop(b), np.linspace(0, 1, 40)[:, None]
+
+    def clearance(bend: float) -> float:
+        curve = start + (end - start) * (along - 2j * bend * along * (1 - along))  # matplotlib's arc3
+        return float(np.abs(curve - np.array(list(places.values()))).min(initial=_CLEAR))
+
+    return max([0.15, 0.25, 0.4] if both_ways else [0, 0.1, -0.1, 0.2, -0.2, 0.3, -0.3, 0.45, -0.45], key=clearance)
 
 
 def _draw(
-    ax: Axes,
-    graph: nx.DiGraph,
-    positions: Positions,
-    labels: Mapping[Any, str],
-    widths: Mapping[Any, float],
-    bend: float,
+    ax: Axes, graph: nx.DiGraph, positions: Positions, labels: Mapping[Any, str], arrows: Mapping[Any, dict[str, Any]]
 ) -> None:
     box = {"boxstyle": "round,pad=0.3", "fc": "white", "ec": GREY, "lw": 0.7}
-    style: dict[str, Any] = {
-        "ha": "center",
-        "va": "center",
-        "family": "monospace",
-        "size": 8,
-        "color": INK,
-        "bbox": box,
-    }
-    texts = {node: ax.text(*positions[node], literal(labels[node]), zorder=3, **style) for node in graph}
-    for (a, b), width in widths.items():
-        arrow = {"arrowstyle": "-|>", "lw": width, "color": SEEN, "connectionstyle": f"arc3,rad={bend}"}
-        ends = {"patchA": texts[a].get_bbox_patch(), "patchB": texts[b].get_bbox_patch()}
-        ax.annotate("", positions[b], positions[a], arrowprops=arrow | ends, zorder=4 if bend == 0 else 2)
+    style: dict[str, Any] = {"ha": "center", "va": "center", "family": "monospace", "size": 8, "color": INK}
+    # An arrow ends at a box only if that is drawn first, so the arrows lie on top.
+    texts = {node: ax.text(*positions[node], literal(labels[node]), zorder=3, bbox=box, **style) for node in graph}
+    for (a, b), look in arrows.items():
+        ends = {"arrowstyle": "-|>", "patchA": texts[a].get_bbox_patch(), "patchB": texts[b].get_bbox_patch()}
+        ax.annotate("", positions[b], positions[a], arrowprops=ends | look, zorder=4).set_in_layout(False)
     ax.update_datalim(list(positions.values()))
-    ax.margins(0.06, 0.12)
+    ax.margins(0.04, 0.08)
     ax.autoscale_view()
     ax.set_axis_off()

@@ -7,13 +7,17 @@ import pandas as pd
 import shapely
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection, PolyCollection
+from matplotlib.colors import LinearSegmentedColormap
 
-from passerby.report.style import GREY, INK, ROBOT, SEEN, TRUTH, figure, literal
+from passerby.report.style import GREY, INK, ROBOT, SEEN, START, TRUTH, figure, literal
 from passerby.scenarios import Scenario
 from passerby.tracks import Dataset, Tracks, World, as_paths
 from passerby.tracks.arrays import changes
 from passerby.tracks.errors import reading
 from passerby.tracks.output import PathLike, staged
+
+_SHADES = 7  # along a track
+_BEHIND = {"boxstyle": "round,pad=0.1", "fc": "white", "alpha": 0.75, "lw": 0}  # a name, so that paths do not hide it
 
 
 def plot_world(ax: Axes, world: World, *, names: bool = True, regions: bool = False) -> None:
@@ -21,14 +25,18 @@ def plot_world(ax: Axes, world: World, *, names: bool = True, regions: bool = Fa
     ax.add_collection(
         PolyCollection(list(map(shapely.get_coordinates, world.furniture)), fc="#dcdcdc", ec=GREY, lw=0.4)
     )
-    ax.add_collection(LineCollection(list(map(shapely.get_coordinates, world.walls)), colors=INK, lw=1.1))
+    ax.add_collection(
+        LineCollection(list(map(shapely.get_coordinates, world.walls)), colors=INK, lw=1.1 if names else 0.6)
+    )
     for name, area in world.regions.items() if regions else ():
         ax.plot(*area.exterior.xy, color=GREY, lw=0.6, ls=":")
         ax.text(area.centroid.x, area.centroid.y, literal(name), color=GREY, size=7, ha="center", style="italic")
     marks = world.landmarks
-    ax.scatter(marks["x"], marks["y"], s=14 if names else 5, marker="s", color=INK, zorder=4, lw=0)
+    ax.scatter(marks["x"], marks["y"], s=14 if names else 3, marker="s", color=INK, zorder=4, lw=0)
     for name, x, y in marks[["name", "x", "y"]].to_numpy() if names else ():
-        ax.annotate(literal(name), (x, y), (0, 4), textcoords="offset points", size=6.5, ha="center", zorder=5)
+        ax.annotate(
+            literal(name), (x, y), (0, 4), textcoords="offset points", size=6.5, ha="center", zorder=5, bbox=_BEHIND
+        )
     ax.set_aspect("equal")
     ax.autoscale_view()
     if names:
@@ -40,15 +48,11 @@ def plot_world(ax: Axes, world: World, *, names: bool = True, regions: bool = Fa
 def plot_tracks(ax: Axes, tracks: Tracks, *, most: int = 150) -> None:
     """Up to `most` tracks, each running from orange to blue."""
     tracks = tracks[:: len(tracks) // most + 1]
-    pieces, along = [np.empty((0, 2, 2))], [np.empty(0)]
-    for track in tracks:
-        xy = track.xy[np.linspace(0, len(track.xy) - 1, min(len(track.xy), 16)).astype(int)]
-        pieces.append(np.stack([xy[:-1], xy[1:]], axis=1))
-        along.append(np.linspace(0, 1, len(xy) - 1))
-    lines = LineCollection(list(np.concatenate(pieces)), array=np.concatenate(along), cmap="passerby_direction", lw=0.9)
-    lines.set_clim(0, 1)
-    ax.add_collection(lines)
-    ax.autoscale_view()
+    rows = tracks.first[:, None] + np.outer(tracks.lengths - 1, np.linspace(0, 1, 3 * _SHADES + 1)).round().astype(int)
+    shades = LinearSegmentedColormap.from_list("direction", [START, SEEN], _SHADES)
+    for shade in range(_SHADES):  # one broken line for each, which a PDF or an SVG takes far faster than many pieces
+        pieces = np.insert(tracks.xy[rows[:, 3 * shade : 3 * shade + 4]], 4, np.nan, axis=1)
+        ax.plot(*pieces.reshape(-1, 2).T, color=shades(shade), lw=0.8, solid_capstyle="butt")
 
 
 def plot_true_and_seen(ax: Axes, dataset: Dataset, *, seconds: float = 7200.0) -> None:

@@ -3,6 +3,7 @@
 import base64
 import io
 import math
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -17,6 +18,8 @@ from passerby.report.templates import render, setting_text
 from passerby.tracks.output import PathLike, staged, write_csv
 
 Cell = tuple[str, str]  # a value, and its interval
+_WORDED = re.compile(r"(?!never$)[^\W\d]")  # a column with such a cell is set to the left
+_PIXELS = 104  # on the page for an inch of figure, so that the type is of one size in all
 
 
 class Page:
@@ -37,25 +40,34 @@ class Page:
         image = io.BytesIO()
         with figure(width, height) as drawing:
             yield drawing
-            drawing.savefig(image, format="png")
-            drawing.set_layout_engine("none")
-            drawing.savefig(self.folder / f"{name}.pdf")
-        self.blocks.append(
-            {"image": base64.b64encode(image.getvalue()).decode(), "caption": caption, "file": f"{name}.pdf"}
-        )
+            # Laid out once, since each `savefig` would otherwise draw everything twice.
+            if engine := drawing.get_layout_engine():
+                engine.execute(drawing)
+            drawing.set_layout_engine(None)
+            box = drawing.get_tightbbox().padded(0.06)
+            drawing.savefig(image, format="png", bbox_inches=box)
+            for suffix in ("pdf", "svg"):
+                drawing.savefig(self.folder / f"{name}.{suffix}", bbox_inches=box)
+        picture = {"image": base64.b64encode(image.getvalue()).decode(), "width": round(_PIXELS * box.width)}
+        self.blocks.append({**picture, "caption": caption, "files": _files(name, "pdf", "svg")})
 
     def table(self, name: str, caption: str, table: pd.DataFrame) -> None:
         """A table as it is."""
         rows = [[(_text(value), "") for value in row] for row in table.astype(object).to_numpy()]
         self._add_table(name, caption, table, list(table.columns), rows)
 
-    def scores(self, name: str, caption: str, table: pd.DataFrame, rows: Sequence[str], columns: str) -> None:
-        """A table of `mean,low,high`, with a column for each value of `columns`."""
+    def scores(
+        self, name: str, caption: str, table: pd.DataFrame, rows: Sequence[str], columns: str, *, shares: bool = False
+    ) -> None:
+        """A table of `mean,low,high`, with a column for each value of `columns`.
+
+        If the means from 0 to 1 are `shares`, such as accuracies, their intervals are shown within that range.
+        """
         names = list(table[columns].unique())
         lines = []
         for key, group in table.groupby(list(rows), sort=False):
             cells = {
-                column: _with_interval(*values)
+                column: _with_interval(shares, *values)
                 for column, *values in group[[columns, "mean", "low", "high"]].to_numpy()
             }
             lines.append([*((_text(part), "") for part in key), *(cells.get(column, ("", "")) for column in names)])
@@ -72,7 +84,10 @@ class Page:
         self, name: str, caption: str, table: pd.DataFrame, columns: list[str], rows: list[list[Cell]]
     ) -> None:
         write_csv(table, self.folder / f"{name}.csv")
-        self.blocks.append({"columns": columns, "rows": rows, "caption": caption, "file": f"{name}.csv"})
+        worded = [any(_WORDED.match(row[n][0]) for row in rows) for n in range(len(columns))]
+        self.blocks.append(
+            {"columns": columns, "worded": worded, "rows": rows, "caption": caption, "files": _files(name, "csv")}
+        )
 
 
 @contextmanager
@@ -92,6 +107,10 @@ def report_page(
         (folder / "report.html").write_text(html, encoding="utf-8")
 
 
+def _files(name: str, *suffixes: str) -> dict[str, str]:
+    return {suffix.upper(): quote(f"{name}.{suffix}") for suffix in suffixes}
+
+
 def _text(value: Any) -> str:
     if pd.isna(value):
         return ""
@@ -100,8 +119,7 @@ def _text(value: Any) -> str:
     return f"{value:,.{0 if abs(value) >= 100 else 1 if abs(value) >= 5 else 2}f}" if math.isfinite(value) else "never"
 
 
-def _with_interval(mean: float, low: float, high: float) -> Cell:
-    """A score's interval is shown within 0 and 1."""
-    if 0 <= mean <= 1:
+def _with_interval(shares: bool, mean: float, low: float, high: float) -> Cell:
+    if shares and 0 <= mean <= 1:
         low, high = max(low, 0.0), min(high, 1.0)
     return _text(float(mean)), "" if pd.isna(low) else f"{_text(float(low))} to {_text(float(high))}"

@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 
-from passerby.experiments.track_truth import HORIZON
 from passerby.qsr import BehaviourModel, EncounterClassifier
 from passerby.report.excerpt import Excerpt
 from passerby.report.scene import Scene
@@ -79,7 +78,6 @@ def _page(scene: Scene, dataset: Dataset, title: str, speed: float) -> str:
             name: setting_text(round(value, 2) if isinstance(value, float) else value) for name, value in facts.items()
         },
         scene=scene,
-        horizon=HORIZON,
         speed=speed,
         data=base64.b64encode(gzip.compress(text.encode(), 6, mtime=0)).decode(),
     )

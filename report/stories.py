@@ -106,7 +106,8 @@ def tell_behaviours(stories: list[Story], tracks: Tracks, model: BehaviourModel,
                 outlines[behaviour] = _outlines(grid)
             likeliest = [(names[mark], float(own[mark])) for mark in np.argsort(-own, kind="stable")[:_BARS]]
             verdict = model.descriptions_[behaviour] or f"behaviour {behaviour}"
-            note = f"behaviour {behaviour} of {model.n_behaviours_}" + ", but novel" * bool(novelty > 1)
+            note = f"behaviour {behaviour} of {model.n_behaviours_}" + ", novel" * bool(novelty > 1)
+            note += f"; area {HORIZON:g} s ahead" if model.judge_.flow else ""
             stories[owner].moments.append(Moment(t, verdict, likeliest, note, outlines[behaviour]))
 
 

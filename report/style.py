@@ -5,14 +5,12 @@ from contextlib import contextmanager
 from typing import Any
 
 import matplotlib
-from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 
 # From the Okabe-Ito palette, which colour-blind readers can tell apart.
 SEEN, ROBOT, START, GREEN, PINK = "#0072b2", "#d55e00", "#e69f00", "#009e73", "#cc79a7"
 INK, GREY, TRUTH = "#222222", "#8a8a8a", "#c4c4c4"
 
-matplotlib.colormaps.register(LinearSegmentedColormap.from_list("passerby_direction", [START, SEEN]))
 _STYLE: dict[Any, Any] = {
     "font.size": 9,
     "axes.titlesize": 9,
@@ -20,7 +18,8 @@ _STYLE: dict[Any, Any] = {
     "axes.spines.right": False,
     "axes.prop_cycle": f"cycler(color={[SEEN, ROBOT, GREEN, START, PINK, GREY]})",
     "legend.frameon": False,
-    "savefig.dpi": 140,
+    "pdf.fonttype": 42,  # publishers refuse matplotlib's default, Type 3
+    "savefig.dpi": 160,
     "savefig.bbox": "tight",
 }
 
