@@ -28,7 +28,7 @@ def negotiate(crowd: Crowd, site: Site, i: int) -> None:
     me, now = crowd.bodies[i], crowd.clock[0].now
     yielding = now < me.yields_until
     cramped = cell_at(site, me.at).near_door
-    queueing = not cramped and me.near > _QUEUE  # then it keeps its place, and so comes to be first
+    queueing = _queues(me, cramped)  # then it keeps its place, and so comes to be first
     if me.stalled > (_GIVE_UP_AFTER if cramped else 2.5 * _GIVE_UP_AFTER) and me.walking and not (yielding or queueing):
         me.rank, me.stalled = -now - 1e-7 * i, _ASK_AFTER
     elif i == ROBOT and me.walking and not yielding and now + me.rank > _ROBOT_HUMBLE_FOR:
@@ -105,10 +105,15 @@ def _is_in_the_way(me: Body, i: int, other: Body, j: int, now: float, cramped: b
     if now < other.yields_until and other.yields_to == i:
         return close or (0 < along < touching + 1.2 and across < touching + 0.5)
     patience = _ASK_AFTER if cramped or not other.walking else _ASK_IN_THE_OPEN_AFTER
-    if other.walking and not cramped and me.near > _QUEUE:
+    if other.walking and _queues(me, cramped):
         return False  # in a crowd, making way only gets in the way of others
     held_up = me.stalled > (max(patience, _ASK_ROBOT_AFTER) if j == ROBOT else patience)
     return held_up and (close or (0 < along < touching + 0.6 and across < touching + 0.1))
+
+
+@inline
+def _queues(me: Body, cramped: bool) -> bool:
+    return not cramped and me.near > _QUEUE
 
 
 @inline

@@ -14,7 +14,7 @@ def wake(crowd: Crowd, site: Site, i: int) -> None:
     """Do what is due for a body that is staying somewhere, or is out of the building."""
     me, clock = crowd.bodies[i], crowd.clock[0]
     if not me.present:
-        _come_in(crowd, site, me)
+        come_in(crowd, site, me)
         return
     leg, base = crowd.legs[me.leg].next, crowd.base[0]
     if i == ROBOT:
@@ -29,6 +29,13 @@ def wake(crowd: Crowd, site: Site, i: int) -> None:
         if partner.leg != plan.partner_leg and not (ready and crowd.legs[partner.leg].next == plan.partner_leg):
             return
     crowd.claims[me.spot] -= 1
+    set_out(crowd, site, i, leg)
+
+
+@part
+def set_out(crowd: Crowd, site: Site, i: int, leg: int) -> None:
+    """Begin a leg."""
+    me, plan, clock = crowd.bodies[i], crowd.legs[leg], crowd.clock[0]
     me.leg, me.goal, me.spot = leg, plan.goal, _free_spot(crowd, site, plan.goal, plan.spot)
     crowd.claims[me.spot] += 1
     me.walk, clock.walks = clock.walks, clock.walks + 1
@@ -84,8 +91,8 @@ def arrive_if_there(crowd: Crowd, site: Site, i: int) -> None:
         crowd.clock[0].stale = True
 
 
-@inline
-def _come_in(crowd: Crowd, site: Site, me: Body) -> None:
+@part
+def come_in(crowd: Crowd, site: Site, me: Body) -> None:
     """Appear on a spot that nobody is standing on, or else try again at the next step."""
     plan, clock = crowd.legs[me.leg], crowd.clock[0]
     goal = site.goals[plan.goal]

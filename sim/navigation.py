@@ -1,16 +1,17 @@
 """The world as the step sees it, and how to find the way in it."""
 
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
 from passerby.sim.fields import CELL, WAY_SCALE, Cell
-from passerby.sim.geometry import length
+from passerby.sim.geometry import length, to_segment
 from passerby.tracks.arrays import Floats, Ints
-from passerby.tracks.compiled import Record, Records, inline, kernel
+from passerby.tracks.compiled import Record, Records, inline, kernel, part
 
 CELL_SLACK = 0.075  # m; no point is further than this from the centre of its cell
+SLIM = 0.16  # m; the least radius for which `clear_line` cannot slip through a thin wall
 
 
 class Goal(Record):
@@ -22,8 +23,17 @@ class Goal(Record):
     spots: int
 
 
+class Gridded(Protocol):
+    """A site, or a window on one."""
+
+    @property
+    def origin(self) -> complex: ...
+    @property
+    def cells(self) -> Records: ...
+
+
 class Site(NamedTuple):
-    """Built once for a scenario, and only read after that."""
+    """Built once for a scenario. The step only reads it, so threads can share one."""
 
     origin: complex  # the lower left corner of the grids
     cells: Records  # [row, column] of Cell
@@ -36,7 +46,7 @@ class Site(NamedTuple):
 
 
 @inline
-def locate(site: Site, point: complex) -> tuple[int, int]:
+def locate(site: Gridded, point: complex) -> tuple[int, int]:
     """The row and column of the cell at `point`, or of the nearest one that is not on the rim."""
     offset = (point - site.origin) * (1 / CELL)
     rows, columns = site.cells.shape
@@ -50,11 +60,33 @@ def cell_at(site: Site, point: complex) -> Cell:
     return cell
 
 
+@part
+def clearance_at(site: Site, point: complex) -> float:
+    """The exact distance to the nearest wall or furniture, where that is near enough to matter."""
+    cell = cell_at(site, point)
+    clearance = cell.clearance + CELL_SLACK
+    for n in range(cell.walls_from, cell.walls_to):
+        segment = site.segments[site.cell_walls[n]]
+        clearance = min(clearance, length(to_segment(point, segment.start, segment.span)))
+    return clearance
+
+
 @inline
 def downhill(site: Site, goal: int, point: complex) -> complex:
     """The direction of the best way to `goal`, from anywhere: who is pushed aside has already replanned."""
     row, column = locate(site, point)
     return complex(site.ways[goal, row, column, 0], site.ways[goal, row, column, 1]) * (1 / WAY_SCALE)
+
+
+@kernel
+def trace(site: Site, goal: int, start: complex, points: NDArray[np.complex128]) -> int:
+    """Fill `points` with the best way from `start` to `goal`, a cell's width apart, and count them."""
+    count, at = 0, start
+    while count < len(points) - 1 and length(site.goals[goal].at - at) > 1.5 * CELL:
+        points[count] = at
+        count, at = count + 1, at + downhill(site, goal, at) * CELL
+    points[count] = at
+    return count + 1
 
 
 @kernel

@@ -13,10 +13,11 @@ import pyarrow as pa
 from passerby.scenarios import Scenario, load_scenario
 from passerby.sim.assembly import build_crowd, idle_bodies
 from passerby.sim.checks import checked_site
-from passerby.sim.day import Recording, Streams
+from passerby.sim.day import Streams
 from passerby.sim.labels import label_tracks
 from passerby.sim.navigation import Site
 from passerby.sim.plans import plan_robot
+from passerby.sim.recording import Recording
 from passerby.sim.state import Crowd, Leg
 from passerby.tracks import Dataset, InputError, Tracks, as_paths
 from passerby.tracks.arrays import changes
@@ -55,11 +56,10 @@ def observe(
 
     site, streams, start = checked_site(scenario), Streams.of(seed, 0), float(whole.t.min())
     crowd, first_leg = _recorded_crowd(scenario, site, streams, replace(whole, t=whole.t - start))
-    recording = Recording(scenario, site, crowd, streams, start)
+    recording = Recording(scenario, start)
     batches: dict[str, list[pa.Table]] = {"tracks": [], "robot": []}
-    for name, rows in recording.poses(
-        math.ceil(np.ptp(whole.t) / scenario.clock.step) + 1, np.arange(len(crowd.bodies))
-    ):
+    steps = math.ceil(np.ptp(whole.t) / scenario.clock.step) + 1
+    for name, rows in recording.run(site, crowd, streams.tracker, steps, np.arange(len(crowd.bodies))):
         batches.get(name, []).append(rows)
 
     people = pd.DataFrame(

@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from passerby.sim.day import Batch
+from passerby.sim.recording import Batch
 from passerby.tracks.output import staged
 
 NUMBERED = {"track": "tracks", "walk": "walks", "encounter": "encounters"}  # each id, and a table of them all

@@ -90,9 +90,9 @@ class Log(NamedTuple):
     walks: Records
 
 
-def build_log(targets: int) -> tuple[Log, int]:
-    """Empty buffers, and the number of steps for which they cannot overflow."""
-    steps = _BATCH_ROWS // min(targets, 2048)
+def build_log(targets: int, steps: int | None = None) -> tuple[Log, int]:
+    """Empty buffers, and the number of steps for which they cannot overflow: `steps`, or a good batch."""
+    steps = steps or _BATCH_ROWS // min(targets, 2048)
     previous = Previous.array(targets)
     previous["walk"] = previous["span_track"] = NOBODY
     rows = (steps + 1) * targets

@@ -83,10 +83,16 @@ def in_view(eyes: Eyes, at: complex, forward: complex, point: complex) -> bool:
     sight = point - at
     if dot(sight, sight) > eyes.range**2 or dot(sight, forward) < eyes.edge * length(sight):
         return False
+    return not behind_wall(eyes, at, sight)
+
+
+@inline
+def behind_wall(eyes: Eyes, at: complex, sight: complex) -> bool:
+    """Whether a wall that was in range at the latest look crosses this line of sight."""
     for n in range(eyes.surroundings[0].opaque):
         if crosses(sight, eyes.segments[n].start - at, eyes.segments[n].span):
-            return False
-    return True
+            return True
+    return False
 
 
 @inline

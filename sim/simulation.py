@@ -12,8 +12,9 @@ from joblib import Parallel, cpu_count, delayed
 
 from passerby.scenarios import Scenario, load_scenario
 from passerby.sim.checks import checked_site
-from passerby.sim.day import Batch, simulate_day
+from passerby.sim.day import simulate_day
 from passerby.sim.parts import Part, PartInMemory, PartOnDisk, joined, write_tables
+from passerby.sim.recording import Batch
 from passerby.sim.staging import stage_day
 from passerby.tracks.dataset import Dataset, write_description
 from passerby.tracks.errors import InputError, reading

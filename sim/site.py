@@ -106,7 +106,7 @@ def build_site(scenario: Scenario) -> tuple[Site, list[str]]:
 
     ways = np.zeros((len(goals), *grid.cells.shape, 2), dtype=np.int8)
     distances = np.zeros((len(goals), len(goals)))
-    slowness = {radius: _slowness(grid, radius).ravel() for radius in {goal.body_radius for goal in goals}}
+    slowness = {radius: slowness_of(grid.cells, radius).ravel() for radius in {goal.body_radius for goal in goals}}
     queue = np.zeros((2, grid.cells.size), dtype=np.int64)
     for number, goal in enumerate([] if problems else goals):
         cost = np.full(grid.cells.shape, FAR, dtype=np.float32)
@@ -151,10 +151,11 @@ def _mark_doors(grid: Grid, radius: float) -> None:
     grid.cells["near_door"] = ndimage.maximum_filter(narrow, size=round(3.2 / CELL) + 1)
 
 
-def _slowness(grid: Grid, radius: float) -> Floats:
-    clearance = grid.cells["clearance"]
-    shy = 1 + 2 * np.clip(1 - (clearance - radius) / 0.5, 0, 1) ** 2  # keeps paths off walls and corners
-    return np.select([grid.walkable(radius), clearance >= radius - CELL_SLACK], [shy, _SQUEEZE], FAR)
+def slowness_of(cells: Records, radius: float, shyness: float = 2.0) -> Floats:
+    """What a metre through each cell costs a body. `shyness` keeps its ways off walls and corners."""
+    clearance = cells["clearance"]
+    shy = 1 + shyness * np.clip(1 - (clearance - radius) / 0.5, 0, 1) ** 2
+    return np.select([clearance >= radius + _SPARE, clearance >= radius - CELL_SLACK], [shy, _SQUEEZE], FAR)
 
 
 def _anchors(grid: Grid, goals: list[Place], walls: shapely.STRtree) -> tuple[list[int], list[str]]:

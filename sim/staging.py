@@ -12,10 +12,11 @@ import pyarrow as pa
 from passerby.scenarios import Scenario, load_scenario
 from passerby.scenarios.schema import Group, Staging
 from passerby.sim.assembly import build_crowd, build_rules
-from passerby.sim.day import Batch, Streams
+from passerby.sim.day import Streams
 from passerby.sim.navigation import Site
 from passerby.sim.plans import Person, Plan, Walk
 from passerby.sim.recorder import ROBOT_POSES, TRUTH, build_log
+from passerby.sim.recording import Batch
 from passerby.sim.sensor import build_eyes
 from passerby.sim.site import build_site
 from passerby.sim.state import NEVER, NOBODY, ROBOT, Crowd
@@ -57,20 +58,24 @@ def stage_day(scenario: Scenario, seed: int, day: int) -> Iterator[Batch]:
         yield name, pa.Table.from_pandas(table, preserve_index=False)
 
 
+def junction(scenario: Scenario, x: float, y: float) -> Scenario:
+    """A staged scenario's world, with these half widths of its north-south and its east-west arms, and nobody in it."""
+    quarter = np.array([(_ARM, y), (x, y), (x, _ARM)])
+    ends = [(_ARM - 0.5, 0.0), (0.0, _ARM - 0.5), (0.5 - _ARM, 0.0)]
+    world = {
+        "walls": [(quarter * signs).tolist() for signs in [(1, 1), (1, -1), (-1, 1), (-1, -1)]],
+        "landmarks": {str(i): {"at": at, "radius": 0} for i, at in enumerate(ends)},
+    }
+    patrol = [{"at": at} for at in ends]
+    return load_scenario(scenario, {"world": world, "robot.patrol": patrol, "staging": None, "run": {}})
+
+
 class _Stage:
     def __init__(self, scenario: Scenario, staging: Staging, streams: Streams) -> None:
         self.staging, self.rng = staging, np.random.default_rng(streams.people)
         self.capture = np.random.default_rng(streams.capture)
-        self.half = x, y = self.rng.uniform(*staging.width, size=2) / 2  # of the north-south and the east-west arms
-        quarter = np.array([(_ARM, y), (x, y), (x, _ARM)])
-        ends = [(_ARM - 0.5, 0.0), (0.0, _ARM - 0.5), (0.5 - _ARM, 0.0)]
-        world = {
-            "walls": [(quarter * signs).tolist() for signs in [(1, 1), (1, -1), (-1, 1), (-1, -1)]],
-            "landmarks": {str(i): {"at": at, "radius": 0} for i, at in enumerate(ends)},
-        }
-        self.scenario = load_scenario(
-            scenario, {"world": world, "robot.patrol": [{"at": at} for at in ends], "staging": None, "run": {}}
-        )
+        self.half = self.rng.uniform(*staging.width, size=2) / 2
+        self.scenario = junction(scenario, *self.half)
         self.site: Site = build_site(self.scenario)[0]
         self.site.goals["radius"] = _ARM  # so that each heads straight for its own end as soon as it can
         self.eyes = build_eyes(self.scenario.sensor, len(self.site.segments), 2)

@@ -87,6 +87,12 @@ class Base(Record):
     next_charge: int  # a leg
     resume: int  # the leg of the patrol that follows a charge
 
+    commanded: bool  # by a policy's action instead of by its legs
+    asked_speed: float
+    asked_turn: float
+    impact: float  # the speed that it lost in this step by running into something
+    struck: int  # and the body that was, or NOBODY for a wall
+
 
 class Clock(Record):
     """Counters of the day."""

@@ -1,6 +1,7 @@
 """The compiled step: act, sense, track, record."""
 
 from passerby.sim.courtesy import negotiate
+from passerby.sim.driving import obey
 from passerby.sim.errands import look_for_spot, wake
 from passerby.sim.motion import move_bodies
 from passerby.sim.navigation import Site
@@ -8,7 +9,7 @@ from passerby.sim.neighbours import find_neighbours
 from passerby.sim.playback import play_back
 from passerby.sim.recorder import Log, record
 from passerby.sim.sensor import Eyes, look
-from passerby.sim.state import Crowd, Rules
+from passerby.sim.state import ROBOT, Crowd, Rules
 from passerby.sim.steering import choose_line
 from passerby.sim.tracker import Faults, track
 from passerby.tracks.compiled import inline, kernel
@@ -36,14 +37,19 @@ def _act(crowd: Crowd, site: Site, rules: Rules) -> None:
     glancing = clock.step % rules.glance == 0
     if recorded:
         play_back(crowd)
+    commanded = crowd.base[0].commanded
     for i in range(1 if recorded else len(bodies)):
         if clock.now >= bodies[i].wake:
             wake(crowd, site, i)
-        if glancing and bodies[i].moving:
+        scripted = i != ROBOT or not commanded
+        if glancing and scripted and bodies[i].moving:
             look_for_spot(site, bodies[i])
             choose_line(crowd, site, rules, bodies[i])
+        if glancing and (bodies[i].moving if scripted else bodies[i].stalled > 0):
             negotiate(crowd, site, i)
     if (glancing or clock.stale) and not recorded:
         find_neighbours(crowd, site, rules)
         clock.stale = False
+    if commanded:
+        obey(crowd, site, rules)
     move_bodies(crowd, site, rules)

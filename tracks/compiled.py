@@ -56,5 +56,7 @@ def inline(function: F) -> F:
 
 @cache
 def _source_digest(folder: Path) -> str:
-    sources = b"".join(file.read_bytes() for file in [Path(__file__), *sorted(folder.glob("*.py"))])
+    folders = [folder] if (folder / "py.typed").exists() else [folder, folder.parent]  # a subpackage calls its parent
+    files = [Path(__file__), *sorted(file for one in folders for file in one.glob("*.py"))]
+    sources = b"".join(file.read_bytes() for file in files)
     return hashlib.sha256(sources).hexdigest()[:16]

@@ -1,0 +1,16 @@
+"""The Gymnasium environments. Importing this registers them."""
+
+import gymnasium
+
+from passerby.sim.envs.discrete import DiscreteActions
+from passerby.sim.envs.tasks import TASKS, Rewards
+
+__all__ = ["TASKS", "DiscreteActions", "Rewards"]
+
+for _name, _task in TASKS.items():
+    gymnasium.register(
+        _task.env_id,
+        entry_point=f"{__name__}.single:PasserbyEnv",
+        vector_entry_point=f"{__name__}.vector:PasserbyVectorEnv",
+        kwargs={"task": _name},
+    )

@@ -1,0 +1,53 @@
+"""What people would do if the robot were not there: for the oracle, and for measuring the delay that it causes."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from passerby.sim.envs.state import Points
+from passerby.sim.envs.tasks import FREE
+from passerby.sim.envs.worlds import Worlds
+from passerby.sim.state import ROBOT
+from passerby.tracks.arrays import Bools
+
+ELSEWHERE = 1e6 + 0j  # the position of someone who is not in the building
+
+
+class Foresight:
+    """A second world, which can take over an environment's state and run on from it without the robot."""
+
+    def __init__(self, worlds: Worlds) -> None:
+        self._real = worlds.each[0]
+        self._spare = Worlds(worlds.task, worlds.setting, replace(worlds.options, record=False))
+        self._spare.episodes["task"], self._spare.episodes["over"] = FREE, False
+        self._crowd = self._spare.each[0].crowd
+
+    @property
+    def target(self) -> int:
+        """The body that is to be approached."""
+        return int(self._real.episode[0]["target"])
+
+    def take_over(self) -> None:
+        """Copy the people as they are now."""
+        for name in ("clock", "base", "bodies", "claims"):
+            getattr(self._crowd, name)[:] = getattr(self._real.crowd, name)
+        self._crowd.bodies["at"][ROBOT], self._crowd.clock["stale"], self._spare.tallies["lost"] = ELSEWHERE, True, 0
+
+    def delay(self) -> float:
+        """The seconds that people have lost to the robot, if this took over when the episode began."""
+        self._spare.episodes["repeat"] = self._real.crowd.clock["step"] - self._crowd.clock["step"]
+        self._spare.step()
+        return float(self._real.tally[0]["lost"] - self._spare.tallies[0]["lost"])
+
+    def paths(self, count: int, seconds: float) -> tuple[Points, Bools]:
+        """For each person, from now and so many `seconds` apart: where they are, and whether they are walking."""
+        self.take_over()
+        dt, people = self._real.rules.dt, self._crowd.bodies[ROBOT + 1 :]
+        at, present, walking, paused_until = (people[name] for name in ("at", "present", "walking", "paused_until"))
+        repeat, now = self._spare.episodes["repeat"], self._crowd.clock["now"]
+        paths, walks = np.empty((len(people), count), np.complex128), np.empty((len(people), count), bool)
+        for n in range(count):
+            paths[:, n], walks[:, n] = np.where(present, at, ELSEWHERE), walking & (paused_until <= now)
+            repeat[0] = round((n + 1) * seconds / dt) - round(n * seconds / dt)
+            self._spare.step()
+        return paths, walks

@@ -1,0 +1,84 @@
+"""The observation: the robot's own state, its goal, and what its tracker and lidar report. Never the truth."""
+
+from passerby.sim.envs.state import Episode, Senses
+from passerby.sim.envs.tasks import APPROACH
+from passerby.sim.geometry import capped, dot, unit
+from passerby.sim.lidar import Scanner
+from passerby.sim.navigation import Site, downhill
+from passerby.sim.state import NOBODY, ROBOT, Crowd
+from passerby.sim.tracker import Faults
+from passerby.tracks.compiled import inline
+
+FASTEST = 5.0  # m/s; the bound on a tracked person's velocity
+_MEMORY = 0.6  # s of detections that a velocity rests on
+
+
+@inline
+def smooth(senses: Senses, faults: Faults, episode: Episode, step: int, dt: float) -> None:
+    """Fold this step's detections into the estimates, by an alpha-beta filter that starts as a least-squares line."""
+    for i in range(ROBOT + 1, len(faults.targets)):
+        target, estimate = faults.targets[i], senses.estimates[i]
+        if target.last_detected != step or not target.detections:
+            continue
+        if target.detections == 1:
+            estimate.at, estimate.velocity = target.estimate, 0j
+        else:
+            n, seconds = min(target.detections, _MEMORY / dt), (step - estimate.step) * dt
+            surprise = (target.estimate - estimate.at - estimate.velocity * seconds) * (1 / (n * (n + 1)))
+            estimate.at += estimate.velocity * seconds + surprise * (4 * n - 2)
+            estimate.velocity = capped(estimate.velocity + surprise * (6 / seconds), FASTEST)
+        estimate.step = step
+        if i == episode.target and target.reported:
+            episode.goal = estimate.at
+
+
+@inline
+def is_tracked(faults: Faults, i: int, step: int) -> bool:
+    """Whether a target has a confirmed track that has not timed out."""
+    return bool(faults.targets[i].track != NOBODY and step - faults.targets[i].last_detected <= faults.timeout)
+
+
+@inline
+def observe(senses: Senses, crowd: Crowd, site: Site, faults: Faults, episode: Episode, dt: float) -> None:
+    """Write all but the lidar. Offsets and velocities are in the robot's frame: x ahead, and y to the left."""
+    me, base, step = crowd.bodies[ROBOT], crowd.base[0], crowd.clock[0].step - 1
+    to_robot, robot, goal = base.forward.conjugate(), senses.robot, senses.goal
+    robot[0], robot[1], robot[2] = me.at.real, me.at.imag, base.heading
+    robot[3], robot[4], robot[5] = base.speed, base.turn_rate, (step + 1 - episode.first_step) * dt
+    offset = capped(episode.goal - me.at, senses.reach) * to_robot
+    way = unit(offset if episode.task == APPROACH else downhill(site, me.goal, me.at) * to_robot)
+    goal[0], goal[1], goal[2], goal[3] = offset.real, offset.imag, way.real, way.imag
+
+    listed = _list_nearest(senses, faults, me.at, episode.target, step)
+    for n in range(len(senses.tracks)):
+        row, i = senses.people[n], senses.order[n]
+        if n < listed:
+            estimate = senses.estimates[i]
+            at = estimate.at + estimate.velocity * ((step - estimate.step) * dt)
+            offset, velocity = capped(at - me.at, senses.reach) * to_robot, estimate.velocity * to_robot
+            row[0], row[1], row[2], row[3] = offset.real, offset.imag, velocity.real, velocity.imag
+            row[4], row[5], senses.tracks[n] = 1.0, i == episode.target, faults.targets[i].track
+        elif senses.tracks[n] != NOBODY:
+            row[0] = row[1] = row[2] = row[3] = row[4] = row[5] = 0.0
+            senses.tracks[n] = NOBODY
+
+
+@inline
+def read_lidar(senses: Senses, scanner: Scanner) -> None:
+    """Write the ranges of the latest scan."""
+    for beam in range(len(senses.lidar)):
+        senses.lidar[beam] = min(1.0 / scanner.nearness[beam], scanner.range)
+
+
+@inline
+def _list_nearest(senses: Senses, faults: Faults, at: complex, target: int, step: int) -> int:
+    """Sort the nearest tracked targets into `order`, with the one to approach first, and count them."""
+    listed, order, estimates = 0, senses.order, senses.estimates
+    for i in range(ROBOT + 1, len(faults.targets)):
+        if is_tracked(faults, i, step):
+            estimates[i].distance = -1.0 if i == target else dot(estimates[i].at - at, estimates[i].at - at)
+            n = listed
+            while n > 0 and estimates[order[n - 1]].distance > estimates[i].distance:
+                order[n], n = order[n - 1], n - 1
+            order[n], listed = i, min(listed + 1, len(senses.tracks))
+    return listed

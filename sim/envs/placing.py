@@ -1,0 +1,61 @@
+"""Put everyone where their plan has them at some moment of a day, without simulating up to it."""
+
+from passerby.sim.envs.state import Points, Timetable
+from passerby.sim.errands import come_in, set_out
+from passerby.sim.fields import CELL
+from passerby.sim.geometry import dot, length
+from passerby.sim.navigation import Site, clearance_at, downhill, trace
+from passerby.sim.state import NEVER, ROBOT, Body, Crowd
+from passerby.tracks.compiled import part
+
+
+@part
+def place_people(crowd: Crowd, site: Site, timetable: Timetable, day: int, path: Points) -> None:
+    """At the clock's time, around the robot. Those who stay somewhere come first, as they have less choice."""
+    for walkers in range(2):
+        for i in range(ROBOT + 1, len(crowd.bodies)):
+            me, now = crowd.bodies[i], crowd.clock[0].now
+            leg = timetable.bodies[day, i].leg
+            begun, cycle = timetable.starts[leg], timetable.cycles[day, i]
+            if now < begun:
+                continue
+            planned = begun + (now - begun) % cycle if cycle > 0 else now
+            before = leg
+            while crowd.legs[leg].next > leg and timetable.starts[crowd.legs[leg].next] <= planned:
+                before, leg = leg, crowd.legs[leg].next
+            if (planned < timetable.ends[leg]) != walkers:
+                continue
+            me.leg = leg
+            if walkers:
+                count = trace(site, crowd.legs[leg].goal, site.goals[crowd.legs[before].goal].at, path)
+                gone = int((planned - timetable.starts[leg]) * me.speed / CELL)
+                if _walk_from(crowd, site, i, path[min(gone, count - 1) : count]):
+                    continue
+            following = crowd.legs[leg].next
+            leaves = timetable.starts[following] if following > leg else begun + cycle if cycle > 0 else NEVER
+            away = crowd.legs[leg].outside and before != leg
+            if not away:
+                come_in(crowd, site, me)
+            me.wake = leaves + (now - planned) if away or me.present else now
+
+
+@part
+def _walk_from(crowd: Crowd, site: Site, i: int, points: Points) -> bool:
+    """Set someone walking from the first of these points that is free, if one is."""
+    me = crowd.bodies[i]
+    for at in points:
+        if _is_free(crowd, site, me, at):
+            me.present, me.at = True, at
+            set_out(crowd, site, i, me.leg)
+            me.aim, me.mark, me.pace = downhill(site, me.goal, at), at, me.speed
+            me.velocity = me.aim * me.speed
+            return True
+    return False
+
+
+@part
+def _is_free(crowd: Crowd, site: Site, me: Body, at: complex) -> bool:
+    for other in crowd.bodies:
+        if other.present and dot(other.at - at, other.at - at) < (me.radius + other.radius + 0.15) ** 2:
+            return False
+    return clearance_at(site, at) > me.radius + 0.02 and length(at - crowd.bodies[ROBOT].at) > 1.0

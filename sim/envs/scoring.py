@@ -1,0 +1,105 @@
+"""Judge each step by the truth: the metrics, the reward, and whether the task is done."""
+
+import math
+
+from passerby.sim.driving import PERSONAL_SPACE, STOPPED
+from passerby.sim.envs.state import Episode, Tally, Timetable
+from passerby.sim.envs.tasks import FACING, FURTHEST, GRACE, NEAREST, REACHED, Rewards
+from passerby.sim.geometry import dot, length, unit
+from passerby.sim.navigation import Site, downhill
+from passerby.sim.sensor import Eyes, behind_wall
+from passerby.sim.state import NOBODY, ROBOT, Crowd
+from passerby.tracks.compiled import inline, part
+
+LONGEST_TO_COLLISION = 10.0  # s
+_STALL = 2.0  # s of standing still
+_ONE_COLLISION = 1.0  # s within which further impacts are the same one
+_SHORT_PATH = 0.5  # m; shorter paths count as this long in SPL
+
+
+@inline
+def score_people(crowd: Crowd, episode: Episode, tally: Tally, rewards: Rewards, dt: float) -> float:
+    """Add up how close the robot is to people and how much they are held up, and return the reward for it."""
+    me, now, reward = crowd.bodies[ROBOT], crowd.clock[0].now, 0.0
+    for i in range(ROBOT + 1, len(crowd.bodies)):
+        other = crowd.bodies[i]
+        if not other.present:
+            continue
+        offset, closing = other.at - me.at, me.velocity - other.velocity
+        squared = dot(offset, offset)
+        if squared < tally.min_distance**2:
+            tally.min_distance = math.sqrt(squared)
+        approach, rate = dot(offset, closing), dot(closing, closing)
+        overlap = approach * approach - rate * (squared - (me.radius + other.radius) ** 2)
+        if (approach > 0) & (overlap > 0):
+            tally.time_to_collision = min(tally.time_to_collision, (approach - math.sqrt(overlap)) / rate)
+        if other.walking and now >= other.paused_until:
+            headway = dot(other.velocity, other.aim) / other.speed if now >= other.yields_until else 0.0
+            tally.lost += (1.0 - headway) * dt
+            if squared < PERSONAL_SPACE**2:
+                tally.intrusions += dt
+                reward += rewards.intrusion * dt * (i != episode.target)
+    return reward
+
+
+@inline
+def score_driving(crowd: Crowd, eyes: Eyes, episode: Episode, tally: Tally, rewards: Rewards, dt: float) -> float:
+    """Add up how the robot moves and what it runs into, and return the reward for it."""
+    me, base, reward = crowd.bodies[ROBOT], crowd.base[0], rewards.time * dt
+    tally.time = (crowd.clock[0].step - episode.first_step) * dt
+    tally.path_length += base.speed * dt
+    acceleration = (me.velocity - episode.velocity) * (1 / dt)
+    tally.jerk += (length(acceleration - episode.acceleration) - tally.jerk * dt) / tally.time  # a running mean
+    episode.velocity, episode.acceleration = me.velocity, acceleration
+    still_for = episode.still_for + dt if base.speed < STOPPED else 0.0
+    tally.stalls += (episode.still_for < _STALL) & (still_for >= _STALL)
+    episode.still_for = still_for
+    if base.impact > STOPPED:
+        if tally.time > episode.struck_at + _ONE_COLLISION:
+            person = base.struck != NOBODY
+            tally.bumps += not person
+            tally.collisions += person
+            tally.seen_collisions += person and eyes.visible[base.struck]
+            reward += rewards.collision if person else rewards.bump
+        episode.struck_at = tally.time
+    return reward
+
+
+@inline
+def follow_route(crowd: Crowd, site: Site, timetable: Timetable, episode: Episode, tally: Tally) -> float:
+    """Tick off a waypoint that is reached, and return the robot's speed along its way."""
+    me = crowd.bodies[ROBOT]
+    progress = dot(me.velocity, downhill(site, me.goal, me.at))
+    if dot(episode.goal - me.at, episode.goal - me.at) < REACHED**2:
+        episode.waypoints_left -= 1
+        tally.success = episode.waypoints_left == 0
+        if not tally.success:
+            episode.waypoint = (episode.waypoint + 1) % (len(timetable.waypoints) - 1)
+            me.goal = timetable.first_goal + episode.waypoint
+            episode.goal = site.goals[me.goal].at
+    return progress
+
+
+@inline
+def follow_target(crowd: Crowd, eyes: Eyes, episode: Episode, tally: Tally) -> float:
+    """Note the person's arrival or the robot's success, and return its speed towards a social distance."""
+    me, base, other = crowd.bodies[ROBOT], crowd.base[0], crowd.bodies[episode.target]
+    if not other.walking or other.leg != episode.target_leg:
+        episode.deadline = min(episode.deadline, crowd.clock[0].now + GRACE)
+    offset = other.at - me.at
+    distance = length(offset)
+    tally.success = (
+        other.present
+        and base.speed < STOPPED
+        and (distance >= NEAREST) & (distance <= FURTHEST)
+        and dot(base.forward, offset) >= math.cos(FACING) * distance
+        and not behind_wall(eyes, me.at, offset)
+    )
+    return dot(me.velocity, unit(offset)) * (1.0 if distance > (NEAREST + FURTHEST) / 2 else -1.0)
+
+
+@part
+def weigh_success(tally: Tally) -> None:
+    """Success weighted by path length (Anderson et al. 2018)."""
+    shortest = max(tally.shortest, _SHORT_PATH)
+    tally.spl = tally.success * shortest / max(tally.path_length, shortest)

@@ -1,0 +1,127 @@
+"""What the compiled step of an environment works on."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from passerby.sim.chance import Stream
+from passerby.sim.envs.tasks import Rewards
+from passerby.sim.navigation import Site
+from passerby.sim.recorder import Log
+from passerby.sim.sensor import Eyes
+from passerby.sim.state import Crowd, Rules
+from passerby.sim.tracker import Faults
+from passerby.tracks.arrays import Floats, Ints
+from passerby.tracks.compiled import Record, Records
+
+Points = NDArray[np.complex128]
+Singles = NDArray[np.float32]
+REWARD, TERMINATED, TRUNCATED, IMPOSSIBLE = range(4)  # positions in `World.outcome`
+
+
+class PlannedWalk(Record):
+    """A walk that an episode can be about."""
+
+    day: int
+    body: int
+    leg: int
+    origin: int  # a goal
+
+
+class Timetable(NamedTuple):
+    """Some planned days and the patrol, from which episodes are drawn. All environments of a scenario share one."""
+
+    bodies: Records  # [day, body]; as each day begins
+    starts: Floats  # when each leg would start and end if nobody were held up
+    ends: Floats
+    cycles: Floats  # [day, body]; the s after which an endless route repeats, or 0
+    walks: Records
+    patrol: Points  # the loop through the waypoints, in points a cell's width apart
+    waypoints: Ints  # the position of each in `patrol`, and then its length
+    first_goal: int  # the number of the first waypoint among the site's goals
+
+
+class Episode(Record):
+    """The settings of an environment, and how far its episode has got."""
+
+    task: int
+    repeat: int  # steps for which an action is held
+    longest: float  # s that any episode may last
+    recording: bool
+
+    over: bool  # then the next step begins a new episode
+    day: int
+    first_step: int
+    deadline: float  # on the day's clock
+    waypoint: int  # the one that it is bound for
+    waypoints_left: int
+    target: int  # the body to approach, and the leg that they are on
+    target_leg: int
+    goal: complex  # the waypoint, or where the target was last seen
+
+    velocity: complex  # the robot's, at the step before
+    acceleration: complex
+    still_for: float
+    struck_at: float
+
+
+class Tally(Record):
+    """The metrics of the episode so far."""
+
+    success: float
+    time: float
+    path_length: float
+    spl: float
+    collisions: float
+    seen_collisions: float
+    bumps: float
+    intrusions: float
+    min_distance: float
+    time_to_collision: float
+    jerk: float
+    stalls: float
+    shortest: float  # m; this and the next are only for working out others
+    lost: float  # s that walkers have lost, for any reason
+
+
+class Estimate(Record):
+    """A target of the tracker, smoothed."""
+
+    at: complex
+    velocity: complex
+    step: int
+    distance: float
+
+
+class Senses(NamedTuple):
+    """The observation, and what it is made from."""
+
+    robot: Singles
+    goal: Singles
+    people: Singles
+    tracks: NDArray[np.int32]
+    lidar: Singles
+    estimates: Records
+    order: Ints  # scratch: the targets that are listed
+    reach: float  # m; the bound on every offset
+
+
+class World(NamedTuple):
+    """One environment."""
+
+    crowd: Crowd
+    site: Site
+    rules: Rules
+    eyes: Eyes
+    faults: Faults
+    log: Log
+    timetable: Timetable
+    senses: Senses
+    rewards: Rewards
+    episode: Records  # one Episode
+    tally: Records  # one Tally
+    stream: Stream  # draws the episodes; nothing that happens in one draws from it
+    path: Points  # scratch
+    action: Floats
+    outcome: Floats

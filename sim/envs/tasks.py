@@ -1,0 +1,65 @@
+"""The three tasks, what a user may set, and what counts as success."""
+
+import math
+from dataclasses import dataclass
+from typing import NamedTuple
+
+APPROACH, AVOID, CORRIDOR, FREE = range(4)  # in `FREE` the world just runs on
+
+NEAREST, FURTHEST = 0.8, 1.5  # m between centres, at which an approach succeeds
+FACING = math.radians(30)  # either side of the heading
+GRACE = 5.0  # s after the person's arrival
+REACHED = 0.4  # m from a waypoint
+PATROLLED = 20.0  # m; a route of `avoid` is at least this long, unless the whole patrol is shorter
+METRICS = (
+    "success",
+    "time",
+    "path_length",
+    "spl",
+    "collisions",
+    "seen_collisions",
+    "bumps",
+    "intrusions",
+    "min_distance",
+    "time_to_collision",
+    "jerk",
+    "stalls",
+)
+
+
+class Task(NamedTuple):
+    """A task's number for compiled code, its environment, and its default scenario."""
+
+    number: int
+    env_id: str
+    scenario: str
+
+
+TASKS = {
+    "approach": Task(APPROACH, "Approach-v0", "office"),
+    "avoid": Task(AVOID, "Avoid-v0", "office"),
+    "corridor": Task(CORRIDOR, "Corridor-v0", "corridor"),
+}
+
+
+class Rewards(NamedTuple):
+    """The reward is the sum of each term times its weight."""
+
+    success: float = 10.0  # once
+    progress: float = 1.0  # per metre along the way to the goal, or towards a social distance from the person
+    time: float = -0.05  # per second
+    intrusion: float = -3.0  # per second of each walker, other than the one approached, in the robot's personal zone
+    collision: float = -10.0  # for each time that it drives into a person
+    bump: float = -0.5  # for each time that it drives into a wall or furniture
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    """The keyword arguments of `gymnasium.make` and `gymnasium.make_vec`, beside `scenario` and `overrides`."""
+
+    period: float | None = None  # s for which an action is held; by default one step of the scenario
+    rewards: Rewards | dict[str, float] | None = None
+    people: int = 10  # rows in the observation
+    target: str = "anyone"  # whose walk an episode is about: `anyone`, `ordinary` or `anomalous`
+    days_seed: int = 0  # of the planned days that episodes are drawn from
+    record: bool = False  # keep what `dataset` needs

@@ -1,0 +1,123 @@
+"""The native vector environment: one compiled call steps many worlds, on every core."""
+
+from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from gymnasium.utils.seeding import np_random
+from gymnasium.vector import AutoresetMode, VectorEnv
+from gymnasium.vector.utils import batch_space
+from joblib import cpu_count
+
+from passerby.scenarios import Scenario
+from passerby.sim.envs.rendering import Painter
+from passerby.sim.envs.single import PasserbyEnv
+from passerby.sim.envs.state import REWARD, TERMINATED, TRUNCATED
+from passerby.sim.envs.stepping import step_worlds
+from passerby.sim.envs.tasks import METRICS, Options
+from passerby.sim.envs.worlds import Observation, Worlds, setting_of
+from passerby.tracks import InputError
+from passerby.tracks.output import PathLike
+
+_WORTH_A_THREAD = 400  # steps of one body; waking a thread costs about as much
+
+
+class PasserbyVectorEnv(VectorEnv[Observation, Any, Any]):
+    """Equal, step for step, to as many `PasserbyEnv`s. The step after an end begins that world's next episode."""
+
+    metadata: dict[str, Any] = {**PasserbyEnv.metadata, "autoreset_mode": AutoresetMode.NEXT_STEP}  # noqa: RUF012
+
+    def __init__(
+        self,
+        task: str,
+        scenario: Scenario | PathLike | None = None,
+        *,
+        num_envs: int = 1,
+        max_episode_steps: int | None = None,
+        workers: int | None = None,
+        overrides: Mapping[str, Any] | None = None,
+        render_mode: str | None = None,
+        **options: Any,
+    ) -> None:
+        chosen = Options(**options)
+        setting = setting_of(task, scenario, overrides, chosen)
+        self.worlds = worlds = Worlds(task, setting, chosen, num_envs)
+        self.num_envs, self.render_mode, self._seeded = num_envs, render_mode, False
+        self._most_steps, self._steps = max_episode_steps, np.zeros(num_envs, dtype=int)
+        self.metadata = {**self.metadata, "render_fps": max(round(1 / worlds.period), 1)}
+        self.single_action_space, self.single_observation_space = worlds.action_space, worlds.observation_space
+        self.action_space = batch_space(worlds.action_space, num_envs)
+        self.observation_space = batch_space(worlds.observation_space, num_envs)
+
+        work = num_envs * worlds.repeat * len(setting.crowd.bodies) // _WORTH_A_THREAD
+        threads = max(min(workers or min(cpu_count(), work), num_envs), 1)
+        edges = [num_envs * n // threads for n in range(threads + 1)]
+        self._shares = [worlds.pinned.bind(step_worlds, slice(*edges[n : n + 2])) for n in range(threads)]
+        self._pool = ThreadPoolExecutor(threads)
+
+    def reset(
+        self, *, seed: int | Sequence[int | None] | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Observation, dict[str, Any]]:
+        """Begin an episode in every world, or in those of `options["reset_mask"]`. World i gets `seed + i`."""
+        seeds = (
+            seed
+            if isinstance(seed, Sequence)
+            else [None if seed is None else int(seed) + i for i in range(self.num_envs)]
+        )
+        chosen = np.asarray((options or {}).get("reset_mask", [True] * self.num_envs), dtype=bool)
+        if len(seeds) != self.num_envs or chosen.shape != (self.num_envs,) or not (self._seeded or chosen.all()):
+            raise InputError(f"give a seed and a place in reset_mask for each of the {self.num_envs} environments")
+        for number in np.flatnonzero(chosen).tolist():
+            if seeds[number] is not None or not self._seeded:
+                self.worlds.seed(number, np_random(seeds[number])[0])
+        self._seeded = self.worlds.episodes["over"][chosen] = True
+        self._steps[chosen] = 0
+        if chosen.all():
+            return self._advance(), {}
+        self.worlds.pinned.bind(step_worlds, chosen)()
+        return self._observed(), {}
+
+    def step(self, actions: Any) -> tuple[Observation, Any, Any, Any, dict[str, Any]]:
+        """As `PasserbyEnv.step`, with a row for each world."""
+        if not self._seeded:
+            raise InputError("call reset before step")
+        actions = np.asarray(actions)
+        if actions.shape != (self.num_envs, 2) or actions.dtype.kind not in "fiub" or not np.isfinite(actions).all():
+            raise InputError(f"actions are {self.num_envs} rows of two finite numbers, the speed and the turn")
+        self.worlds.actions[:] = actions
+        self._steps = np.where(self.worlds.episodes["over"], 0, self._steps + 1)
+        observation, outcomes, info = self._advance(), self.worlds.outcomes, dict[str, Any]()
+        terminated, truncated = outcomes[:, TERMINATED] > 0, outcomes[:, TRUNCATED] > 0
+        if (ended := terminated | truncated).any():
+            metrics = {name: self.worlds.tallies[name] * ended for name in METRICS}
+            metrics |= {f"_{name}": ended for name in METRICS}
+            info = {"is_success": terminated.copy(), "_is_success": ended, "metrics": metrics, "_metrics": ended}
+        if self._most_steps:
+            truncated |= self._steps >= self._most_steps
+            self.worlds.episodes["over"] |= truncated
+        return observation, outcomes[:, REWARD].copy(), terminated, truncated, info
+
+    def render(self) -> tuple[Any, ...] | None:
+        """A picture of each world, if `render_mode` is "rgb_array"."""
+        return tuple(map(self._painter.paint, self.worlds.each)) if self.render_mode else None
+
+    def close_extras(self, **kwargs: Any) -> None:
+        """End the threads."""
+        self._pool.shutdown()
+
+    def _advance(self) -> Observation:
+        others = [self._pool.submit(share) for share in self._shares[1:]]
+        self._shares[0]()
+        for other in others:
+            other.result()
+        return self._observed()
+
+    def _observed(self) -> Observation:
+        self.worlds.check_started()
+        return {name: rows.copy() for name, rows in self.worlds.observations.items()}
+
+    @cached_property
+    def _painter(self) -> Painter:
+        return Painter(self.worlds.setting)

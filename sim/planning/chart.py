@@ -1,0 +1,76 @@
+"""The robot's map: how far it is from anywhere to a goal, and which way."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import ndimage
+
+from passerby.sim.fields import CELL, FAR, WAY_SCALE, march, point_the_way
+from passerby.sim.geometry import dot, length, unit
+from passerby.sim.navigation import Site, locate
+from passerby.sim.site import slowness_of
+from passerby.tracks.arrays import Floats
+from passerby.tracks.compiled import Records, inline
+
+_SHYNESS = 0.5
+
+
+class Field(NamedTuple):
+    """The best way to one goal, over some or all of the site's cells."""
+
+    origin: complex
+    goal: complex
+    metres: NDArray[np.float32]
+    ways: NDArray[np.int8]  # as in `Site`
+    cells: Records
+
+
+class Chart:
+    """For a robot of this radius. `toll` is what each cell costs beside its length, in metres per metre."""
+
+    def __init__(self, site: Site, radius: float, toll: Floats | float = 0.0) -> None:
+        self._site, self._slowness = site, slowness_of(site.cells, radius, _SHYNESS)
+        self._nearest_free = ndimage.distance_transform_edt(self._slowness > 10, return_indices=True)[1]
+        self._slowness += toll
+        self._whole: dict[tuple[int, int], Field] = {}
+
+    def to(self, goal: complex) -> Field:
+        """Over the whole site. It is kept, since a patrol comes back to the same goals."""
+        if (cell := locate(self._site, goal)) not in self._whole:
+            self._whole[cell] = self.around(goal, CELL * max(self._slowness.shape))
+        return self._whole[cell]
+
+    def around(self, goal: complex, reach: float, *, ways: bool = True) -> Field:
+        """Within `reach` of the goal, on each axis."""
+        row, column = (int(index[locate(self._site, goal)]) for index in self._nearest_free)
+        span = math.ceil(reach / CELL) + 3
+        bottom, left = max(row - span, 0) // 2 * 2, max(column - span, 0) // 2 * 2  # so every other cell stays the same
+        window = slice(bottom, row + span + 1), slice(left, column + span + 1)
+        slowness = self._slowness[window].copy()
+        slowness[:3] = slowness[-3:] = slowness[:, :3] = slowness[:, -3:] = FAR
+        metres, queue = np.full_like(slowness, FAR, np.float32), np.zeros((2, slowness.size), np.int64)
+        march(
+            metres.ravel(), slowness.ravel(), metres.shape[1], (row - bottom) * metres.shape[1] + column - left, queue
+        )
+        directions = np.zeros((*metres.shape, 2), np.int8)
+        if ways:
+            point_the_way(directions, metres)
+        origin = self._site.origin + complex(left, bottom) * CELL
+        return Field(origin, goal, metres, directions, self._site.cells[window].copy())
+
+
+@inline
+def survey(field: Field, at: complex) -> tuple[float, complex, complex]:
+    """At a point: the metres to the goal, the way there, and the offset to the nearest wall."""
+    row, column = locate(field, at)
+    way = complex(field.ways[row, column, 0], field.ways[row, column, 1]) * (1 / WAY_SCALE)
+    inside = at - field.origin - complex(column + 0.5, row + 0.5) * CELL
+    cell = field.cells[row, column]
+    normal = cell.to_wall * (1 / max(cell.clearance, 1e-9)) if cell.to_wall != 0 else 1 + 0j
+    onward = field.metres[row + round(way.imag), column + round(way.real)] + 2 * CELL  # out of a squeeze
+    metres = min(field.metres[row, column] - dot(inside, way), onward)
+    if metres < 0.5:
+        metres, way = length(field.goal - at), unit(field.goal - at)
+    return metres, way, normal * max(cell.clearance - dot(inside, normal), 1e-3)

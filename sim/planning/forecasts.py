@@ -1,0 +1,81 @@
+"""Where people may go, as weighted paths: straight on, or along the best way to a place."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from passerby.sim.geometry import dot, length, unit
+from passerby.sim.navigation import Site, cell_at, downhill
+from passerby.tracks.arrays import Bools, Floats, Ints
+from passerby.tracks.compiled import inline, kernel
+
+Points = NDArray[np.complex128]
+WALKING = 0.3  # m/s; a slower person stands
+_OFF_WALLS = 0.3  # m from a person's centre
+_SUBSTEP = 0.1  # s
+
+
+class Forecast(NamedTuple):
+    """A row for each path that somebody may take, and a column for each moment from now, a fixed time apart."""
+
+    paths: Points
+    walking: Bools
+    chances: Floats  # of each row
+    blurs: Floats  # of each row: m/s at which the error of its positions grows
+
+    @classmethod
+    def empty(cls, chances: Floats, blur: float, moments: int) -> "Forecast":
+        """To be filled in."""
+        shape = len(chances), moments
+        return cls(np.empty(shape, np.complex128), np.empty(shape, bool), chances, np.full(len(chances), blur))
+
+    @classmethod
+    def joined(cls, parts: Sequence["Forecast"]) -> "Forecast":
+        """The rows of one or more."""
+        return parts[0] if len(parts) == 1 else cls(*map(np.concatenate, zip(*parts, strict=True)))
+
+
+class Guesses(NamedTuple):
+    """How someone may go on, a row for each way."""
+
+    turns: Points  # their velocity is multiplied by this
+    goals: Ints  # then they turn onto the best way to this goal, and stay there; or with -1, keep their velocity
+    halts: Floats  # s after which they stop wherever they are
+    chances: Floats
+    blur: float
+    inertia: float = 1.0  # s in which they turn onto a way
+
+    def forecast(self, site: Site, at: complex, velocity: complex, age: float, step: float, moments: int) -> Forecast:
+        """For someone who had this position and velocity `age` seconds ago. They slide along walls that they meet."""
+        forecast = Forecast.empty(self.chances, self.blur, moments)
+        _walk_on(site, self, at, velocity, age, step, forecast)
+        return forecast
+
+
+@kernel
+def _walk_on(
+    site: Site, guesses: Guesses, at: complex, seen: complex, age: float, step: float, forecast: Forecast
+) -> None:
+    for row in range(len(guesses.goals)):
+        point, velocity, goal, clock = at, seen * guesses.turns[row], guesses.goals[row], 0.0
+        speed = length(velocity)
+        for moment in range(forecast.paths.shape[1]):
+            while clock < age + moment * step - 0.5 * _SUBSTEP and velocity != 0:
+                if goal >= 0:
+                    velocity += (downhill(site, goal, point) * speed - velocity) * min(_SUBSTEP / guesses.inertia, 1.0)
+                velocity = _slide(site, point, velocity)
+                point, clock = point + velocity * _SUBSTEP, clock + _SUBSTEP
+                there = length(site.goals[goal].at - point) < 0.3 if goal >= 0 else length(velocity) < WALKING
+                velocity *= not there and clock < guesses.halts[row]
+            forecast.paths[row, moment], forecast.walking[row, moment] = point, velocity != 0
+
+
+@inline
+def _slide(site: Site, at: complex, velocity: complex) -> complex:
+    cell = cell_at(site, at)
+    if cell.clearance > _OFF_WALLS:
+        return velocity
+    normal = unit(cell.to_wall)
+    return velocity - normal * max(dot(velocity, normal), 0.0)

@@ -1,0 +1,91 @@
+"""Turn what the step logs into tables."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from passerby.scenarios.schema import Scenario
+from passerby.sim.assembly import build_rules
+from passerby.sim.labels import label_tracks, span_table
+from passerby.sim.navigation import Site
+from passerby.sim.recorder import Log, build_log
+from passerby.sim.sensor import build_eyes
+from passerby.sim.state import Crowd
+from passerby.sim.step import run
+from passerby.sim.tracker import build_tracker
+from passerby.tracks.compiled import Records
+
+Batch = tuple[str, pa.Table]  # some rows of the table of that name
+
+
+class Recording:
+    """The tables of one day, which starts at the dataset's time `start`."""
+
+    def __init__(self, scenario: Scenario, start: float) -> None:
+        self.scenario, self.start = scenario, start
+        self._spans: list[Records] = []
+        self._events: list[Records] = []
+        self._span_ends: list[pd.DataFrame] = []
+
+    def time(self, steps: Any) -> Any:
+        """The dataset's `t` at these steps."""
+        return self.start + steps * self.scenario.clock.step
+
+    def run(self, site: Site, crowd: Crowd, seed: np.random.SeedSequence, steps: int, people: Any) -> Iterator[Batch]:
+        """Run a crowd past the robot's sensor for this many steps, and yield its `poses` in batches."""
+        scenario, rules = self.scenario, build_rules(self.scenario)
+        eyes = build_eyes(scenario.sensor, len(site.segments), len(crowd.bodies))
+        faults = build_tracker(scenario.tracker, scenario.world.geometry(), rules.dt, len(crowd.bodies), seed)
+        log, batch = build_log(len(faults.targets))
+        for until in [*range(batch, steps, batch), steps]:
+            log.rows[:] = 0
+            run(crowd, site, rules, eyes, faults, log, until, steps)
+            yield from self.poses(log, people)
+
+    def poses(self, log: Log, people: Any) -> Iterator[Batch]:
+        """The rows of `truth`, `robot` and `tracks` that are in the log. `people` names each body."""
+        truth, robot, seen, spans, events = (buffer[:rows] for buffer, rows in zip(log[-5:], log.rows, strict=True))
+        yield "truth", _table({"person": people[truth["body"]], **self._txy(truth), "leaves": truth["leaves"]})
+        scan = {"nearest_range": robot["nearest"]} if self.scenario.sensor.lidar else {}
+        yield "robot", _table({**self._txy(robot), "heading": robot["heading"], **scan})
+        chunk_steps = max(round(self.scenario.tracker.chunk / self.scenario.clock.step), 1)
+        chunk = ((seen["step"] - seen["born"]) // chunk_steps).astype(np.int32)
+        yield "tracks", _table({"track": seen["track"], **self._txy(seen), "chunk": chunk})
+        self._spans.append(spans.copy())
+        self._events.append(events.copy())
+        self._span_ends.append(pd.Series(seen["step"]).groupby(seen["span"]).agg(["max", "size"]))
+
+    def truth_of_tracks(self, walks: pd.DataFrame, legs: pd.DataFrame, bodies: pd.DataFrame) -> dict[str, pd.DataFrame]:
+        """`walks`, `spans` and `labels`, from the walks of `walk_tables`."""
+        spans = span_table(self.scenario, self.spans, walks, legs, bodies)
+        return {
+            "walks": walks.drop(columns="number"),
+            "spans": spans[["track", "start", "end", "poses", "person", "walk", "walking"]],
+            "labels": label_tracks(spans),
+        }
+
+    @property
+    def events(self) -> pd.DataFrame:
+        """Each setting out and arrival so far, as `WalkEvent` columns and `t`."""
+        events = pd.DataFrame(np.concatenate(self._events))
+        return events.assign(t=self.time(events["step"]))
+
+    @property
+    def spans(self) -> pd.DataFrame:
+        """Each span so far, as `Span` columns with `start`, `end` and `poses`."""
+        spans = pd.DataFrame(np.concatenate(self._spans))
+        ends = pd.concat(self._span_ends).groupby(level=0).agg({"max": "max", "size": "sum"})
+        return spans.assign(start=self.time(spans["step"]), end=self.time(ends["max"]), poses=ends["size"])
+
+    def _txy(self, rows: Records) -> dict[str, Any]:
+        return {"t": self.time(rows["step"]), "x": rows["at"].real, "y": rows["at"].imag}
+
+
+def _table(columns: dict[str, Any]) -> pa.Table:
+    """A copy, since the buffers are used again. Columns that cannot be null are written three times as fast."""
+    arrays = [pa.array(np.array(values)) for values in columns.values()]
+    fields = [pa.field(name, array.type, nullable=False) for name, array in zip(columns, arrays, strict=True)]
+    return pa.table(arrays, schema=pa.schema(fields))
