@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Any
 
 from passerby.qsr.allen import Allen, allen
 from passerby.qsr.calculi import CALCULI
-from passerby.qsr.calculus import Calculus, Frames
-from passerby.qsr.relations import relations
+from passerby.qsr.calculus import UNDEFINED, Calculus, Frames
+from passerby.qsr.relations import relations, write_relations
 
 if TYPE_CHECKING:
     from passerby.qsr.activity_graph import qstag
@@ -31,6 +31,7 @@ _LAZY = {
 __all__ = [
     "CALCULI",
     "PAPER_ENCODING",
+    "UNDEFINED",
     "Allen",
     "BehaviourModel",
     "Calculus",
@@ -45,6 +46,7 @@ __all__ = [
     "neighbourhood_graph",
     "qstag",
     "relations",
+    "write_relations",
 ]
 
 

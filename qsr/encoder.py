@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from passerby.qsr.calculi import as_calculus
-from passerby.qsr.calculus import Calculus, Codes, Frames, points
+from passerby.qsr.calculus import Calculus, Codes, Frames, Points, points
 from passerby.qsr.episodes import Episodes, episodes
 from passerby.qsr.graphlets import (
     MAX_OBJECTS,
@@ -42,9 +42,10 @@ class Encoding:
     min_episode: float = 0.2  # s; a shorter episode merges into the one before
     objects: Literal["name", "type"] = "name"  # by type, the same graphlets occur in another building
     joint: bool = False  # also count graphlets over two objects
+    box: float = 1.0  # m; for calculi of boxes, the side of the square around the person and around each landmark
 
     def __post_init__(self) -> None:
-        sizes = (self.nearest, self.step, 1 if self.smoothing is None else self.smoothing, len(self.calculi))
+        sizes = (self.nearest, self.step, 1 if self.smoothing is None else self.smoothing, len(self.calculi), self.box)
         if not (min(sizes) > 0 and min(self.still_speed, self.min_episode) >= 0 and self.objects in ("name", "type")):
             raise InputError(f"a setting is out of range in {self}")
 
@@ -115,8 +116,8 @@ class Encoder:
 
     def relate(self, tracks: Tracks, frames: Tracks) -> tuple[Codes, Ints, Ints]:
         """The states [rank of nearness, frame], how many frames each track has, and the landmarks [rank, track]."""
-        distances = np.abs(self.points[:, None] - points(tracks.xy[tracks.first]))
-        landmarks = np.argsort(distances, axis=0, kind="stable")[: self.nearest]
+        starts = points(tracks.xy[tracks.first])
+        landmarks = np.argsort(np.abs(self.points[:, None] - starts), axis=0, kind="stable")[: self.nearest]
         counts = np.maximum(frames.lengths - self._lead, 0)
         now = ranges(frames.first + self._lead, counts)
         before = now - self._lead
@@ -124,8 +125,9 @@ class Encoder:
         if self.encoding.smoothing is not None:
             seconds = frames.t[now] - frames.t[before]  # longer than a step across a gap
         human, landmark = points(frames.xy), self.points[landmarks].repeat(counts, axis=1)
-        pairs = Frames(human[now], landmark, human[before], landmark, self.encoding.still_speed * seconds)
-        return self._states(pairs), counts, landmarks
+        box = self.encoding.box * (1 + 1j)
+        pairs = Frames(human[now], landmark, human[before], landmark, self.encoding.still_speed * seconds, box, box)
+        return self._states(pairs, starts, counts), counts, landmarks
 
     def _episodes(self, states: Codes, counts: Ints) -> Episodes:
         """Sequences run by rank of nearness, then by track."""
@@ -140,12 +142,16 @@ class Encoder:
         name, states = graphlet_parts(code, len(self.states))
         return Graphlet(self.objects[name], tuple(self.states[state] for state in states))
 
-    def _states(self, pairs: Frames) -> Codes:
-        """Each frame's position in `self.states`."""
+    def _states(self, pairs: Frames, starts: Points, counts: Ints) -> Codes:
+        """Each frame's position in `self.states`. Three objects are the first pose, the person and the landmark."""
         state: Codes = np.zeros(pairs.b.shape, dtype=np.int32)
         for calculus in self.calculi:
-            code, size = calculus.relate(pairs), len(calculus.all_labels)
+            own = pairs if calculus.of_motion else pairs._replace(tolerance=0.0)
+            if calculus.objects == 3:
+                start = starts.repeat(counts)
+                own = own._replace(a=start, a_before=start, b=pairs.a, b_before=pairs.a_before, c=pairs.b)
+            code, size = calculus.codes(own), len(calculus.all_labels)
             state *= size
             state += code
-            state[code < 0] += size
+            np.add(state, size, out=state, where=code < 0)
         return state

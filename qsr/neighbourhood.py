@@ -6,6 +6,7 @@ import numpy as np
 from passerby.qsr.calculus import Calculus
 from passerby.qsr.qtc import SYMBOLS
 from passerby.tracks.arrays import Bools
+from passerby.tracks.errors import InputError
 
 
 def legal_transitions(calculus: Calculus) -> Bools:
@@ -13,6 +14,8 @@ def legal_transitions(calculus: Calculus) -> Bools:
 
     No symbol may jump between - and +, and those that change must all become 0 or all leave 0.
     """
+    if set("".join(calculus.labels)) != set(SYMBOLS) or len(set(map(len, calculus.labels))) > 1:
+        raise InputError(f"legal transitions are known for QTC states of one length, not for {calculus.name}")
     signs = np.array([[SYMBOLS.index(symbol) - 1 for symbol in label] for label in calculus.labels])
     old, new = signs[:, None], signs[None, :]
     same = old == new

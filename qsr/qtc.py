@@ -1,4 +1,4 @@
-"""The Qualitative Trajectory Calculus, with `a` as k and `b` as l (Dondrup et al. 2014).
+"""Calculi of motion: the Qualitative Trajectory Calculus, with `a` as k and `b` as l (Dondrup et al. 2014), and MOS.
 
 Each object's step is measured against the line to the other object at the earlier frame.
 """
@@ -86,3 +86,22 @@ QTC_B = _qtc("qtc_b", _S.q1, _S.q2)  # QTC_B11
 QTC_B_FIXED = _qtc("qtc_b_fixed", _S.q1)  # against a fixed object, whose own symbol is always 0
 QTC_C = _qtc("qtc_c", _S.q1, _S.q2, _S.q4, _S.q5)
 QTC_C_FULL = _qtc("qtc_c_full", _S.q1, _S.q2, _S.q3, _S.q4, _S.q5, _S.q6)
+
+
+def qtc_bc(distance: float = 1.22) -> Calculus:
+    """QTC_C where the two are now within `distance` metres, and QTC_B further apart. The default is QSRlib's."""
+
+    def relate(frames: Frames) -> Codes:
+        state = QTC_C.relate(frames)
+        close = (np.abs(frames.a - frames.b) <= distance + ROUNDING) & (state != UNDEFINED)
+        return np.where(close, state + len(QTC_B.labels), state // len(QTC_B.labels))  # -1 // 9 is still -1
+
+    return Calculus("qtc_bc", QTC_B.labels + QTC_C.labels, relate, of_motion=True)
+
+
+def _moving(frames: Frames) -> Codes:
+    return (np.abs(frames.a - frames.a_before) > frames.tolerance + ROUNDING).view(np.int8)
+
+
+QTC_BC = qtc_bc()
+MOS = Calculus("mos", ("s", "m"), _moving, of_motion=True, objects=1)  # stationary, or moving

@@ -2,108 +2,159 @@
 
 import math
 from collections.abc import Iterable, Iterator
-from typing import Any, NamedTuple
+from itertools import permutations
+from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+from numpy.typing import NDArray
+from pyarrow import csv
 
 from passerby.qsr.calculi import as_calculus
-from passerby.qsr.calculus import Calculus, Frames, Points, points
-from passerby.tracks.arrays import Floats, offsets_of
+from passerby.qsr.calculus import UNDEFINED, Calculus, Points, frames_of, points
+from passerby.qsr.together import Cast, Meetings
+from passerby.tracks.arrays import Ints, offsets_of, ranges
+from passerby.tracks.cleaning import BOX_COLUMNS
+from passerby.tracks.dataset import Dataset, as_paths
 from passerby.tracks.errors import InputError
-from passerby.tracks.paths import Encounters, Tracks
-from passerby.tracks.world import as_landmarks
+from passerby.tracks.output import PathLike, _inert, staged
+from passerby.tracks.paths import Encounters, Tracks, path_order
+from passerby.tracks.world import as_landmarks, landmark_table
 
-_BATCH = 1 << 18  # frames in one part of the table
-_SAME_FRAME = 1e-6  # s; times this close are one frame
-
-
-class _Pair(NamedTuple):
-    """Two objects over their common frames."""
-
-    names: tuple[Any, ...]  # the encounter if there is one, then a and b
-    t: Floats
-    a: Points
-    b: Points
+_ROWS = 1 << 17  # in one part of the table, about
 
 
 def relations(
-    paths: Tracks | Encounters,
+    paths: Tracks | Encounters | Dataset | pd.DataFrame,
     calculus: Calculus | str,
     *,
     landmarks: pd.DataFrame | None = None,
     tolerance: float = 0.0,
+    box: float | None = None,
 ) -> Iterator[pd.DataFrame]:
     """The table `t,a,b,relation` in parts, unsmoothed; `pandas.concat` joins them.
 
     It has both orders of each pair of tracks present together, and of each track and landmark. For
-    encounters it has the human and the robot, and a column `encounter`. `tolerance` is metres per step.
-    A relation of motion carries the time of the later frame.
+    `Encounters` it has the human and the robot, and a column `encounter`. A calculus of one object leaves `b`
+    empty, and one of three adds `c`. `tolerance` is metres per step. A relation of motion carries the time of the
+    later frame. Boxes are the `width,length` of a dataset's or a table's tracks, or else squares of side `box`,
+    or else points.
     """
     calculus = as_calculus(calculus)
     if not 0 <= tolerance < math.inf:
         raise InputError(f"the tolerance must be 0 or more metres per step, not {tolerance}")
+    if not 0 <= (box or 0) < math.inf:
+        raise InputError(f"the side of a box must be 0 or more metres, not {box}")
     if isinstance(paths, Encounters):
-        pairs, columns = _encounter_pairs(paths), ["encounter", "a", "b"]
+        cast, names, groups = _of_encounters(paths, calculus, box)
     else:
-        pairs, columns = _track_pairs(paths, landmarks), ["a", "b"]
-    return (_table(batch, columns, calculus, tolerance) for batch in _batches(pairs))
+        cast, names, groups = _of_tracks(paths, calculus, landmarks, box)
+    frames = _ROWS // math.factorial(calculus.objects)
+
+    def parts() -> Iterator[pd.DataFrame]:
+        meetings = (part for members in groups for part in cast.meetings(members, frames))
+        nobody = np.zeros((calculus.objects, 0), dtype=np.int64)
+        first = next(meetings, Meetings(nobody, nobody[0], cast.t[:0], [cast.values[:, :0]] * calculus.objects))
+        yield _table(first, names, calculus, tolerance)
+        yield from (_table(part, names, calculus, tolerance) for part in meetings)
+
+    return parts()
 
 
-def _encounter_pairs(encounters: Encounters) -> Iterator[_Pair]:
-    for one in encounters:
-        yield _Pair((one.ids[0], "human", "robot"), one.t, points(one.xy[:, :2]), points(one.xy[:, 2:]))
+def write_relations(parts: Iterable[pd.DataFrame], out: PathLike, *, force: bool = False) -> int:
+    """Write what `relations` gives as CSV, and return the number of rows.
+
+    Names that a spreadsheet would take for a formula get a leading apostrophe. Relations are written as they are.
+    """
+    rows = 0
+    with staged(out, force=force) as partial, partial.open("wb") as file:
+        for number, part in enumerate(parts):
+            columns, quoting = {"t": pa.array(part["t"])}, "none"  # Arrow quotes either all text or none
+            for name, column in part.drop(columns="t").items():
+                words = [str(word if name == "relation" else _inert(word)) for word in column.cat.categories.tolist()]
+                quoting = "needed" if set("".join(words)) & set(',"\r\n') else quoting
+                codes = column.cat.codes.to_numpy()
+                columns[name] = pa.array(words, pa.string()).take(pa.array(codes, mask=codes < 0))
+            if number == 0:
+                file.write(f"{','.join(part)}\n".encode())
+            options = csv.WriteOptions(include_header=False, quoting_style=quoting, batch_size=1 << 13)
+            csv.write_csv(pa.table(columns).select(list(part)), file, options)
+            rows += len(part)
+    return rows
 
 
-def _track_pairs(tracks: Tracks, landmarks: pd.DataFrame | None) -> Iterator[_Pair]:
-    fixed = [] if landmarks is None else as_landmarks(landmarks)[["name", "x", "y"]].to_numpy().tolist()
-    present: list[Tracks] = []
-    for track in tracks[np.argsort(tracks.t[tracks.first], kind="stable")]:
-        present = [other for other in present if other.t[-1] >= track.t[0] - _SAME_FRAME]
-        for other in present:
-            t = _common_frames(other.t, track.t)
-            a, b = (np.asarray(np.interp(t, one.t, points(one.xy))) for one in (other, track))
-            yield _Pair((other.ids[0], track.ids[0]), t, a, b)
-        present.append(track)
-        for name, x, y in fixed:
-            yield _Pair((track.ids[0], name), track.t, points(track.xy), np.full(len(track.t), x + 1j * y))
+Names = dict[str, NDArray[Any]]  # each object's "name", and its "encounter" if it has one
 
 
-def _common_frames(a: Floats, b: Floats) -> Floats:
-    """The times that two tracks share; or, if they keep different clocks, those of the sparser one."""
-    slack = _SAME_FRAME
-    start, end = max(a[0], b[0]) - slack, min(a[-1], b[-1]) + slack
-    sparser, denser = sorted((t[t.searchsorted(start) : t.searchsorted(end, "right")] for t in (a, b)), key=len)
-    shared: Floats = sparser[denser.searchsorted(sparser - slack) < denser.searchsorted(sparser + slack)]
-    return shared if 2 * len(shared) >= len(sparser) else sparser
+def _of_encounters(paths: Encounters, calculus: Calculus, box: float | None) -> tuple[Cast, Names, Iterable[Ints]]:
+    if calculus.objects > 2:
+        raise InputError(f"{calculus.name} relates three objects, but an encounter has two; relate the tracks")
+    at = np.append(points(paths.xy[:, :2]), points(paths.xy[:, 2:]))
+    values = np.array([at, _squares(len(at), box)] if calculus.of_boxes else [at])
+    cast = Cast(offsets_of(np.tile(paths.lengths, 2)), np.tile(paths.t, 2), values)
+    names = {"name": np.array(["human", "robot"], object).repeat(len(paths)), "encounter": np.tile(paths.ids, 2)}
+    pairs = np.arange(2 * len(paths)).reshape(2, -1)
+    return cast, names, [pairs if calculus.objects == 2 else pairs.T.reshape(1, -1)]
 
 
-def _batches(pairs: Iterable[_Pair]) -> Iterator[list[_Pair]]:
-    batch: list[_Pair] = []
-    frames = 0
-    for pair in pairs:
-        if frames >= _BATCH:
-            yield batch
-            batch, frames = [], 0
-        *encounter, a, b = pair.names
-        batch += [pair, _Pair((*encounter, b, a), pair.t, pair.b, pair.a)]
-        frames += 2 * len(pair.t)
-    yield batch
+def _of_tracks(
+    data: Tracks | Dataset | pd.DataFrame, calculus: Calculus, landmarks: pd.DataFrame | None, box: float | None
+) -> tuple[Cast, Names, Iterable[Ints]]:
+    tracks, fixed = as_paths(data, Tracks), landmark_table([]) if landmarks is None else as_landmarks(landmarks)
+    values = [np.append(points(tracks.xy), points(fixed[["x", "y"]].to_numpy()))]
+    if calculus.of_boxes:
+        table = data.tracks if isinstance(data, Dataset) else data
+        has_sizes = isinstance(table, pd.DataFrame) and table.columns.isin(BOX_COLUMNS).any()
+        sizes = _sizes(table, box) if has_sizes else _squares(len(tracks.t), box)
+        values.append(np.append(sizes, _squares(len(fixed), box)))
+    cast = Cast(tracks.offsets, tracks.t, np.array(values))
+    names = np.append(tracks.ids.astype(object), fixed["name"].to_numpy(object))
+    return cast, {"name": names}, cast.groups(calculus.objects)
 
 
-def _table(pairs: list[_Pair], columns: list[str], calculus: Calculus, tolerance: float) -> pd.DataFrame:
-    order = [*columns[:-2], "t", "a", "b", "relation"]
-    if not pairs:
-        return pd.DataFrame(columns=order)
-    names, *arrays = zip(*pairs, strict=True)
-    t, a, b = map(np.concatenate, arrays)
-    lengths = np.array([len(pair.t) for pair in pairs])
-    now = np.arange(len(t))
+def _squares(count: int, box: float | None) -> Points:
+    return np.full(count, (box or 0.0) * (1 + 1j))
+
+
+def _sizes(table: pd.DataFrame, box: float | None) -> Points:
+    """In the order of the rows of `Tracks`; NaN where one is missing, unless there is a `box`."""
+    if not set(BOX_COLUMNS) <= set(table):
+        raise InputError("a box needs both the columns width and length, but the tracks have only one")
+    sizes = table[list(BOX_COLUMNS)].astype(np.float64).fillna(np.nan if box is None else box).to_numpy()
+    if (wrong := ((sizes < 0) | np.isinf(sizes)).any(axis=1)).any():
+        track, t = (table[name].iloc[wrong.argmax()] for name in ("track", "t"))
+        raise InputError(f"track {track} has a negative or infinite width or length at t = {t}")
+    return points(sizes[path_order(pd.factorize(table["track"])[0], table["t"].to_numpy(np.float64))])
+
+
+def _table(meetings: Meetings, names: Names, calculus: Calculus, tolerance: float) -> pd.DataFrame:
+    """Each group in each of its orders, and each of those through its frames."""
+    members, lengths, t, values = meetings
+    before = [value[0] for value in values]
     if calculus.of_motion:
-        now, lengths = np.delete(now, offsets_of(lengths)[:-1][lengths > 0]), np.maximum(lengths - 1, 0)
-    before = now - calculus.of_motion
-    codes = calculus.relate(Frames(a[now], b[now], a[before], b[before], tolerance))
-    table = {"t": t[now], "relation": pd.Categorical(calculus.all_labels).take(codes)}
-    for column, values in zip(columns, zip(*names, strict=True), strict=True):
-        table[column] = pd.Categorical(values).repeat(lengths)
-    return pd.DataFrame(table, columns=order)
+        starts, lengths = offsets_of(lengths)[:-1], np.maximum(lengths - 1, 0)
+        now = ranges(starts + 1, lengths)
+        t, values, before = t[now], [value.take(now, axis=1) for value in values], [at[now - 1] for at in before]
+    orders = np.array(list(permutations(range(len(members)))))
+    codes = np.empty((len(orders), len(t)), dtype=np.int32)
+    for code, order in zip(codes, orders, strict=True):
+        sizes = [values[i][1] if calculus.of_boxes else 0j for i in order]
+        code[:] = calculus.codes(frames_of([values[i][0] for i in order], [before[i] for i in order], sizes, tolerance))
+        if calculus.of_boxes:
+            code[np.isnan(sum(sizes))] = UNDEFINED
+
+    runs = lengths.repeat(len(orders))
+    cells = ranges((offsets_of(lengths)[:-1, None] + len(t) * np.arange(len(orders))).ravel(), runs)
+    present, places = np.unique(members.T[:, orders].reshape(-1, len(members)), return_inverse=True)
+
+    def column(kind: str, place: int) -> pd.Categorical:
+        word, words = pd.factorize(names[kind][present])
+        return pd.Categorical.from_codes(word[places[:, place]], words).repeat(runs)
+
+    table: dict[str, Any] = {"encounter": column("encounter", 0)} if "encounter" in names else {}
+    table["t"] = np.tile(t, len(orders))[cells]
+    table |= {"abc"[place]: column("name", place) for place in range(len(members))}
+    table.setdefault("b", pd.Categorical.from_codes(np.full(len(cells), -1, np.int8), []))
+    table["relation"] = pd.Categorical(calculus.all_labels).take(codes.ravel()[cells])
+    return pd.DataFrame(table, copy=False)

@@ -1,16 +1,13 @@
-import json
-import re
 from itertools import product
 
 import numpy as np
-import pandas as pd
 import pytest
+import shapely
 from hypothesis import given
 from hypothesis import strategies as st
 
-from passerby.qsr import CALCULI, Allen, allen, neighbourhood_graph, relations
-from passerby.qsr.qdc import qdc
-from passerby.tracks import InputError, Tracks
+from passerby.qsr import CALCULI, Allen, Calculus, allen, neighbourhood_graph
+from passerby.tracks import InputError
 
 QDC, QTC_B, QTC_C, QTC_C_FULL = (CALCULI[name] for name in ("qdc", "qtc_b", "qtc_c", "qtc_c_full"))
 coordinates = st.integers(-50, 50).map(lambda n: n / 10)
@@ -88,39 +85,76 @@ def test_allens_thirteen_relations_and_their_converses():
     assert all(allen(a, b).converse == allen(b, a) for a, b in product(intervals, repeat=2))
 
 
-def qsrlib_relations(folder, name, calculus, tolerance=0.0):
-    wide = pd.read_csv(folder / f"{name}.csv")
-    parts = [
-        pd.DataFrame({"track": wide[o], "t": wide.index + 1.0, "x": wide[f"x{o[1]}"], "y": wide[f"y{o[1]}"]})
-        for o in wide.filter(regex="^o")
-    ]
-    table = pd.concat(relations(Tracks.from_table(pd.concat(parts)), calculus, tolerance=tolerance))
-    return {(t, a, b): relation for t, a, b, relation in table.to_numpy()}
+def test_only_qtc_has_a_known_neighbourhood():
+    for name in ("qtc_bc", "rcc8"):
+        with pytest.raises(InputError, match=name):
+            neighbourhood_graph(CALCULI[name])
 
 
-@pytest.mark.parametrize(
-    ("name", "variant"),
-    [
-        ("data1", "{}_novalidate_nocollapse"),
-        ("data1", "multiple_defaults"),
-        ("data2_first100", "multiple_defaults"),
-    ],
-)
-@pytest.mark.parametrize(("theirs", "ours"), [("qtcbs", QTC_B), ("qtccs", QTC_C)])
-def test_raw_qtc_equals_qsrlib(real_data, name, variant, theirs, ours):
-    lines = json.loads((real_data / "qsrlib" / f"{name}_{variant.format(theirs)}.txt").read_text())
-    matches = filter(None, (re.match(rf"(.+?),(o\d),(o\d),.*{theirs}\W+?([-+0][-+0,]+)'", x) for x in lines))
-    expected = {(float(m[1]), m[2], m[3]): m[4].replace(",", "") for m in matches}
-    found = qsrlib_relations(real_data / "qsrlib", name, ours)
-    if name == "data1":  # the objects coincide in frame 25, which QSRlib reads as both standing still
-        expected |= {(26.0, "o1", "o2"): "undefined", (26.0, "o2", "o1"): "undefined"}
-    assert len(expected) >= 96
-    assert found == expected
+def test_qtc_bc_shows_the_sides_only_when_close():
+    walk = [(3, 0), (2, 0), (1.22, 0), (0, 0), (-1, 0)]
+    assert CALCULI["qtc_bc"].between(walk, (0, 0)) == ["-0", "-000", "-000", "undefined"]
 
 
-def test_distance_bands_equal_qsrlib(real_data):
-    lines = json.loads((real_data / "qsrlib/data2_first100_multiple_defaults.txt").read_text())
-    matches = filter(None, (re.match(r"(.+?),(o\d),(o\d),.*'argd:(\w+)", line) for line in lines))
-    argd = qdc({"close": 10, "near": 20, "far": 30, "veryfar": 40})
-    found = qsrlib_relations(real_data / "qsrlib", "data2_first100", argd)
-    assert found == {(float(m[1]), m[2], m[3]): m[4] for m in matches}
+def test_a_step_of_the_tolerance_is_no_motion():
+    assert CALCULI["mos"].between([(0.1, 0), (0.4, 0), (0.8, 0)], tolerance=0.3) == ["s", "m"]
+
+
+def test_the_compass():
+    around = [(0, 1), (1, 1), (1, 0.4), (1, -0.5), (0, -1), (-1, -1), (-1, 0), (-1, 1), (0, 0.05)]
+    assert " ".join(CALCULI["cardir"].between(around, (0, 0), tolerance=0.1)) == "n ne e se s sw w nw eq"
+
+
+boxes = st.tuples(*[st.integers(-6, 6).map(lambda n: n / 10)] * 2, *[st.integers(0, 8).map(lambda n: n / 5)] * 2)
+
+
+@given(st.lists(st.tuples(boxes, boxes), min_size=20, max_size=20), st.sampled_from([0, 0.1, 0.25]))
+def test_relations_of_boxes_agree_with_their_converses(pairs, tolerance):
+    a, b = np.swapaxes(pairs, 0, 1)
+    turned = {"<": ">", **{name: name + "i" for name in ("m", "o", "s", "d", "f", "tpp", "ntpp")}}
+    turned |= {converse: name for name, converse in turned.items()}
+    for calculus in (CALCULI["rcc8"], CALCULI["ra"]):
+        forth, back = (calculus.between(*pair, tolerance=tolerance) for pair in [(a, b), (b, a)])
+        assert back == [",".join(turned.get(part, part) for part in label.split(",")) for label in forth]
+
+
+@given(st.lists(st.tuples(boxes, boxes), min_size=20, max_size=20))
+def test_rcc8_equals_shapelys_predicates(pairs):
+    pairs = np.round(np.array(pairs) * 10) + np.array([0, 0, 2, 2])  # whole numbers, and no box without area
+
+    def relation(a, b):
+        edge = "tpp" if a.boundary.intersects(b.boundary) else "ntpp"
+        tests = {"dc": a.disjoint, "ec": a.touches, "eq": a.equals, edge: a.within, edge + "i": a.contains}
+        return next((label for label, holds in tests.items() if holds(b)), "po")
+
+    shapes = [[shapely.box(x - w / 2, y - h / 2, x + w / 2, y + h / 2) for x, y, w, h in pair] for pair in pairs]
+    assert CALCULI["rcc8"].between(*np.swapaxes(pairs, 0, 1) / 10) == [relation(*pair) for pair in shapes]
+
+
+def test_boxes_within_the_tolerance_of_touching_touch():
+    gaps = [(1 + gap, 0, 1, 1) for gap in (0.11, 0.1, 0.05, 0, -0.1, -0.11)]
+    assert CALCULI["rcc8"].between(gaps, (0, 0, 1, 1), tolerance=0.1) == ["dc", "ec", "ec", "ec", "ec", "po"]
+
+
+def test_points_with_an_equal_coordinate_are_equal_on_that_axis():
+    assert CALCULI["ra"].between([(1, 2), (1, 0)], (1, 2)) == ["=,=", "=,<"]
+
+
+@given(st.floats(0, 6.3), coordinates)
+def test_tpcc_keeps_its_diagonals_and_straight_lines_in_any_frame_of_reference(angle, shift):
+    referents = [(1, 0), (1, 1), (0, 3), (-3, 3), (-2, 0), (-1, -1), (0, -1), (1, -1), (3, 0.001), (0, 0)]
+    turn = np.array([[np.cos(angle), np.sin(angle)], [-np.sin(angle), np.cos(angle)]])
+    found = CALCULI["tpcc"].between(*(np.array(path) @ turn + shift for path in [(-2, 0), (0, 0), referents]))
+    assert found == ["csb", "cbl", "dsl", "dlf", "csf", "cfr", "csr", "crb", "dlb", "sam"]
+
+
+def test_tpcc_has_no_direction_from_a_point_to_itself():
+    assert CALCULI["tpcc"].between((0, 0), (0, 0), (1, 0)) == ["undefined"]
+    with pytest.raises(InputError, match="relates 3 paths"):
+        CALCULI["tpcc"].between((0, 0), (1, 0))
+
+
+@pytest.mark.parametrize("code", [2, -2, 0.5])
+def test_a_users_code_that_names_no_label_is_refused(code):
+    with pytest.raises(InputError, match="from -1 to 1"):
+        Calculus("mine", ("no", "yes"), lambda frames: np.full(frames.a.shape, code)).between((0, 0), (1, 1))

@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from passerby.qsr import PAPER_ENCODING, Calculus, CodeBook, Encoder, Encoding, qstag
+from passerby.qsr import CALCULI, PAPER_ENCODING, Calculus, CodeBook, Encoder, Encoding, qstag
 from passerby.qsr.activity_graph import as_graphlet, subgraphs
 from passerby.qsr.episodes import episodes
 from passerby.tracks import Tracks
@@ -130,3 +130,20 @@ def test_joint_graphlets_are_the_graphs_touching_episodes_of_two_objects(paths):
         for (*a, (relation, b)), times in zip(encoder.decode(bags.code[own]), bags.times[own], strict=True):
             found += Counter({(tuple(a), relation, b[:2]): times, (b[:2], relation.converse, tuple(a)): times})
         assert found == expected
+
+
+SIDE = Calculus("side", ("right", "left"), lambda f: ((f.b - f.a) * np.conj(f.a - f.a_before)).imag > 0, of_motion=True)
+
+
+@pytest.mark.parametrize("calculus", [*CALCULI.values(), SIDE], ids=lambda calculus: calculus.name)
+def test_any_calculus_gives_episodes_a_qstag_and_graphlets(calculus):
+    path = np.array([(-3, 0.1), (-2, 0.2), (-0.5, 0.3), (-0.5, 0.3), (0.4, -0.2), (2, 1), (2, 3)])
+    encoder = Encoder(DESK, replace(UNFILTERED, calculi=[calculus]))
+    found, bags = encoder.episodes(tracks(path)), encoder.graphlets(tracks(path))
+    boxes = [np.c_[path, np.ones((len(path), 2))], (0, 0, 1, 1)]
+    paths = [path[0], path, (0, 0)] if calculus.objects == 3 else boxes[: calculus.objects]
+    expected = [(label,) for label, _ in groupby(calculus.between(*paths, tolerance=0.01 * calculus.of_motion))]
+    assert found["relations"].tolist() == expected
+    assert len(expected) > 1
+    counted = dict(zip(encoder.decode(bags.code), bags.times, strict=True))
+    assert counted == Counter(map(as_graphlet, subgraphs(qstag(found))))
