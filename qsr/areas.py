@@ -1,5 +1,6 @@
 """A behaviour model on the map: its occupancy grids, and each track's target area."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -50,9 +51,10 @@ class Areas:
     def targets(self, tracks: Tracks, behaviours: Ints, seconds: float) -> list[Grid | None]:
         """For `BehaviourModel.target_areas`."""
         judged = behaviours != UNJUDGED
+        grids: Iterator[Grid]
         if self.judge.flow and judged.any():
             ends = Samples.of(tracks[judged].resample(flow.STEP, flow.SMOOTHING), 1)
-            grids = iter(list(map(spread_over_grid, *self.judge.flow.futures(ends, seconds))))
+            grids = map(spread_over_grid, *self.judge.flow.futures(ends, seconds))
         else:
             grids = (replace(self._grids, values=self._grids.values[own]) for own in behaviours[judged])
         return [next(grids) if is_judged else None for is_judged in judged]

@@ -58,7 +58,7 @@ class BatchedHMM(CategoricalHMM):
     """hmmlearn's model, with the same results, whose `fit` and `score` work on all the sequences at once."""
 
     def score(self, X: Ints, lengths: Sequence[int] | None = None) -> float:
-        """The log-likelihood of the sequences together."""
+        """The log-likelihood of the sequences together. The matrices are checked when a model loads, not here."""
         return float(_batch(X, lengths).log_likelihoods([self]).sum())
 
     def _get_n_fit_scalars_per_param(self) -> None:

@@ -1,6 +1,7 @@
 """Motion behaviours, learned without labels from partial tracks (Duckworth et al. 2016)."""
 
 import copy
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Self, TypeAlias
 
@@ -10,12 +11,12 @@ import shapely
 from sklearn.base import BaseEstimator, ClusterMixin
 from sklearn.utils.validation import check_is_fitted
 
-from passerby.qsr import flow
 from passerby.qsr.areas import Areas
 from passerby.qsr.clusters import Clusters, spread_limits
+from passerby.qsr.display import Displayed
 from passerby.qsr.encoder import BLOCK, PAPER_ENCODING, Encoder, Encoding
 from passerby.qsr.experience import Experience
-from passerby.qsr.graphlets import CodeBook
+from passerby.qsr.graphlets import Bags, CodeBook
 from passerby.qsr.judge import UNJUDGED, Judge, Verdicts
 from passerby.qsr.landmarks import propose_landmarks
 from passerby.qsr.live import LiveBehaviours
@@ -46,7 +47,7 @@ PRESETS = {
 }
 
 
-class BehaviourModel(ClusterMixin, BaseEstimator):
+class BehaviourModel(Displayed, ClusterMixin, BaseEstimator):
     """A scikit-learn clusterer of tracks, which also says where each is going and how novel it is.
 
     Args:
@@ -107,16 +108,16 @@ class BehaviourModel(ClusterMixin, BaseEstimator):
 
     def predict(self, X: TrackData) -> Ints:
         """Each track's behaviour; -1 if it is too short to judge, or begins outside the region."""
-        return self._verdicts(as_paths(X, Tracks)).behaviour
+        return self._place(X)[0]
 
     def transform(self, X: TrackData) -> Floats:
         """Each track's distance to each behaviour."""
-        return self._verdicts(as_paths(X, Tracks)).distances
+        return self._place(X)[1]
 
     def score(self, X: TrackData, y: None = None) -> float:
         """The mean silhouette of these tracks, measured to the centres. Higher is better, for searches."""
-        verdicts = self._verdicts(as_paths(X, Tracks))
-        nearest = np.sort(verdicts.distances[verdicts.behaviour != UNJUDGED], axis=1)[:, :2]
+        behaviours, distances = self._place(X)
+        nearest = np.sort(distances[behaviours != UNJUDGED], axis=1)[:, :2]
         return float(np.mean(1 - (nearest[:, 0] / nearest[:, -1].clip(1e-12)) ** 2))
 
     def classify(self, X: TrackData) -> pd.DataFrame:
@@ -275,12 +276,28 @@ class BehaviourModel(ClusterMixin, BaseEstimator):
         self.sizes_ = np.bincount(areas.members, minlength=self.n_behaviours_)
         self.descriptions_ = [describe(centre, self.judge_.graphlets) for centre in clusters.centres]
 
-    def _verdicts(self, tracks: Tracks) -> Verdicts:
+    def _encoded(self, tracks: Tracks) -> Iterator[tuple[Bags, Tracks, Bools]]:
+        """What the judge is given, a block of tracks at a time."""
         check_is_fitted(self)
-        judge, parts = self.judge_, []
+        encoder = self.judge_.encoder
         for block in tracks.blocks(BLOCK) if len(tracks) else [tracks]:
-            frames = block.resample(flow.STEP, flow.SMOOTHING)
-            states = judge.encoder.relate(block, frames if judge.shares_frames else judge.encoder.frames(block))
+            own, frames = encoder.both_frames(block)
             eligible = (block.displacement() >= self._method.least_motion) & self._in_region(block)
-            parts.append(judge.verdicts(judge.encoder.count(*states), frames, eligible))
+            yield encoder.count(*encoder.relate(block, own)), frames, eligible
+
+    def _place(self, X: TrackData) -> tuple[Ints, Floats]:
+        behaviours, distances = zip(*(self.judge_.place(*b) for b in self._encoded(as_paths(X, Tracks))), strict=True)
+        return np.concatenate(behaviours), np.concatenate(distances)
+
+    def _verdicts(self, tracks: Tracks) -> Verdicts:
+        parts = [self.judge_.verdicts(*block) for block in self._encoded(tracks)]
         return Verdicts(*map(np.concatenate, zip(*parts, strict=True)))
+
+    def _overview(self) -> tuple[str, pd.DataFrame | None]:
+        if not hasattr(self, "judge_"):
+            return f"not fitted; preset {self.preset}.", None
+        table = {"behaviour": range(self.n_behaviours_), "tracks": self.sizes_, "in words": self.descriptions_}
+        learned = (
+            f"{self.sizes_.sum():,} tracks, {len(self.landmarks_):,} landmarks and {len(self.code_book_):,} graphlets"
+        )
+        return f"{self.n_behaviours_} behaviours from {learned}; preset {self.preset}.", pd.DataFrame(table)

@@ -9,6 +9,7 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
+from passerby.qsr import flow
 from passerby.qsr.calculi import as_calculus
 from passerby.qsr.calculus import Calculus, Codes, Frames, Points, points
 from passerby.qsr.episodes import Episodes, episodes
@@ -113,6 +114,12 @@ class Encoder:
         """The poses that relations are computed on."""
         window = self.encoding.smoothing
         return tracks if window is None else tracks.resample(self.encoding.step, window)
+
+    def both_frames(self, tracks: Tracks) -> tuple[Tracks, Tracks]:
+        """`frames`, and those that `flow` takes its samples from. By default they are the same, and made once."""
+        own = self.frames(tracks)
+        shared = (self.encoding.step, self.encoding.smoothing) == (flow.STEP, flow.SMOOTHING)
+        return own, own if shared else tracks.resample(flow.STEP, flow.SMOOTHING)
 
     def relate(self, tracks: Tracks, frames: Tracks) -> tuple[Codes, Ints, Ints]:
         """The states [rank of nearness, frame], how many frames each track has, and the landmarks [rank, track]."""

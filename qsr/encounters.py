@@ -11,6 +11,7 @@ from sklearn.metrics import euclidean_distances
 from sklearn.utils.validation import check_is_fitted
 
 from passerby.qsr import hmm
+from passerby.qsr.display import Displayed
 from passerby.qsr.enriched import time_shares
 from passerby.qsr.linear import fit_weights, logits
 from passerby.qsr.live_encounter import LiveEncounter
@@ -32,7 +33,7 @@ _EXAMPLES, _KEPT = 500, (1.0, 0.6, 0.3)  # encounters and their beginnings, kept
 _UNFAMILIAR = 0.02  # the share of training encounters that would themselves be answered `NONE`
 
 
-class EncounterClassifier(ClassifierMixin, BaseEstimator):
+class EncounterClassifier(Displayed, ClassifierMixin, BaseEstimator):
     """A scikit-learn classifier of encounters.
 
     Both presets learn one hmmlearn model over QTC_C for each class, in `hmms_`. With `preset="paper"` their
@@ -151,6 +152,7 @@ class EncounterClassifier(ClassifierMixin, BaseEstimator):
         with stored_model("encounters", path) as stored:
             smoothing, classes = Smoothing(**stored.header["smoothing"]), stored.header["classes"]
             model = cls(preset=stored.header["preset"], smoothing=smoothing)
+            lookup("preset", model.preset, PRESETS)
             model.smoothing_, model.classes_ = smoothing, np.array(classes)
             matrices = stored.array("matrices", float, len(classes), 2, len(hmm.STATES), len(hmm.STATES))
             if not np.allclose(matrices.sum(axis=-1), 1) or matrices.min() < 0:
@@ -160,6 +162,17 @@ class EncounterClassifier(ClassifierMixin, BaseEstimator):
             model.weights_ = stored.array("weights", float, 2, model.examples_.shape[2] + 1, len(classes))
             model.side_weights_ = stored.array("side_weights", float, len(SPANS) + 1, 2)
         return model
+
+    def _overview(self) -> tuple[str, pd.DataFrame | None]:
+        if not hasattr(self, "reach_"):
+            return f"not fitted; preset {self.preset}.", None
+        graphs = [hmm.hmm_graph(one) for one in self.hmms_.values()]
+        table = {
+            "class": list(self.hmms_),
+            "likeliest QTC_C states": [" → ".join(hmm.most_probable_path(one)) for one in self.hmms_.values()],
+            "states on likely paths": [len(graph) - 2 for graph in graphs],
+        }
+        return f"{len(self.classes_)} classes; preset {self.preset}.", pd.DataFrame(table)
 
     def _probabilities(self, encounters: Encounters, ongoing: bool) -> Floats:
         """NaN for an encounter that is too short to judge."""

@@ -4,7 +4,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from passerby.qsr import flow
 from passerby.qsr.encoder import BLOCK, Encoder
 from passerby.qsr.flow import Samples
 from passerby.qsr.graphlets import Bags
@@ -24,12 +23,13 @@ class Experience(NamedTuple):
         """Encode the usable tracks, and say which of all the tracks were kept: some do not last long enough."""
         parts, kept, done = [], usable.copy(), 0
         for block in tracks.blocks(BLOCK) if len(tracks) else [tracks]:
-            own = kept[done : done + len(block)]
-            done, block = done + len(block), block[own]
-            frames = block.resample(flow.STEP, flow.SMOOTHING)
-            long_enough = (frames.lengths > 1) & (encoder.frames(block).lengths > 1)
-            parts.append(cls(encoder.graphlets(block[long_enough]), Samples.of(frames[long_enough]).moving()))
-            own[own.copy()] = long_enough
+            chosen = kept[done : done + len(block)]
+            done, block = done + len(block), block[chosen]
+            own, frames = encoder.both_frames(block)
+            lasts = (own.lengths > 1) & (frames.lengths > 1)
+            bags = encoder.count(*encoder.relate(block[lasts], own[lasts]))
+            parts.append(cls(bags, Samples.of(frames[lasts]).moving()))
+            chosen[chosen.copy()] = lasts
         return cls.joined(parts), kept
 
     @classmethod

@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from passerby.qsr import flow
 from passerby.qsr.clusters import Clusters
 from passerby.qsr.encoder import Encoder
 from passerby.qsr.flow import Flow, Samples, landmarks_ahead
@@ -52,16 +51,16 @@ class Judge:
         """The code book in words."""
         return self.encoder.decode(self.clusters.code_book.codes)
 
-    @property
-    def shares_frames(self) -> bool:
-        """Whether the encoder's frames are also those that samples are taken from."""
-        return (self.encoder.encoding.step, self.encoder.encoding.smoothing) == (flow.STEP, flow.SMOOTHING)
+    def place(self, bags: Bags, frames: Tracks, eligible: Bools) -> tuple[Ints, Floats]:
+        """The first two of `verdicts`, which cost far less than the others."""
+        distances = self.clusters.distances(bags)
+        judged = eligible & (np.bincount(bags.track, minlength=bags.tracks) > 0) & (frames.lengths > 1)
+        return np.where(judged, distances.argmin(axis=1), UNJUDGED), distances
 
     def verdicts(self, bags: Bags, frames: Tracks, eligible: Bools) -> Verdicts:
         """`frames` are resampled as `flow` says, and need hold only the last few seconds of each track."""
-        distances = self.clusters.distances(bags)
-        judged = eligible & (np.bincount(bags.track, minlength=bags.tracks) > 0) & (frames.lengths > 1)
-        behaviour = np.where(judged, distances.argmin(axis=1), UNJUDGED)
+        behaviour, distances = self.place(bags, frames, eligible)
+        judged = behaviour != UNJUDGED
         destinations, novelty = np.full((bags.tracks, len(self.encoder.points)), np.nan), np.full(bags.tracks, np.nan)
         if judged.any():
             samples = Samples.of(frames, JUDGED)
@@ -80,4 +79,4 @@ class Judge:
     def _neared(self) -> Floats:
         words = [self.encoder.objects[word] for word in self.encoder.object_of]
         said = [phrases(centre, self.graphlets) for centre in self.clusters.centres]
-        return np.asarray(np.array([[strength["nears", word] for word in words] for strength in said]) + 1e-9)
+        return np.array([[strength["nears", word] + 1e-9 for word in words] for strength in said])

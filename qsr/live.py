@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 import numpy as np
 import shapely
 
-from passerby.qsr import flow
 from passerby.qsr.calculus import Codes, points
 from passerby.qsr.judge import UNJUDGED, Judge
 from passerby.tracks.arrays import Floats
@@ -67,8 +66,7 @@ class LiveBehaviours:
             return None
 
         whole = Tracks(_ONE, np.array([0, len(times)]), seen.t, seen.xy)
-        frames = whole.resample(flow.STEP, flow.SMOOTHING)
-        own = frames if self._judge.shares_frames else encoder.frames(whole)
+        own, frames = encoder.both_frames(whole)
         done = seen.states.shape[1]
         fresh = Tracks(_ONE, np.array([0, len(own.t) - done]), own.t[done:], own.xy[done:])
         states, _, landmarks = encoder.relate(seen.start, fresh)

@@ -34,15 +34,15 @@ def until(encounters: Encounters, times: Floats) -> Encounters:
     return encounters.cut(np.zeros_like(lengths), lengths)
 
 
-def misses(encounters: Encounters) -> Floats:
-    """By how much, and to which side, the two would miss at their velocity over each of `SPANS`; squashed to ±1.
+def misses(encounters: Encounters, spans: tuple[float, ...] = SPANS) -> Floats:
+    """By how much, and to which side, the two would miss at their velocity over each of `spans`; squashed to ±1.
 
     Shares of time in QTC states predict the side worse than this does, and transfer worse between places.
     """
     both = np.ascontiguousarray(encounters.xy).view(np.complex128)
     lines = both[:, 1] - both[:, 0]
     now, columns = lines[encounters.last], []
-    for span in SPANS:
+    for span in spans:
         change = now - lines[encounters.first + until(encounters, encounters.t[encounters.last] - span).lengths - 1]
         columns.append(np.tanh((np.sign(change) * now.conj()).imag / _NEAR_MISS))
     return np.column_stack(columns)

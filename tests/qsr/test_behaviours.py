@@ -182,3 +182,11 @@ def test_a_few_near_identical_walks_are_not_novel_and_give_distinct_landmarks():
     fitted = BehaviourModel().fit(tracks)
     assert (fitted.classify(tracks)["novelty"] < 1).all()
     assert len(fitted.landmarks_) == 3
+
+
+def test_a_notebook_shows_the_behaviours_as_text(office):
+    landmarks = office.world.landmarks.assign(name=lambda table: "<i>" + table["name"])
+    shown = BehaviourModel(landmarks, n_behaviours=4).fit(office)._repr_mimebundle_()["text/html"]
+    assert shown.count("<tr>") == 4
+    assert "nears &lt;i&gt;" in shown
+    assert "<i>" not in shown

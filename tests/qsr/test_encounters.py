@@ -146,3 +146,23 @@ def test_labels_indexed_by_id_are_matched_by_id():
     data = pd.concat([head_on("z"), encounter("a", t, t + 0.7j, 1.5 + 0.3 * t)])
     labels = pd.Series({"a": "overtakes", "z": "head_on"})
     assert EncounterClassifier().fit(data, labels).predict(data).tolist() == ["head_on", "overtakes"]
+
+
+@pytest.mark.parametrize(
+    "damage", [lambda m: m * 0.9, lambda m: m * np.nan, lambda m: 2 * m - m[..., ::-1], lambda m: m[..., 1:]]
+)
+def test_a_model_whose_matrices_are_damaged_is_refused(model, tmp_path, damage):
+    model.save(tmp_path / "m")
+    with np.load(tmp_path / "m") as archive:
+        np.savez(tmp_path / "damaged.npz", **{**archive, "matrices": damage(archive["matrices"])})
+    with pytest.raises(InputError, match=r"damaged\.npz: the model is damaged"):
+        EncounterClassifier.load(tmp_path / "damaged.npz")
+
+
+def test_a_notebook_shows_the_classes_as_text():
+    t = np.arange(0, 6, 0.04)
+    data = pd.concat([head_on("z"), encounter("a", t, t + 0.7j, 1.5 + 0.3 * t)])
+    assert "not fitted" in EncounterClassifier()._repr_html_()
+    shown = EncounterClassifier().fit(data, ["<i>one</i>", "two"])._repr_mimebundle_()["text/html"]
+    assert "&lt;i&gt;one" in shown
+    assert "<i>" not in shown
