@@ -1,6 +1,6 @@
 """Every method's scores on one split of the tracks."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -81,6 +81,7 @@ class Split:
     seed: int = 0
     methods: Sequence[str] = METHODS
     fractions: Sequence[float] = FRACTIONS
+    settings: Mapping[str, Any] = field(default_factory=dict)  # replace those of each `BehaviourModel`
     models: dict[str, BehaviourModel] = field(init=False, default_factory=dict)
     agrees: dict[str, np.ndarray] = field(init=False, default_factory=dict)  # early with final, for each fraction
     areas: dict[str, Floats] = field(init=False, default_factory=dict)
@@ -98,7 +99,8 @@ class Split:
         train, landmarks = self.train, self.train.world.landmarks
         named: dict[float, Any] = {}
         if method in (DEFAULT, PAPER, QDC_ONLY):
-            model = self.models[method] = behaviour_model(method, self.seed).fit(train.dataset())
+            model = behaviour_model(method, self.seed).set_params(**self.settings)
+            self.models[method] = model.fit(train.dataset())
             tables = {fraction: model.classify(part) for fraction, part in self._parts.items()}
             clusters = {fraction: table["behaviour"].fillna(-1).to_numpy(int) for fraction, table in tables.items()}
             yield from self._cluster_scores(method, clusters, model.n_behaviours_)

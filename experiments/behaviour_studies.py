@@ -36,22 +36,31 @@ def _counted(items: Iterable[Any], progress: Progress) -> Iterator[Any]:
             progress(done / len(items))
 
 
+def split_in_time(known: KnownTracks) -> tuple[KnownTracks, KnownTracks]:
+    """The first four fifths of the tracks to train on, and the rest to test on."""
+    cut = int(_TRAINING_SHARE * len(known))
+    return known[:cut], known[cut:]
+
+
+def cut_and_split(whole: Dataset, seed: int, through_sensor: bool) -> tuple[KnownTracks, KnownTracks]:
+    """Tracks cut as `fragments` or by `observe`: of the first four fifths of the people, and of the rest."""
+    tracks = as_paths(whole, Tracks)
+    early = tracks.ids[np.argsort(tracks.t[tracks.first], kind="stable")[: int(_TRAINING_SHARE * len(tracks))]]
+    known = KnownTracks.of(observe(whole, seed=seed) if through_sensor else fragments(whole, seed))
+    trains = known.truth["person"].isin(early).to_numpy()
+    return known[trains], known[~trains]
+
+
 def exit_study(
     whole: Dataset, *, seeds: int = 5, through_sensor: bool = False, progress: Progress = None
 ) -> pd.DataFrame:
-    """How often each method names the true exit of a partial track, cut from whole recorded ones.
-
-    They are cut as `fragments`, or by `observe`. The first four fifths of the people train, and the rest test.
-    """
-    tracks = as_paths(whole, Tracks)
-    early = tracks.ids[np.argsort(tracks.t[tracks.first], kind="stable")[: int(_TRAINING_SHARE * len(tracks))]]
-    scores = []
-    for seed in _counted(range(seeds), progress):
-        known = KnownTracks.of(observe(whole, seed=seed) if through_sensor else fragments(whole, seed))
-        trains = known.truth["person"].isin(early).to_numpy()
-        scores.append(
-            Split(known[trains], known[~trains], seed, (DEFAULT, PAPER, K_MEANS, EM, AHEAD, CEILING), ()).scores
-        )
+    """How often each method names the true exit of a partial track, cut from whole recorded ones by `cut_and_split`."""
+    scores = [
+        Split(
+            *cut_and_split(whole, seed, through_sensor), seed, (DEFAULT, PAPER, K_MEANS, EM, AHEAD, CEILING), ()
+        ).scores
+        for seed in _counted(range(seeds), progress)
+    ]
     table = pd.concat(scores)
     return mean_with_interval(table[table["measure"] == "destination accuracy"], ["method", "measure"])
 
@@ -62,8 +71,7 @@ def sensor_study(*, seeds: int = 3, days: int = 8, progress: Progress = None) ->
     scores = []
     for (key, value), seed in _counted(product(settings, range(seeds)), progress):
         known = KnownTracks.of(simulate("office", days=days, seed=seed, overrides={key: value}))
-        cut = int(_TRAINING_SHARE * len(known))
-        table = Split(known[:cut], known[cut:], seed, (DEFAULT, PAPER, K_MEANS, EM, AHEAD), (0.2,)).scores
+        table = Split(*split_in_time(known), seed, (DEFAULT, PAPER, K_MEANS, EM, AHEAD), (0.2,)).scores
         whole = table["measure"].isin(["destination accuracy", "agreement with true routes"]) & (table["seen"] == 1)
         table = table[whole | (table["measure"] == "F1")].replace({"measure": {"F1": "F1 at 20% seen"}})
         scores.append(table.assign(setting=key, at=round(value, 2)))
@@ -72,33 +80,36 @@ def sensor_study(*, seeds: int = 3, days: int = 8, progress: Progress = None) ->
 
 def transfer_study(*, seeds: int = 5, days: int = 5, progress: Progress = None) -> pd.DataFrame:
     """Learn on one generated floor plan and test on another, where only the landmarks' types are the same."""
+    scores = pd.concat(transfer_scores(seed, days) for seed in _counted(range(seeds), progress))
+    return mean_with_interval(scores, ["method", "measure"])
+
+
+def transfer_scores(seed: int, days: int) -> pd.DataFrame:
+    """`method,measure,value` for one seed of `transfer_study`."""
+    there, here = (KnownTracks.of(simulate(generate_office(2 * seed + i), days=days, seed=seed)) for i in (0, 1))
+    (local, later), landmarks = split_in_time(here), here.world.landmarks
+    test = later[later.truth["destination"].notna().to_numpy()]
+    kind = landmarks.set_index("name")["type"]
+    bound = test.truth["destination"].map(kind).to_numpy()
+    routes = test.truth["origin"].map(kind) + " to " + bound
+
+    def by_type(train: KnownTracks, joint: bool = False) -> BehaviourModel:
+        return BehaviourModel(encoding=Encoding(objects="type", joint=joint), random_state=seed).fit(train.dataset())
+
+    models = {
+        "by type, moved": by_type(there).moved_to(landmarks),
+        "by type with joint graphlets, moved": by_type(there, joint=True).moved_to(landmarks),
+        "by type, learned here": by_type(local),
+        "default, learned here": BehaviourModel(random_state=seed).fit(local.dataset()),
+    }
+    found = {name: (m.predict(test.tracks), m.classify(test.tracks)["destination"]) for name, m in models.items()}
+    metric = CoordinateKMeans().fit(there.tracks, seed)
+    found[f"{K_MEANS}, moved"] = metric.predict(test.tracks), metric.destination(test.tracks, landmarks)
     rows = []
-    for seed in _counted(range(seeds), progress):
-        there, here = (KnownTracks.of(simulate(generate_office(2 * seed + i), days=days, seed=seed)) for i in (0, 1))
-        cut, landmarks = int(_TRAINING_SHARE * len(here)), here.world.landmarks
-        test = here[cut:][here[cut:].truth["destination"].notna().to_numpy()]
-        kind = landmarks.set_index("name")["type"]
-        bound = test.truth["destination"].map(kind).to_numpy()
-        routes = test.truth["origin"].map(kind) + " to " + bound
-
-        def by_type(train: KnownTracks, joint: bool = False, seed: int = seed) -> BehaviourModel:
-            return BehaviourModel(encoding=Encoding(objects="type", joint=joint), random_state=seed).fit(
-                train.dataset()
-            )
-
-        models = {
-            "by type, moved": by_type(there).moved_to(landmarks),
-            "by type with joint graphlets, moved": by_type(there, joint=True).moved_to(landmarks),
-            "by type, learned here": by_type(here[:cut]),
-            "default, learned here": BehaviourModel(random_state=seed).fit(here[:cut].dataset()),
-        }
-        found = {name: (m.predict(test.tracks), m.classify(test.tracks)["destination"]) for name, m in models.items()}
-        metric = CoordinateKMeans().fit(there.tracks, seed)
-        found[f"{K_MEANS}, moved"] = metric.predict(test.tracks), metric.destination(test.tracks, landmarks)
-        for method, (clusters, _) in found.items():
-            rows.append((method, "agreement with true kinds of route", adjusted_mutual_info_score(routes, clusters)))
-        named = {method: names for method, (_, names) in found.items()}
-        for method, names in (named | {AHEAD: straight_ahead(*last_motion(test.tracks), landmarks)}).items():
-            rows.append((method, "destination type accuracy", (pd.Series(names).map(kind).to_numpy() == bound).mean()))
-        rows.append(("always a desk", "destination type accuracy", (bound == "desk").mean()))
-    return mean_with_interval(pd.DataFrame(rows, columns=["method", "measure", "value"]), ["method", "measure"])
+    for method, (clusters, _) in found.items():
+        rows.append((method, "agreement with true kinds of route", adjusted_mutual_info_score(routes, clusters)))
+    named = {method: names for method, (_, names) in found.items()}
+    for method, names in (named | {AHEAD: straight_ahead(*last_motion(test.tracks), landmarks)}).items():
+        rows.append((method, "destination type accuracy", (pd.Series(names).map(kind).to_numpy() == bound).mean()))
+    rows.append(("always a desk", "destination type accuracy", (bound == "desk").mean()))
+    return pd.DataFrame(rows, columns=["method", "measure", "value"])

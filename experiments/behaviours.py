@@ -1,6 +1,6 @@
 """The first paper's evaluation, and scores against the truth where a dataset has it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -10,7 +10,6 @@ import pandas as pd
 from passerby.experiments import published
 from passerby.experiments.behaviour_scores import (
     DEFAULT,
-    METHODS,
     PAPER,
     QDC_ONLY,
     Split,
@@ -75,7 +74,6 @@ def evaluate_behaviours(
     *,
     region: str | None = None,
     seed: int = 0,
-    methods: Sequence[str] = METHODS,
     progress: Callable[[float], None] | None = None,
 ) -> BehaviourEvaluation:
     """Cross-validate by week, or by blocks of time on shorter data, on the tracks that move 1 m or more."""
@@ -87,9 +85,11 @@ def evaluate_behaviours(
         known = replace(known, world=replace(known.world, landmarks=propose_landmarks(known.tracks[fold == 0], seed)))
     splits, growing, last = [], [], int(fold[-1])
     for number in range(last + 1):
-        splits.append(Split(known[fold != number], known[fold == number], seed, methods))
-        if number < last:
-            growing += _accumulated(known[fold <= number], known[fold == last], number, seed)
+        splits.append(Split(known[fold != number], known[fold == number], seed))
+        if number:
+            train = known[fold < number]
+            models = splits[-1].models if number == last else _fitted(train, seed)  # the last split trains on the same
+            growing.append(_accumulated(models, number, len(train), known[fold == last], seed))
         if progress:
             progress((number + 1) / (last + 1))
 
@@ -106,22 +106,22 @@ def evaluate_behaviours(
     )
 
 
-def _accumulated(train: KnownTracks, test: KnownTracks, number: int, seed: int) -> list[dict[str, Any]]:
-    row: dict[str, Any] = {"folds": number + 1, "tracks": len(train)}
+def _fitted(train: KnownTracks, seed: int) -> dict[str, BehaviourModel]:
+    return {method: behaviour_model(method, seed).fit(train.dataset()) for method in (DEFAULT, PAPER)}
+
+
+def _accumulated(
+    models: Mapping[str, BehaviourModel], folds: int, tracks: int, test: KnownTracks, seed: int
+) -> dict[str, Any]:
+    row: dict[str, Any] = {"folds": folds, "tracks": tracks}
     for method in (DEFAULT, PAPER):
-        model = behaviour_model(method, seed).fit(train.dataset())
-        row |= {
-            f"{method} k": model.n_behaviours_,
-            f"{method} F1": occupancy_scores(model, test.tracks, seed)["occupancy F1"],
-        }
-    return [row | {"published F1": (*published.ACCUMULATING_F1, *[np.nan] * number)[number]}]
+        row[f"{method} k"] = models[method].n_behaviours_
+        row[f"{method} F1"] = occupancy_scores(models[method], test.tracks, seed)["occupancy F1"]
+    return row | {"published F1": dict(enumerate(published.ACCUMULATING_F1, 1)).get(folds, np.nan)}
 
 
 def _contingency(agrees: dict[str, np.ndarray]) -> pd.DataFrame:
-    both, alone = (agrees.get(method, np.zeros(0, bool)) for method in (PAPER, QDC_ONLY))
-    counts = [
-        [int(((both == a) & (alone == b)).sum()) if both.shape == alone.shape else 0 for b in (1, 0)] for a in (1, 0)
-    ]
+    counts = [[int(((agrees[PAPER] == a) & (agrees[QDC_ONLY] == b)).sum()) for b in (1, 0)] for a in (1, 0)]
     return pd.DataFrame(counts, ["QDC and QTC right", "QDC and QTC wrong"], ["QDC right", "QDC wrong"])
 
 

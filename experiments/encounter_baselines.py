@@ -4,7 +4,7 @@ import numpy as np
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.tree import DecisionTreeClassifier
 
-from passerby.qsr.sides import LEFT, RIGHT, until
+from passerby.qsr.sides import LEFT, RIGHT, misses
 from passerby.tracks import Encounters
 from passerby.tracks.arrays import Floats, Ints, owners
 
@@ -36,6 +36,4 @@ def metric_predictions(method: str, train: Encounters, labels: np.ndarray, test:
 
 def extrapolated_sides(encounters: Encounters) -> Ints:
     """The passing side, if both kept the velocity of their last half second."""
-    earlier = until(encounters, encounters.t[encounters.last] - 0.5)
-    before, now = (np.diff(one.xy[one.last].view(np.complex128))[:, 0] for one in (earlier, encounters))
-    return np.where((now * before.conj()).imag < 0, LEFT, RIGHT)
+    return np.where(misses(encounters, (0.5,))[:, 0] < 0, LEFT, RIGHT)

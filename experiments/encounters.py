@@ -70,11 +70,12 @@ def evaluate_encounters(
     def splits(scored: Labelled, repeats: int) -> Splits:
         return cross_validation(scored, seed, repeats) if test is None else [(data, scored)]
 
-    found = answers(splits(tested.sound(), 2 if len(data) < 500 else 1), FRACTIONS, seed, forecasts=True)
+    sound = tested.sound()
+    found = answers(splits(sound, 2 if len(data) < 500 else 1), FRACTIONS, seed, forecasts=True)
     done(0.4)
-    failures = len(tested.sound()) < len(tested)
+    failures = len(sound) < len(tested)
     with_failures = recalls(answers(splits(tested, 1), (0.3, 1.0), seed)) if failures else pd.DataFrame()
-    refused = rejection(islice(splits(tested.sound(), 1), 1))
+    refused = rejection(islice(splits(sound, 1), 1))
     done(0.6)
 
     two = Labelled.of(dataset, PAPER_CLASSES, strict=False).sound() if "label" in data.details else data
