@@ -79,15 +79,21 @@ def check(
 def from_map(
     path: Annotated[Path, typer.Argument(metavar="MAP.yaml", help="A ROS map_server map.")],
     out: OutFile,
+    landmarks: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Your own: a name,type,x,y table, or a SOMA export.")
+    ] = None,
     force: Force = False,
     as_json: Json = False,
 ) -> None:
-    """Make a scenario from a map, with proposed landmarks, people and a patrol."""
+    """Make a scenario from a map, with people, a patrol, and proposals for the landmarks that you do not give."""
     from passerby.scenarios import save_scenario, scenario_from_map
+    from passerby.tracks import read_landmarks
 
-    check_output(out, force, path)
-    save_scenario(made := scenario_from_map(path), out, force=force)
-    report({**_contents(made), "out": out}, as_json)
+    check_output(out, force, path, landmarks)
+    own = read_landmarks(landmarks) if landmarks else None
+    save_scenario(made := scenario_from_map(path, landmarks=own), out, force=force)
+    proposed = [name for name in made.world.landmarks if own is None or name not in set(own["name"])]
+    report({**_contents(made), "proposed": proposed if as_json else ", ".join(proposed) or None, "out": out}, as_json)
 
 
 @app.command()

@@ -8,13 +8,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from passerby.scenarios.office_life import office_scenario
+from passerby.scenarios.office_life import landmark, lookout, office_scenario, rounded
 from passerby.scenarios.schema import Scenario
 from passerby.tracks.errors import InputError
 
 MAX_DESKS = 200
 _DESK_PITCH = 2.0  # m along a wall
-_RADII = {"kitchen": 1.5, "meeting_table": 2.0, "cabinet": 1.5}
 
 
 class _Room(NamedTuple):
@@ -41,14 +40,14 @@ class _Floor:
         self.counts: Counter[str] = Counter()
 
     def xy(self, *points: complex) -> list[list[float]]:
-        return [[round(float(p.real), 2), round(float(p.imag), 2)] for p in np.array(points) * self.turn]
+        return [rounded(point * self.turn) for point in points]
 
     def name(self, kind: str) -> str:
         self.counts[kind] += 1
         return f"{kind}_{self.counts[kind]}"
 
     def landmark(self, kind: str, at: complex) -> None:
-        self.world["landmarks"][self.name(kind)] = {"type": kind, "at": self.xy(at)[0], "radius": _RADII.get(kind, 0.9)}
+        self.world["landmarks"][self.name(kind)] = landmark(kind, self.xy(at)[0])
 
     def furnish(self, kind: str, wall: complex, out: complex, length: float = 1.4, depth: float = 0.7) -> None:
         """A piece with its back to a wall, and its landmark in front of it."""
@@ -57,8 +56,7 @@ class _Floor:
         self.landmark(kind, wall + out * (depth + 0.45))
 
     def watch(self, at: complex, facing: complex) -> None:
-        heading = round(cmath.phase(facing * self.turn), 2)
-        self.patrol.append({"at": self.xy(at)[0], "observe": [120, 360], "heading": heading})
+        self.patrol.append(lookout(self.xy(at)[0], facing * self.turn))
 
     def add_room(self, room: _Room, use: str, desks: int) -> None:
         """Its walls and door, and its furniture: for an office, up to `desks` in the whole floor."""

@@ -1,15 +1,19 @@
 """ROS map_server maps: a YAML file and an image, read as Nav2 reads them."""
 
+import math
 from pathlib import Path
 from typing import Annotated, Literal, NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike, NDArray
 from PIL import Image
 from pydantic import BaseModel, Field, ValidationError
 
 from passerby.scenarios import yaml_text
 from passerby.tracks.arrays import Bools
 from passerby.tracks.errors import InputError, reading
+
+Points = NDArray[np.complex128]
 
 MAX_PIXELS = 64_000_000
 _UNKNOWN_GREY = 205  # what map savers write for unexplored space
@@ -31,6 +35,25 @@ class OccupancyMap(NamedTuple):
     resolution: float
     origin: complex
     yaw: float
+
+    def to_world(self, column: ArrayLike, row: ArrayLike) -> Points:
+        """The centres of these pixels."""
+        offset = np.add(column, 0.5) + 1j * np.add(row, 0.5)
+        return np.asarray(self.origin + offset * self.resolution * np.exp(1j * self.yaw))
+
+    def points(self, mask: Bools) -> Points:
+        """The pixels of a mask, thinned to about one in 10 cm."""
+        stride = max(round(0.1 / self.resolution), 1)
+        row, column = np.argwhere(mask[::stride, ::stride]).T * stride
+        return self.to_world(column, row)
+
+    def around(self, mask: Bools, margin: float) -> "OccupancyMap":
+        """The part of the map within `margin` metres of the box around a mask."""
+        pad = math.ceil(margin / self.resolution)
+        used = np.flatnonzero(mask.any(axis=1)), np.flatnonzero(mask.any(axis=0))
+        rows, columns = (slice(max(axis[0] - pad, 0), axis[-1] + 1 + pad) for axis in used)
+        corner = complex(self.to_world(columns.start - 0.5, rows.start - 0.5))
+        return self._replace(free=self.free[rows, columns], origin=corner)
 
 
 def read_map(path: Path) -> OccupancyMap:

@@ -1,10 +1,11 @@
 import numpy as np
+import pandas as pd
 import pytest
 import shapely
 from PIL import Image
 
 from passerby.experiments.audit import audit
-from passerby.scenarios import generate_office, scenario_from_map
+from passerby.scenarios import generate_office, scenario_from_map, world_from_map
 from passerby.scenarios.occupancy import read_map
 from passerby.sim import check_scenario, simulate
 from passerby.tracks import InputError
@@ -69,6 +70,8 @@ def test_a_bad_map_is_refused(tmp_path, two_rooms, keys, message):
 
 @pytest.mark.parametrize("name", ["aachen_umic/UMIC_first_floor", "g4s_y2/g4s_y2", "kth_floor6/kth_y2_floorsix_full"])
 def test_a_real_map_runs_as_it_is(real_data, name):
+    if not (real_data / "maps").exists():
+        pytest.skip("the maps are not among the data that can be fetched")
     assert audit(simulate(scenario_from_map(real_data / f"maps/{name}.yaml"), days=1)).passed
 
 
@@ -78,3 +81,33 @@ def test_generated_floors_differ_repeat_and_are_sound():
     assert floors[2] == generate_office(2) != floors[3]
     assert not any(map(check_scenario, floors))
     assert audit(simulate(floors[4])).passed
+
+
+def test_nothing_is_proposed_in_the_corridor_between_rooms(tmp_path):
+    grey = np.zeros((170, 610), np.uint8)
+    grey[5:45, 5:605] = 254  # the corridor, from y = 6.25 to 8.25
+    for left in range(5, 600, 100):
+        grey[48:165, left : left + 97] = grey[45:48, left + 20 : left + 42] = 254
+    x, y = scenario_from_map(write_map(tmp_path, grey)).world.geometry().landmarks[["x", "y"]].to_numpy().T
+    assert len(x) > 15
+    assert not ((y > 6.1) & (x > 3) & (x < 27)).any()
+
+
+def test_own_landmarks_are_kept_and_visited_and_the_rest_proposed(tmp_path, two_rooms):
+    own = pd.DataFrame({"name": ["Desk 1", "desk_2", "Exit", "sofa"], "x": [2, 4, 14.5, 11], "y": [2, 2, 5, 8]})
+    scenario = scenario_from_map(file := write_map(tmp_path, two_rooms), landmarks=own)
+    marks = scenario.world.landmarks
+    assert list(marks) == [*own["name"], "kitchen", "meeting_table", "printer", "washroom", "cabinet"]
+    assert (marks["sofa"].at, scenario.people["staff"].count) == ((11, 8), 2)
+    assert {"sofa", "Exit"} <= set(simulate(scenario, days=2).table("walks")["destination"])
+    with pytest.raises(InputError, match=r"'Desk 1' at \(200, 2\) is 185.* m from any floor"):
+        scenario_from_map(file, landmarks=own.assign(x=own["x"] * 100))
+
+
+def test_a_stray_pixel_far_away_changes_nothing_and_a_vast_floor_is_refused(tmp_path, two_rooms):
+    vast = np.pad(two_rooms, [(3000, 0), (0, 3000)], constant_values=205)
+    vast[0, -1] = 254
+    expected = world_from_map(write_map(tmp_path, two_rooms)).to_geojson()
+    assert world_from_map(write_map(tmp_path, vast)).to_geojson() == expected
+    with pytest.raises(InputError, match="spans 250 by 250 m, past the limit"):
+        world_from_map(write_map(tmp_path, np.full((500, 500), 254, np.uint8), resolution=0.5))

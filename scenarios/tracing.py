@@ -1,0 +1,88 @@
+"""From the pixels of a SLAM map to one clean floor, and its outlines."""
+
+from pathlib import Path
+from typing import Any
+
+import contourpy
+import numpy as np
+import shapely
+from scipy import ndimage
+
+from passerby.scenarios.occupancy import OccupancyMap, read_map
+from passerby.scenarios.office_life import rounded
+from passerby.scenarios.schema import Floor
+from passerby.tracks.arrays import Bools, Floats
+from passerby.tracks.errors import InputError
+from passerby.tracks.output import PathLike
+from passerby.tracks.world import World
+
+MAX_AREA = 40_000  # m² of bounding box, as in the simulator
+_SPECK = 0.015  # m²; a smaller obstacle is noise, or a chair leg that has since moved
+_CRACK = 0.3  # m; a narrower gap in a wall is closed, so nobody is seen through it
+_FURNITURE = 2.0  # m²; a smaller free-standing obstacle is taken to be low, and is seen over
+_SIMPLIFY = 0.04  # m by which an outline may move when it is straightened
+
+
+def world_from_map(path: PathLike) -> World:
+    """The walls and furniture of a ROS map_server map, in the map's own frame."""
+    return Floor.model_validate(outlines(read_floor(path))).geometry()
+
+
+def read_floor(path: PathLike) -> OccupancyMap:
+    """The map, cut down to its largest connected floor."""
+    grid = read_map(Path(path))
+    if grid.free.any():
+        grid = grid.around(largest(grid.free), margin=2 * _CRACK)
+        height, width = np.multiply(grid.free.shape, grid.resolution)
+        if height * width > MAX_AREA:
+            raise InputError(
+                f"{path}: the floor spans {width:.0f} by {height:.0f} m, past the limit of {MAX_AREA:,} m²; "
+                "check resolution and negate"
+            )
+    floor = largest(_clean(grid))
+    if not floor.any():
+        raise InputError(f"{path}: the map has no free floor; check resolution and negate")
+    return grid._replace(free=floor)
+
+
+def largest(mask: Bools) -> Bools:
+    """The largest connected part."""
+    parts = ndimage.label(mask)[0]
+    found: Bools = mask & (parts == np.bincount(parts[mask], minlength=1).argmax())
+    return found
+
+
+def depth(mask: Bools) -> Floats:
+    """For each pixel, how many pixels away the nearest one outside the mask or the image is."""
+    return np.asarray(ndimage.distance_transform_edt(np.pad(mask, 1))[1:-1, 1:-1])
+
+
+def outlines(floor: OccupancyMap) -> dict[str, Any]:
+    """The floor's edges as `walls` and `furniture`."""
+    found: dict[str, Any] = {"walls": [], "furniture": []}
+    contours: Any = contourpy.contour_generator(z=np.pad(floor.free, 1).astype(float), line_type="Separate").lines(0.5)
+    rings = [shapely.Polygon(list(map(rounded, floor.to_world(*(line - 1).T)))) for line in contours]
+    for number, ring in enumerate(sorted(rings, key=lambda ring: -ring.area)):
+        outline = ring.simplify(_SIMPLIFY)
+        corners = shapely.get_coordinates(outline).tolist()
+        # A thin line on its own is a piece of wall, however small it is.
+        compact = outline.area > 0.02 * outline.length**2 or outline.length < 1.5
+        if number and outline.area < _FURNITURE and compact and outline.is_valid:
+            found["furniture"].append(corners[:-1])
+        else:
+            found["walls"].append(corners)
+    return found
+
+
+def _clean(grid: OccupancyMap) -> Bools:
+    """The free pixels, without specks in the floor, cracks in the walls, or stray rays beyond them."""
+    blobs = ndimage.label(~grid.free, np.ones((3, 3)))[0]
+    free = grid.free | (np.bincount(blobs.ravel()) * grid.resolution**2 < _SPECK)[blobs]
+    size = round(_CRACK / grid.resolution) | 1
+    diagonal = np.eye(round(size / 2**0.5) | 1, dtype=bool)
+    lines = np.ones((1, size), bool), np.ones((size, 1), bool), diagonal, diagonal[::-1]
+    free &= ~np.any([ndimage.binary_closing(~free, line) for line in lines], axis=0)  # a disc would miss thin walls
+    reach = _CRACK / 2 / grid.resolution
+    core = depth(free) > reach
+    cleaned: Bools = free & (ndimage.distance_transform_edt(~core) <= reach + 0.5) & core.any()
+    return cleaned
