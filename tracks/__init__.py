@@ -2,6 +2,7 @@
 
 from passerby.tracks.dataset import Dataset, as_paths
 from passerby.tracks.errors import InputError
+from passerby.tracks.exporting import export
 from passerby.tracks.loading import load
 from passerby.tracks.output import write_csv
 from passerby.tracks.paths import Encounters, Tracks
@@ -15,6 +16,7 @@ __all__ = [
     "Tracks",
     "World",
     "as_paths",
+    "export",
     "load",
     "read_landmarks",
     "summarise",

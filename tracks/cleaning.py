@@ -3,12 +3,14 @@
 import numpy as np
 import pandas as pd
 
-from passerby.tracks.arrays import changes
+from passerby.tracks.arrays import Bools, Floats, Ints, changes
+from passerby.tracks.cells import numbers, seconds
+from passerby.tracks.columns import require_columns
 from passerby.tracks.errors import InputError
 from passerby.tracks.paths import Paths, path_order
-from passerby.tracks.table import numbers, require_columns, seconds
 
 SAME_PERSON_WITHIN = 2.0  # m; two poses at one time that are further apart are not one person
+MAX_COORDINATE = 1e8  # m; ten times the largest in UTM
 BOX_COLUMNS = ("width", "length")
 
 
@@ -21,35 +23,51 @@ def clean(table: pd.DataFrame, kind: type[Paths]) -> tuple[pd.DataFrame, dict[st
     position = list(kind.COORDINATES)
     measures = position + [name for name in BOX_COLUMNS if name in table]
     table = table.assign(t=seconds(table["t"]), **{name: numbers(table[name]) for name in measures})
-    whole = table[kind.KEY].notna() & np.isfinite(table[["t", *position]]).all(axis=1)
-    if len(table) and (blank := [name for name in kind.columns() if table[name].isna().all()]):
-        raise InputError(f"no {kind.KEY}s: the column {blank[0]} is empty")
-    table = table[whole]
-    if table.empty:
+    whole = table[kind.KEY].notna().to_numpy(copy=True)
+    for name in ("t", *position):
+        whole &= np.isfinite(table[name].to_numpy())
+    if not whole.any():
+        if len(table) and (blank := [name for name in kind.columns() if table[name].isna().all()]):
+            raise InputError(f"no {kind.KEY}s: the column {blank[0]} is empty")
         raise InputError(f"no {kind.KEY}s: there is no row with all of {','.join(kind.columns())}")
 
-    codes = pd.factorize(table[kind.KEY])[0]
-    order = path_order(codes, table["t"].to_numpy())
-    table = table.iloc[order]
-    is_new = changes(codes[order], table["t"].to_numpy())
+    rows, is_new = _in_order(table[kind.KEY], table["t"].to_numpy(), np.flatnonzero(whole))
+    cleaned = table.reset_index(drop=True).take(rows[is_new]).reset_index(drop=True)
+    if isinstance(cleaned[kind.KEY].dtype, pd.Int64Dtype):
+        cleaned = cleaned.astype({kind.KEY: np.int64})
     if not is_new.all():
-        table = _merge(table, np.flatnonzero(is_new), kind)
-    if isinstance(table[kind.KEY].dtype, pd.Int64Dtype):
-        table = table.astype({kind.KEY: np.int64})
-    dropped = {"missing value": int((~whole).sum()), "repeated time": int((~is_new).sum())}
-    return table.reset_index(drop=True), {reason: rows for reason, rows in dropped.items() if rows}
+        repeated = np.flatnonzero(~(is_new & np.append(is_new[1:], True)))
+        kept = is_new.cumsum()[repeated[is_new[repeated]]] - 1
+        means = _means(table.iloc[rows[repeated]], np.flatnonzero(is_new[repeated]), kind)
+        cleaned.iloc[kept, cleaned.columns.get_indexer(position)] = means
+    _refuse_far(cleaned, kind)
+    return cleaned, {"missing value": int((~whole).sum()), "repeated time": int((~is_new).sum())}
 
 
-def _merge(table: pd.DataFrame, starts: np.ndarray, kind: type[Paths]) -> pd.DataFrame:
-    position = list(kind.COORDINATES)
-    values = table[position].to_numpy()
+def _in_order(ids: pd.Series, t: Floats, rows: Ints) -> tuple[Ints, Bools]:
+    """The `rows` by path and then by time, and whether each is the first of its path at its time."""
+    codes, t = pd.factorize(ids)[0][rows], t[rows]
+    order = path_order(codes, t)
+    return rows[order], changes(codes[order]) | changes(t[order])
+
+
+def _means(table: pd.DataFrame, starts: Ints, kind: type[Paths]) -> Floats:
+    values = table[list(kind.COORDINATES)].to_numpy()
     spread = (np.maximum.reduceat(values, starts) - np.minimum.reduceat(values, starts)).max(axis=1)
-    merged = table.iloc[starts].copy()
     if spread.max() > SAME_PERSON_WITHIN:
-        worst = int(spread.argmax())
+        worst = starts[spread.argmax()]
         raise InputError(
-            f"{kind.KEY} {merged[kind.KEY].iloc[worst]} is in two places {spread[worst]:.1f} m apart at "
-            f"t = {merged['t'].iloc[worst]}; do two {kind.KEY}s share an id, or are the times rounded?"
+            f"{kind.KEY} {table[kind.KEY].iloc[worst]} is in two places {spread.max():.1f} m apart at "
+            f"t = {table['t'].iloc[worst]}; do two {kind.KEY}s share an id, are the times rounded, or is the unit "
+            "not metres?"
         )
-    merged[position] = np.add.reduceat(values, starts) / np.diff(starts, append=len(values))[:, None]
-    return merged
+    return np.asarray(np.add.reduceat(values, starts) / np.diff(starts, append=len(values))[:, None])
+
+
+def _refuse_far(table: pd.DataFrame, kind: type[Paths]) -> None:
+    for name in kind.COORDINATES:
+        if abs(value := table[name].iloc[far := table[name].abs().argmax()]) > MAX_COORDINATE:
+            raise InputError(
+                f"{kind.KEY} {table[kind.KEY].iloc[far]} has {name} = {value:g} at t = {table['t'].iloc[far]}, past "
+                f"the limit of {MAX_COORDINATE:g} m; if that stands for a missing value, leave the cell empty"
+            )

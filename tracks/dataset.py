@@ -2,20 +2,23 @@
 
 import json
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from passerby.tracks.arrays import Floats
 from passerby.tracks.cleaning import clean
+from passerby.tracks.columns import require_columns
+from passerby.tracks.documents import read_json
 from passerby.tracks.errors import InputError, reading
 from passerby.tracks.output import PathLike, staged
 from passerby.tracks.paths import Encounters, Paths, Tracks
-from passerby.tracks.table import require_columns
 from passerby.tracks.world import World
 
 FORMAT_VERSION = 1
@@ -42,29 +45,35 @@ class Dataset:
     manifest: Mapping[str, Any] = field(default_factory=dict)
 
     @classmethod
-    def from_table(cls, table: pd.DataFrame, world: World | None = None) -> Self:
-        """Clean a table with the columns of `tracks` or of `encounters`."""
+    def from_table(
+        cls, table: pd.DataFrame, world: World | None = None, *, dropped: Mapping[str, int] | None = None
+    ) -> Self:
+        """Clean a table with the columns of `tracks` or of `encounters`.
+
+        `dropped` counts the rows that a reader has already left out, by reason.
+        """
         require_columns(list(table.columns), [Tracks.columns(), Encounters.columns()])
         if set(Encounters.columns()) <= set(table.columns):
-            encounters, dropped = clean(table, Encounters)
+            encounters, cleaned = clean(table, Encounters)
             human = encounters[["encounter", "t", "human_x", "human_y"]].set_axis(Tracks.columns(), axis=1)
             tables = {"tracks": human, "encounters": encounters}
         else:
-            tracks, dropped = clean(table, Tracks)
+            tracks, cleaned = clean(table, Tracks)
             tables = {"tracks": tracks}
-        return cls(tables, world or World(), {"dropped_rows": dropped})
+        counts = {reason: rows for reason, rows in {**(dropped or {}), **cleaned}.items() if rows}
+        return cls(tables, world or World(), {"dropped_rows": counts})
 
     @classmethod
     def open(cls, folder: PathLike) -> Self:
         """The dataset that `save`, or the simulator, wrote into `folder`."""
         folder = Path(folder).absolute()
-        with reading(folder / "manifest.json", ValueError, KeyError, TypeError, RecursionError):
-            manifest = json.loads((folder / "manifest.json").read_bytes())
+        with reading(folder / "manifest.json", ValueError, KeyError, TypeError):
+            manifest = read_json(folder / "manifest.json")
             check_version(manifest["format_version"], FORMAT_VERSION)
         world = World()
         if (geojson := folder / "world.geojson").exists():
             with reading(geojson, Exception):
-                world = World.from_geojson(json.loads(geojson.read_bytes()))
+                world = World.from_geojson(read_json(geojson))
         files = {name: folder / f"{name}.parquet" for name in TABLES}
         tables = {name: file for name, file in files.items() if name == "tracks" or file.exists()}
         for name, file in tables.items():
@@ -80,11 +89,22 @@ class Dataset:
                 self.table(name).to_parquet(folder / f"{name}.parquet", index=False)
             write_description(folder, self.world, self.manifest)
 
+    def with_robot(self, poses: Floats) -> Self:
+        """The same, with the robot's rows of t, x, y and heading, if any is whole. One is kept for each time."""
+        robot = pd.DataFrame(poses[np.isfinite(poses).all(axis=1)], columns=TABLES["robot"])
+        robot = robot.drop_duplicates("t").sort_values("t", ignore_index=True)
+        return replace(self, tables={**self.tables, "robot": robot}) if len(robot) else self
+
     def __contains__(self, name: str) -> bool:
         return name in self.tables
 
     def __repr__(self) -> str:
         return f"<Dataset of {', '.join(f'{name} ({self.rows(name):,} rows)' for name in self.tables)}>"
+
+    def _repr_html_(self) -> str:
+        from passerby.tracks.notebook import dataset_html  # which imports this module
+
+        return dataset_html(self)
 
     def table(self, name: str, columns: list[str] | None = None) -> pd.DataFrame:
         """One of `TABLES`, or some of its columns."""

@@ -29,14 +29,15 @@ def lookup(kind: str, name: str, choices: Mapping[str, T]) -> T:
 
 @contextmanager
 def reading(source: object, *faults: type[Exception]) -> Iterator[None]:
-    """Put `source` in front of each input error raised inside. `faults` are a parser's own errors."""
+    """Put `source`, unless None, in front of each input error raised inside. `faults` are a parser's own errors."""
+    place = "" if source is None else f"{source}: "
     blamed: tuple[type[Exception], ...] = (InputError, *faults)
     try:
         yield
     except UnicodeDecodeError as error:
-        raise InputError(f"{source}: not UTF-8 text; save it as UTF-8") from error
+        raise InputError(f"{place}not UTF-8 text; save it as UTF-8") from error
     except OSError as error:
-        raise InputError(f"{source}: {error.strerror or error}") from error
+        raise InputError(f"{place}{error.strerror or error}") from error
     except blamed as error:
         cause = f"missing {error}" if isinstance(error, KeyError) else str(error).strip()
-        raise InputError(f"{source}: {cause}") from error
+        raise InputError(f"{place}{cause}") from error

@@ -12,9 +12,9 @@ from passerby.tracks.errors import InputError
 
 PathLike = str | Path
 
-_OUR_FOLDERS_HOLD = ("tracks.parquet", "report.html")
+_OUR_FOLDERS_HOLD = ("tracks.parquet", "report.html", "passerby.db3")
 # What a spreadsheet would run. Numbers, and QTC relations such as -+-0, are not formulas.
-_FORMULA = re.compile(r"(?!(?:[-+]?\d+\.?\d*|[-+0]+)\Z)\s*[=+\-@]")
+FORMULA = re.compile(r"(?!(?:[-+]?\d+\.?\d*|[-+0]+)\Z)\s*[=+\-@]")
 
 
 def check_free(out: PathLike, force: bool) -> None:
@@ -67,14 +67,16 @@ def write_csv(tables: pd.DataFrame | Iterable[pd.DataFrame], out: PathLike, *, f
     rows = 0
     with staged(out, force=force) as partial, partial.open("w", encoding="utf-8", newline="") as file:
         for number, table in enumerate([tables] if isinstance(tables, pd.DataFrame) else tables):
-            text = table.select_dtypes(exclude=["number", "bool"])
-            safe = table.assign(**{name: text[name].astype("category").map(_inert) for name in text})
-            safe.to_csv(
-                file, index=False, header=number == 0 and [str(_inert(name)) for name in table], lineterminator="\n"
-            )
+            inert(table).to_csv(file, index=False, header=number == 0, lineterminator="\n")
             rows += len(table)
     return rows
 
 
+def inert(table: pd.DataFrame) -> pd.DataFrame:
+    """The table with an apostrophe before each text that a spreadsheet would take for a formula."""
+    text = table.select_dtypes(exclude=["number", "bool"])
+    return table.assign(**{name: text[name].astype("category").map(_inert) for name in text}).rename(columns=_inert)
+
+
 def _inert(cell: object) -> object:
-    return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell
+    return f"'{cell}" if isinstance(cell, str) and FORMULA.match(cell) else cell

@@ -149,7 +149,14 @@ class Encounters(Paths):
 
 def path_order(codes: Ints, t: Floats) -> Ints:
     """The order of rows by path, then time. Most tables need only the first, cheaper sort."""
-    order = np.argsort(codes, kind="stable")
+    order = _stable_order(codes)
     if ((np.diff(t[order]) < 0) & ~changes(codes[order])[1:]).any():
-        return np.lexsort((t, codes))
+        order = np.argsort(t)
+        return order[_stable_order(codes[order])]
     return order
+
+
+def _stable_order(codes: Ints) -> Ints:
+    """A stable argsort. Sorting values with the row packed into them is several times as fast."""
+    rows = np.arange(len(codes))
+    return np.sort(codes << 32 | rows) & 0xFFFFFFFF if (codes[1:] < codes[:-1]).any() else rows

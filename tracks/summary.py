@@ -6,6 +6,7 @@ import numpy as np
 
 from passerby.tracks.arrays import norm
 from passerby.tracks.dataset import Dataset, as_paths
+from passerby.tracks.pace import walking_speed
 from passerby.tracks.paths import Tracks
 
 
@@ -22,8 +23,11 @@ def summarise(dataset: Dataset) -> dict[str, Any]:
             "duration_s": round(float(np.ptp(tracks.t)), 2),
             "rate_hz": round(1 / float(np.median(dt)), 2),
             "median_speed_m_s": round(float(np.median(speeds)), 2),
-            "extent_m": np.ptp(tracks.xy, axis=0).round(1).tolist(),
+            "walking_speed_m_s": None if (walking := walking_speed(tracks)) is None else round(walking, 2),
+            "extent_m": [round(float(np.ptp(axis)), 1) for axis in tracks.xy.T],
         }
+    if "robot" in dataset:
+        summary["robot_poses"] = dataset.rows("robot")
     summary["landmarks"] = len(dataset.world.landmarks)
     if "encounters" in dataset:
         encounters = dataset.encounters.drop_duplicates("encounter")

@@ -1,7 +1,7 @@
 """The place where a dataset was recorded, and its form as GeoJSON."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Self
 
@@ -10,9 +10,13 @@ import pandas as pd
 import shapely
 from shapely.geometry import mapping, shape
 
+from passerby.tracks.cells import numbers
+from passerby.tracks.columns import require_columns
+from passerby.tracks.documents import documents, opening
 from passerby.tracks.errors import InputError, reading
+from passerby.tracks.formats import soma
 from passerby.tracks.output import PathLike
-from passerby.tracks.table import numbers, read_table, require_columns
+from passerby.tracks.table import read_table
 
 LANDMARK_COLUMNS = ("name", "type", "x", "y")
 _REQUIRED = [("name", "x", "y")]
@@ -33,12 +37,21 @@ def as_landmarks(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def read_landmarks(path: PathLike) -> pd.DataFrame:
-    """The landmarks in a plain `name,type,x,y` table."""
+    """The landmarks in a plain `name,type,x,y` table, or in a SOMA export."""
+    return read_places(path).landmarks
+
+
+def read_places(path: PathLike) -> "World":
+    """The same as a world, which also has the regions of a SOMA export."""
     with reading(path, ValueError):
-        landmarks = as_landmarks(read_table(Path(path), _REQUIRED, numeric=("x", "y")))
-        if landmarks.empty:
-            raise InputError("no landmarks: the table has no rows")
-        return landmarks
+        if opening(Path(path)):
+            rows, regions = soma.places(documents(Path(path)))
+            world = World(landmarks=landmark_table(rows), regions=regions)
+        else:
+            world = World(landmarks=as_landmarks(read_table(Path(path), _REQUIRED, numeric=("x", "y"))))
+        if world.landmarks.empty:
+            raise InputError("no landmarks: the file has no rows, or only regions")
+        return world
 
 
 def landmark_table(rows: list[tuple[str, str, float, float]]) -> pd.DataFrame:
@@ -54,6 +67,10 @@ class World:
     furniture: tuple[shapely.Polygon, ...] = ()
     landmarks: pd.DataFrame = field(default_factory=lambda: landmark_table([]))
     regions: Mapping[str, shapely.Polygon] = field(default_factory=dict)
+
+    def updated(self, other: "World") -> Self:
+        """This world, with each part that `other` has in place of its own."""
+        return replace(self, **{name: part for name, part in vars(other).items() if len(part)})
 
     def to_geojson(self) -> dict[str, Any]:
         """A feature collection in metres, whose features each have a `kind`."""

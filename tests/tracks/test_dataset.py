@@ -65,6 +65,7 @@ def test_a_failure_keeps_the_old_output_and_leaves_nothing_else(tmp_path):
     [
         ("manifest.json", json.dumps({"format_version": 99}), "format version 99"),
         ("manifest.json", "{", "manifest.json"),
+        pytest.param("world.geojson", "[" * 100_000, "nesting is deeper", id="nested"),
         ("tracks.parquet", "not parquet", "tracks.parquet"),
         ("world.geojson", "{}", "world.geojson: missing 'features'"),
     ],
@@ -101,3 +102,15 @@ def test_an_empty_dataset_is_refused(dataset, tmp_path):
     Dataset({"tracks": dataset.tracks[:0]}).save(tmp_path / "data")
     with pytest.raises(InputError, match="data: the dataset is empty"):
         load(tmp_path / "data")
+
+
+def test_a_notebook_shows_the_tables_and_keeps_names_as_text(dataset, tmp_path):
+    world = World(WORLD.walls, landmarks=landmark_table([("<script>", "x", 0.0, 0.0)]))
+    data = Dataset({"tracks": dataset.tracks.assign(**{"<i>": 0})}, world, {"file": "<img>"})
+    data.save(tmp_path / "data")
+    page = data._repr_html_()
+    assert page == load(tmp_path / "data")._repr_html_()
+    assert all(f"&lt;{tag}&gt;" in page and f"<{tag}>" not in page for tag in ("script", "i", "img"))
+    assert page.count("<polyline") == 4
+    Dataset({"tracks": dataset.tracks[:0]}).save(tmp_path / "empty")
+    assert "track, t, x, y" in Dataset.open(tmp_path / "empty")._repr_html_()

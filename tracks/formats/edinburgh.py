@@ -8,6 +8,7 @@ import pandas as pd
 
 from passerby.tracks.dataset import Dataset
 from passerby.tracks.errors import InputError
+from passerby.tracks.formats.recordings import HOUR, files_in, first_bytes, in_turn
 from passerby.tracks.world import World, landmark_table
 
 METRES_PER_PIXEL = 0.0247
@@ -34,22 +35,12 @@ def recognises(path: Path) -> bool:
 
 def read(path: Path) -> Dataset:
     """One day's tracks; or a folder's days, 24 hours apart in order of name, with the day in each id."""
-    files = _days(path) if path.is_dir() else [path]
-    days = [_read_day(file) for file in files]
-    if len(days) > 1:
-        days = [
-            day.assign(track=f"{file.stem}/" + day["track"], t=day["t"] + 86400.0 * number)
-            for number, (file, day) in enumerate(zip(files, days, strict=True))
-        ]
-    return Dataset.from_table(pd.concat(days, ignore_index=True), World(landmarks=landmark_table(EXITS)))
+    table = in_turn(_days(path) if path.is_dir() else [path], _read_day, spacing=24 * HOUR)
+    return Dataset.from_table(table, World(landmarks=landmark_table(EXITS)))
 
 
 def _days(path: Path) -> list[Path]:
-    def starts_right(file: Path) -> bool:
-        with file.open("rb") as stream:
-            return bool(re.search(rb"(Properties|TRACK)\.R\d+\s*=", stream.read(4096)))
-
-    return [file for file in (sorted(path.glob("*.txt")) if path.is_dir() else [path]) if starts_right(file)]
+    return [file for file in files_in(path, ".txt") if re.search(rb"(Properties|TRACK)\.R\d+\s*=", first_bytes(file))]
 
 
 def _read_day(file: Path) -> pd.DataFrame:

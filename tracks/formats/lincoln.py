@@ -9,10 +9,10 @@ from pathlib import Path, PurePosixPath
 import numpy as np
 import pandas as pd
 
+from passerby.tracks.columns import require_columns
 from passerby.tracks.dataset import Dataset, as_paths
 from passerby.tracks.errors import InputError, reading
 from passerby.tracks.paths import Encounters
-from passerby.tracks.table import require_columns
 
 MAX_UNPACKED_BYTES = 1 << 30
 LABELS = {"pb": "head_on", "hot": "human_overtakes", "rot": "robot_overtakes", "pc": "crossing", "u": "other"}

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import pandas as pd
 
+from passerby.tracks.columns import require_columns
 from passerby.tracks.dataset import Dataset
 from passerby.tracks.errors import InputError, reading
-from passerby.tracks.table import require_columns
 
 LABELS = {
     "frontal_approach": "head_on",
@@ -27,7 +27,7 @@ _RUNS = [
     ((41, 42, 43, 45, 46), "Jackal", "compliant"),
     ((47, None, 49, 51, 52), "Jackal", "non_compliant"),
 ]
-_SCENES = {scene: (kind, *run) for scenes, *run in _RUNS for scene, kind in zip(scenes, LABELS, strict=True)}
+_SCENES = {scene: (kind, *run) for five, *run in _RUNS for scene, kind in zip(five, LABELS, strict=True)}
 _NAME = re.compile(r"track_scene(\d+)_.*\.csv")
 
 
@@ -42,6 +42,12 @@ def read(path: Path) -> Dataset:
     if not parts:
         raise InputError("no encounters: there is no file named like track_scene1_col1_from_....csv")
     return Dataset.from_table(pd.concat(parts, ignore_index=True))
+
+
+def scenes() -> pd.DataFrame:
+    """What each scene is: `scene,scenario,robot,behaviour`."""
+    rows = [(scene, *facts) for scene, facts in _SCENES.items() if scene]
+    return pd.DataFrame(rows, columns=["scene", "scenario", "robot", "behaviour"])
 
 
 def _files(path: Path) -> list[Path]:

@@ -1,0 +1,57 @@
+"""Write a dataset for other programs, in forms that `load` reads back."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+import pyarrow as pa
+from pyarrow import csv
+
+from passerby.tracks.dataset import Dataset
+from passerby.tracks.errors import InputError, lookup
+from passerby.tracks.formats import bag, trajnet
+from passerby.tracks.loading import call_with
+from passerby.tracks.output import PathLike, inert, staged
+
+
+def export(
+    dataset: Dataset,
+    out: PathLike,
+    *,
+    format: str,
+    table: str | None = None,
+    fps: float | None = None,
+    force: bool = False,
+) -> int:
+    """Write `dataset` in one of the formats of `WRITERS`, and return the number of rows or poses.
+
+    A CSV holds one `table`, which may also be "landmarks". TrajNet++ holds the tracks at `fps`, and a ROS 2 bag
+    the tracks and the robot.
+    """
+    writer = lookup("format", format, WRITERS)
+    with staged(out, force=force) as partial:
+        return int(call_with(writer, f"the format {format}", {"table": table, "fps": fps}, dataset, partial))
+
+
+def main_table(dataset: Dataset) -> str:
+    """The tracks; or the encounters, where the tracks are merely their people."""
+    return "encounters" if "encounters" in dataset and "robot" not in dataset else "tracks"
+
+
+def _write_table(dataset: Dataset, file: Path, *, table: str | None = None) -> int:
+    rows = dataset.world.landmarks if table == "landmarks" else dataset.table(table or main_table(dataset))
+    if rows.empty:
+        raise InputError(f"the data has no {table or 'tracks'}")
+    # Arrow writes ten times as fast as pandas, but cannot take lists or other objects.
+    rows = inert(rows.astype(dict.fromkeys(rows.columns[rows.dtypes == "object"], "str")))
+    with file.open("wb") as stream:
+        stream.write(rows[:0].to_csv(index=False, lineterminator="\n").encode())
+        csv.write_csv(pa.Table.from_pandas(rows, preserve_index=False), stream, csv.WriteOptions(include_header=False))
+    return len(rows)
+
+
+WRITERS: dict[str, Callable[..., int]] = {
+    "csv": _write_table,
+    "trajnet": trajnet.write,
+    "ros2": bag.write,
+    "bag": bag.write,
+}

@@ -1,0 +1,36 @@
+"""ROS 1 and ROS 2 bags. The work is in `ros`, which needs the extra of that name and is slow to import."""
+
+from importlib.util import find_spec
+from pathlib import Path
+
+from passerby.tracks.dataset import Dataset
+from passerby.tracks.errors import InputError
+from passerby.tracks.formats.recordings import first_bytes
+
+
+def recognises(path: Path) -> bool:
+    """A bag, one file of a ROS 2 bag, or a folder with the parts of a ROS 1 recording."""
+    if path.is_dir():
+        return any(file.suffix in (".bag", ".db3", ".mcap", ".zstd") for file in path.iterdir())
+    return path.suffix in (".bag", ".db3", ".mcap") or first_bytes(path).startswith(b"#ROSBAG")
+
+
+def read(path: Path, *, topic: str | None = None, frame: str | None = None) -> Dataset:
+    """The tracked people of one topic, and the robot, in one fixed frame."""
+    _require_rosbags()
+    from passerby.tracks.ros.reading import read_bag
+
+    return read_bag(path, topic, frame)
+
+
+def write(dataset: Dataset, folder: Path) -> int:
+    """Write the tracks and the robot as a ROS 2 bag, and return the number of people's poses."""
+    _require_rosbags()
+    from passerby.tracks.ros.writing import write_bag
+
+    return write_bag(dataset, folder)
+
+
+def _require_rosbags() -> None:
+    if find_spec("rosbags") is None:
+        raise InputError("bags need the `ros` extra: run pip install '.[ros]' in Passerby's folder")

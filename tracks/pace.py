@@ -1,0 +1,60 @@
+"""How fast people walk in a table, which shows a wrong unit."""
+
+import numpy as np
+
+from passerby.tracks.columns import PER_METRE, PER_SECOND
+from passerby.tracks.errors import InputError
+from passerby.tracks.paths import Tracks
+
+PLAUSIBLE = (0.1, 5.0)  # m/s
+PLAUSIBLE_IN_WHOLE_SECONDS = (0.25, 3.5)  # narrower, since whole numbers are more often frames than seconds
+_USUAL = 1.2  # m/s
+_LEG = 1.0  # m; far above a tracker's noise
+_LEAST_LEGS = 3
+_WINDOWS, _WINDOW = 100, 2000  # rows looked at, in a long table
+
+
+def walking_speed(tracks: Tracks) -> float | None:
+    """The median speed over each metre walked, or None if people hardly move.
+
+    Unlike the median over steps, this is not lowered by people who stand, nor raised by noise or single jumps.
+    """
+    speeds, starts = [], set(tracks.first.tolist())
+    for start in range(0, len(tracks.t), max(len(tracks.t) // _WINDOWS, _WINDOW)):
+        rows, since, origin = slice(start, start + _WINDOW), 0.0, 0j
+        poses = zip(tracks.t[rows].tolist(), (tracks.xy[rows] @ [1, 1j]).tolist(), strict=True)
+        for row, (t, at) in enumerate(poses, start):
+            if row == start or row in starts:
+                since, origin = t, at
+            elif abs(at - origin) >= _LEG:
+                speeds.append(abs(at - origin) / (t - since))
+                since, origin = t, at
+    return float(np.median(speeds)) if len(speeds) >= _LEAST_LEGS else None
+
+
+def refuse_absurd_speed(tracks: Tracks) -> None:
+    """Raise, with the likely cause, if nobody walks like this."""
+    speed, whole = walking_speed(tracks), bool((tracks.t[:_WINDOW] % 1 == 0).all())
+    least, most = PLAUSIBLE_IN_WHOLE_SECONDS if whole else PLAUSIBLE
+    if speed is not None and not least <= speed <= most:
+        raise InputError(
+            f"the median walking speed is {speed:.3g} m/s, so probably {_cause(speed, whole)}. "
+            "`passerby import` takes these options, and --any-speed if the data are right as they are"
+        )
+
+
+def _cause(speed: float, whole: bool) -> str:
+    frames = "the times are frame numbers (--fps RATE)"
+    causes = {  # each with the factor by which it raises the speed
+        "the positions are in centimetres (--unit cm), or in pixels (--unit METRES_PER_PIXEL)": PER_METRE["cm"],
+        "the positions are in millimetres (--unit mm)": PER_METRE["mm"],
+        "the positions are in feet (--unit ft), or in pixels (--unit METRES_PER_PIXEL)": PER_METRE["ft"],
+        "the times are a spreadsheet's dates, in days (--time-unit d)": 1 / PER_SECOND["d"],
+        "the times are in milliseconds (--time-unit ms)": 1 / PER_SECOND["ms"],
+        "the times are in microseconds (--time-unit us)": 1 / PER_SECOND["us"],
+        "the times are in nanoseconds (--time-unit ns)": 1 / PER_SECOND["ns"],
+        frames: 1 / 25,
+    }
+    if whole:
+        causes[f"{frames} and the positions are in centimetres (--unit cm) or pixels"] = PER_METRE["cm"] / 25
+    return min(causes, key=lambda cause: abs(np.log(speed / _USUAL / causes[cause])))

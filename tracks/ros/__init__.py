@@ -1,0 +1,1 @@
+"""Bags, read and written with rosbags and without ROS."""
