@@ -41,9 +41,10 @@ def load_scenario(source: Scenario | PathLike, overrides: Mapping[str, Any] | No
 
 def scenario_file(source: PathLike, beside: Path = Path()) -> Path:
     """The file of a built-in scenario's name, or the path itself."""
-    if isinstance(source, str) and source in BUILT_IN:
-        return BUILT_IN[source]
-    if not (beside / source).is_file():
+    is_file = (beside / source).is_file()
+    if isinstance(source, str) and (name := source if is_file else source.lower()) in BUILT_IN:
+        return BUILT_IN[name]
+    if not is_file:
         raise InputError(f"{source}: no such file or built-in scenario; {suggest(str(source), BUILT_IN)}")
     return beside / source
 

@@ -45,8 +45,10 @@ def parse(text: str) -> Any:
         _check_size(yaml.parse(text, _Loader))
         return yaml.load(text, _Loader)
     except yaml.MarkedYAMLError as error:
-        line = f"line {error.problem_mark.line + 1}: " if error.problem_mark else ""
-        raise InputError(f"{line}not valid YAML: {error.problem}") from error
+        number = error.problem_mark.line + 1 if error.problem_mark else 0
+        nearby = "".join(text.split("\n")[max(number - 2, 0) : number])
+        unseen = "; use plain spaces, not tabs or no-break spaces" if re.search("[\t\xa0]", nearby) else ""
+        raise InputError(f"{f'line {number}: ' * bool(number)}not valid YAML: {error.problem}{unseen}") from error
     except yaml.YAMLError as error:
         raise InputError(f"not valid YAML: {error}") from error
 

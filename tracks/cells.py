@@ -71,6 +71,13 @@ def names(column: pd.Series) -> pd.Series:
     return pd.Series(tidy.array.take(codes, allow_fill=True), index=column.index)
 
 
+def one_spelling(column: pd.Series) -> pd.Series:
+    """Words that differ only in letter case, in their commonest spelling."""
+    words = column.astype("str")
+    commonest = {word.casefold(): word for word in reversed(words.value_counts().index)}
+    return words.map({word: commonest[word.casefold()] for word in words.dropna().unique()}).astype("str")
+
+
 def refuse(column: pd.Series, bad: pd.Series, complaint: str) -> None:
     """Raise at the first `bad` cell that is not empty. The index is the line number."""
     if len(found := column[bad & column.notna()]):

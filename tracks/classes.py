@@ -5,6 +5,7 @@ from typing import Literal, get_args
 
 import pandas as pd
 
+from passerby.tracks.cells import one_spelling
 from passerby.tracks.columns import column_name
 from passerby.tracks.dataset import Dataset
 from passerby.tracks.errors import InputError, suggest
@@ -30,9 +31,7 @@ def encounter_classes(
     column = column if column in table else column_name(column)
     if column not in table:
         raise InputError(f"the encounters have no column {column!r}; {suggest(column, table.columns)}")
-    words = table[column].astype("str")
-    commonest = {word.casefold(): word for word in reversed(words.value_counts().index)}
-    words = words.map({word: commonest[word.casefold()] for word in words.dropna().unique()}).astype("str")
+    words = one_spelling(table[column])
     by_encounter = words.groupby(table["encounter"], sort=False, observed=True)
     if (mixed := by_encounter.nunique() > 1).any():
         found = by_encounter.get_group(mixed.idxmax()).dropna().unique().tolist()

@@ -63,7 +63,7 @@ def opening(path: Path) -> str:
     """The start of a file that seems to hold JSON objects, and nothing for any other. It is enough to tell formats."""
     with path.open(encoding="utf-8-sig", errors="replace") as file:
         text = file.read(1_000_000)
-    return text if re.match(r'[\s\[]*\{\s*"', text) else ""
+    return text if path.suffix.lower() in SUFFIXES or re.match(r'[\s\[]*\{\s*"', text) else ""
 
 
 def _check_depth(text: str) -> None:

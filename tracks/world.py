@@ -10,7 +10,8 @@ import pandas as pd
 import shapely
 from shapely.geometry import mapping, shape
 
-from passerby.tracks.cells import numbers
+from passerby.tracks.cells import numbers, one_spelling
+from passerby.tracks.cleaning import MAX_COORDINATE
 from passerby.tracks.columns import require_columns
 from passerby.tracks.documents import documents, opening
 from passerby.tracks.errors import InputError, reading
@@ -31,6 +32,8 @@ def as_landmarks(table: pd.DataFrame) -> pd.DataFrame:
     incomplete = names.isna() | ~np.isfinite(checked[["x", "y"]]).all(axis=1)
     if incomplete.any():
         raise InputError(f"line {incomplete.idxmax()}: a landmark needs a name, an x and a y")
+    if (far := checked[["x", "y"]].abs().max(axis=1) > MAX_COORDINATE).any():
+        raise InputError(f"the landmark {names[far].iloc[0]!r} is past the limit of {MAX_COORDINATE:g} m")
     if names.duplicated().any():
         raise InputError(f"two landmarks are named {names[names.duplicated()].iloc[0]!r}")
     return checked.reset_index(drop=True)
@@ -48,7 +51,10 @@ def read_places(path: PathLike) -> "World":
             rows, regions = soma.places(documents(Path(path)))
             world = World(landmarks=landmark_table(rows), regions=regions)
         else:
-            world = World(landmarks=as_landmarks(read_table(Path(path), _REQUIRED, numeric=("x", "y"))))
+            table = read_table(Path(path), _REQUIRED, numeric=("x", "y"))
+            world = World(
+                landmarks=as_landmarks(table.assign(type=one_spelling(table["type"])) if "type" in table else table)
+            )
         if world.landmarks.empty:
             raise InputError("no landmarks: the file has no rows, or only regions")
         return world

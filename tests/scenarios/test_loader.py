@@ -42,6 +42,7 @@ def test_a_built_in_scenario_survives_saving(name, tmp_path):
         ("clock: {hours: [9, 17]}", "time of day"),
         ("world: {furniture: [[0, 0, 0, 1]]}", "no area"),
         ("- a list", "a scenario is a mapping"),
+        ("sensor:\n\trange: 3", "line 2: not valid YAML: .*not tabs"),
         ("world: [", "not valid YAML"),
         ("description: !!python/object/apply:os.getcwd []", "not valid YAML"),
         ("a: " + "[" * 100_000, "nesting"),
@@ -64,7 +65,7 @@ def test_the_schema_decides_types_so_yaml_1_1_surprises_nobody(read):
 
 
 def test_extends_merges_mappings_and_null_removes(read):
-    scenario = read("extends: office\npeople: {staff: {count: 3}, loitering: null}")
+    scenario = read("extends: Office\npeople: {staff: {count: 3}, loitering: null}")
     assert list(scenario.people) == ["staff", "wandering_visitor"]
     assert (scenario.people["staff"].count, scenario.people["staff"].home) == (3, "desk")
 

@@ -125,7 +125,15 @@ def test_landmarks_need_unique_names_and_positions(tmp_path):
     file = tmp_path / "landmarks.csv"
     file.write_text("Name;X;Y\n7;1,5;2\n")
     assert read_landmarks(file).to_numpy().tolist() == [["7", "7", 1.5, 2.0]]
+    file.write_text("name,type,x (cm),y (cm)\na,desk,150,0\nb,Desk,0,0\nc,desk,0,0\nd,,0,0\n")
+    assert read_landmarks(file)[["type", "x"]].to_numpy().tolist() == [
+        ["desk", 1.5],
+        ["desk", 0],
+        ["desk", 0],
+        ["d", 0],
+    ]
     for rows, message in [
+        ("a,1e30,2", "past the limit"),
         ("a,1,2\na,3,4", "two landmarks are named 'a'"),
         ("a,1,", "line 2"),
         ("", "no rows"),

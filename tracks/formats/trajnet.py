@@ -22,7 +22,7 @@ _ON_FRAME = 0.01  # of a frame; a pose this near counts as taken at it
 
 
 def recognises(path: Path) -> bool:
-    """A file whose first line is a scene or a pose, or a folder of them."""
+    """A file of scenes or poses, or a folder of them."""
     return bool(_files(path))
 
 
@@ -66,15 +66,15 @@ def write(dataset: Dataset, file: Path, *, fps: float | None = None) -> int:
 
 
 def _files(path: Path) -> list[Path]:
-    return [file for file in files_in(path, *SUFFIXES) if re.match(r'[\s\[{]*"(scene|track)"\s*:\s*\{', opening(file))]
+    return [file for file in files_in(path, *SUFFIXES) if re.search(r'\{\s*"(scene|track)"\s*:\s*\{', opening(file))]
 
 
 def _read_file(file: Path, fps: float | None) -> pd.DataFrame:
-    poses, rates = [], set()
+    poses, rates = [], set[float]()
     for line, document in documents(file):
         try:
             if (pose := document.get("track")) is None:
-                rates.add(float(document["scene"].get("fps") or USUAL_FPS))
+                rates |= {float(rate)} if (rate := document["scene"].get("fps")) else set()
                 continue
             x, y, person = pose["x"], pose["y"], pose["name"] if "name" in pose else pose["p"]
             position = (np.nan, np.nan) if x is None or y is None else (float(x), float(y))
