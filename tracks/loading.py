@@ -29,6 +29,7 @@ FORMATS = {  # tried in this order
     "thor": thor,
     "table": plain,
 }
+_NEAR = 50.0  # m
 _ALSO_CALLED = {"csv": "table", "parquet": "table", "ros1": "bag", "ros2": "bag", "lcas": "trajnet"}
 
 
@@ -74,6 +75,8 @@ def load(
                 refuse_absurd_speed(as_paths(dataset, Tracks))
     for other in filter(None, [world, None if landmarks is None else read_places(landmarks)]):
         dataset = replace(dataset, world=dataset.world.updated(other))
+    if unit not in (None, "m") and landmarks is not None:
+        _refuse_distant_landmarks(dataset, landmarks)
     return dataset
 
 
@@ -86,6 +89,16 @@ def call_with(function: Callable[..., Any], name: str, options: Mapping[str, Any
         if isinstance(value, float | int) and not 0 < value < math.inf:
             raise InputError(f"the option {key} must be above 0, not {value}")
     return function(*arguments, **given)
+
+
+def _refuse_distant_landmarks(dataset: Dataset, file: PathLike) -> None:
+    """Whoever has tracks in centimetres may well have landmarks in them too."""
+    marks, seen = dataset.world.landmarks[["x", "y"]], dataset.tracks[["x", "y"]]
+    if (away := (marks - marks.clip(seen.min(), seen.max(), axis=1)).abs().max(axis=1).median()) > _NEAR:
+        raise InputError(
+            f"{file}: most landmarks are {away:.0f} m or more from the tracks. --unit is for the tracks only: "
+            "give landmarks in metres, or under a header such as name,x (cm),y (cm)"
+        )
 
 
 def _read(path: Path, format: str | None, options: Mapping[str, Any]) -> Dataset:

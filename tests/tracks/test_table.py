@@ -256,3 +256,11 @@ def test_limits_of_size_are_checked_before_reading(tmp_path, monkeypatch):
         monkeypatch.setattr(f"passerby.tracks.table.{limit}", 1000)
         with pytest.raises(InputError, match="cells" if limit == "MAX_CELLS" else "GB"):
             load(tmp_path / "in.parquet")
+
+
+def test_landmarks_left_in_the_tracks_unit_are_refused(read, tmp_path):
+    (marks := tmp_path / "marks.csv").write_text("name,x,y\ndoor,0,100\ndesk,900,0\n")
+    with pytest.raises(InputError, match="--unit is for the tracks only"):
+        read(walk(100).to_csv(), unit="cm", landmarks=marks)
+    marks.write_text(marks.read_text().replace("x,y", "x (cm),y (cm)"))
+    assert read(walk(100).to_csv(), unit="cm", landmarks=marks).world.landmarks["x"].tolist() == [0, 9]

@@ -66,7 +66,7 @@ def _files(path: Path) -> Iterator[tuple[PurePosixPath, bytes]]:
     """The labelled CSV files, from the archives if there are any. Nothing is unpacked to disk."""
     archives = [file for file in (sorted(path.glob("*.zip")) or [path]) if file.suffix.lower() == ".zip"]
     for file in archives:
-        with zipfile.ZipFile(file) as archive:
+        with reading(None, RuntimeError, EOFError), zipfile.ZipFile(file) as archive:  # such as for a password
             if sum(entry.file_size for entry in archive.infolist()) > MAX_UNPACKED_BYTES:
                 raise InputError("the archive unpacks to more than the limit of 1 GiB")
             for entry in sorted(archive.namelist()):

@@ -105,7 +105,7 @@ def _merely_counted(table: pd.DataFrame, space: pd.Series, own: pd.Series) -> bo
 def _transforms(bag: Bag) -> tuple[Frames, str | None, Floats]:
     """The TF tree, with odometry where it lacks that link; the robot's frame; and the times of its odometry."""
     frames, odometry = Frames(), defaultdict[tuple[str, str], list[Sample]](list)
-    topics = {one.topic for one in bag.connections if kind_of(one) == "Odometry"}
+    topics = {one.topic for one in bag.connections if one.msgtype == "nav_msgs/msg/Odometry"}
     chosen = min(topics, key=lambda name: ("odom" not in name, len(name), name), default=None)
     wanted = [one for one in bag.connections if kind_of(one).lower() == "tfmessage" or one.topic == chosen]
     for connection, recorded, message in bag.messages(wanted):
