@@ -15,7 +15,7 @@ from passerby.experiments.statistics import mean_with_interval
 from passerby.experiments.track_baselines import CoordinateKMeans, last_motion, straight_ahead
 from passerby.experiments.track_truth import KnownTracks
 from passerby.qsr import BehaviourModel, Encoding
-from passerby.scenarios import generate_office
+from passerby.scenarios import Scenario, generate_office
 from passerby.sim import observe, simulate
 from passerby.tracks import Dataset, Tracks, as_paths
 
@@ -42,11 +42,11 @@ def split_in_time(known: KnownTracks) -> tuple[KnownTracks, KnownTracks]:
     return known[:cut], known[cut:]
 
 
-def cut_and_split(whole: Dataset, seed: int, through_sensor: bool) -> tuple[KnownTracks, KnownTracks]:
-    """Tracks cut as `fragments` or by `observe`: of the first four fifths of the people, and of the rest."""
+def cut_and_split(whole: Dataset, seed: int, robot: Scenario | None) -> tuple[KnownTracks, KnownTracks]:
+    """Tracks cut as `fragments` or by a `robot`: of the first four fifths of the people, and of the rest."""
     tracks = as_paths(whole, Tracks)
     early = tracks.ids[np.argsort(tracks.t[tracks.first], kind="stable")[: int(_TRAINING_SHARE * len(tracks))]]
-    known = KnownTracks.of(observe(whole, seed=seed) if through_sensor else fragments(whole, seed))
+    known = KnownTracks.of(observe(whole, robot, seed=seed) if robot else fragments(whole, seed))
     trains = known.truth["person"].isin(early).to_numpy()
     return known[trains], known[~trains]
 
@@ -55,10 +55,9 @@ def exit_study(
     whole: Dataset, *, seeds: int = 5, through_sensor: bool = False, progress: Progress = None
 ) -> pd.DataFrame:
     """How often each method names the true exit of a partial track, cut from whole recorded ones by `cut_and_split`."""
+    robot = Scenario() if through_sensor else None
     scores = [
-        Split(
-            *cut_and_split(whole, seed, through_sensor), seed, (DEFAULT, PAPER, K_MEANS, EM, AHEAD, CEILING), ()
-        ).scores
+        Split(*cut_and_split(whole, seed, robot), seed, (DEFAULT, PAPER, K_MEANS, EM, AHEAD, CEILING), ()).scores
         for seed in _counted(range(seeds), progress)
     ]
     table = pd.concat(scores)

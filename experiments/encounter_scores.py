@@ -7,7 +7,7 @@ import pandas as pd
 
 from passerby.experiments.encounter_baselines import ANGLE, FOREST, extrapolated_sides, metric_predictions
 from passerby.experiments.labelled import Labelled
-from passerby.qsr import EncounterClassifier
+from passerby.qsr import EncounterClassifier, Smoothing
 from passerby.qsr.hmm import STATES
 from passerby.qsr.sequences import state_sequences
 from passerby.qsr.sides import LEFT, NEITHER, passing_sides, until
@@ -25,14 +25,21 @@ def cross_validation(data: Labelled, seed: int, repeats: int = 1) -> Splits:
 
 
 def answers(
-    splits: Splits, fractions: Sequence[float] = (1.0,), seed: int = 0, *, forecasts: bool = False
+    splits: Splits,
+    fractions: Sequence[float] = (1.0,),
+    seed: int = 0,
+    *,
+    forecasts: bool = False,
+    methods: Sequence[str] = METHODS,
+    smoothing: Smoothing | None = None,
 ) -> pd.DataFrame:
-    """`task,method,seen,encounter,class,right,confidence`. No answer is a wrong one."""
+    """`task,method,seen,encounter,class,right,confidence`. No answer is a wrong one. `smoothing` is for `PAPER`."""
     parts: list[pd.DataFrame] = []
     for train, test in splits:
-        for method in METHODS:
+        for method in methods:
             if method in (DEFAULT, PAPER):
-                model = EncounterClassifier(preset=method).fit(train.encounters, train.labels)
+                model = EncounterClassifier(preset=method, smoothing=smoothing if method == PAPER else None)
+                model.fit(train.encounters, train.labels)
                 if forecasts and method == DEFAULT:
                     parts += _forecasts(model, train, test)
             for seen in fractions:

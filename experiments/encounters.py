@@ -59,23 +59,16 @@ def evaluate_encounters(
     progress: Callable[[float], None] | None = None,
 ) -> EncounterEvaluation:
     """Cross-validate; or train on `dataset` and score on the encounters of `test` whose class it has."""
-    everything, done = Labelled.of(dataset, classes, column, strict=test is None), progress or (lambda share: None)
-    data, tested = everything.sound(), everything
-    if test is not None:
-        tested = Labelled.of(test, classes, column, strict=False)
-        tested = tested[np.isin(tested.labels, data.labels)]
-        if not len(tested):
-            raise InputError(f"no test encounter has one of the classes {sorted(set(data.labels))}")
-
-    def splits(scored: Labelled, repeats: int) -> Splits:
-        return cross_validation(scored, seed, repeats) if test is None else [(data, scored)]
-
+    (data, tested), done = trained_and_tested(dataset, test, classes, column), progress or (lambda share: None)
     sound = tested.sound()
-    found = answers(splits(sound, 2 if len(data) < 500 else 1), FRACTIONS, seed, forecasts=True)
+
+    def splits(scored: Labelled) -> Splits:
+        return cross_validation(scored, seed) if test is None else [(data, scored)]
+
+    found = answers(held_out(data, seed) if test is None else splits(sound), FRACTIONS, seed, forecasts=True)
     done(0.4)
-    failures = len(sound) < len(tested)
-    with_failures = recalls(answers(splits(tested, 1), (0.3, 1.0), seed)) if failures else pd.DataFrame()
-    refused = rejection(islice(splits(sound, 1), 1))
+    with_failures = recalls(answers(splits(tested), (0.3, 1.0), seed)) if len(sound) < len(tested) else pd.DataFrame()
+    refused = rejection(islice(splits(sound), 1))
     done(0.6)
 
     two = Labelled.of(dataset, PAPER_CLASSES, strict=False).sound() if "label" in data.details else data
@@ -87,6 +80,26 @@ def evaluate_encounters(
     return EncounterEvaluation(
         test is not None, recalls(found), with_failures, calibration(found), refused, grid, policies, model
     )
+
+
+def trained_and_tested(
+    dataset: Dataset, test: Dataset | None, classes: Classes | None, column: str
+) -> tuple[Labelled, Labelled]:
+    """The encounters to learn from, without tracker failures; and those to score, with them."""
+    everything = Labelled.of(dataset, classes, column, strict=test is None)
+    data = everything.sound()
+    if test is None:
+        return data, everything
+    tested = Labelled.of(test, classes, column, strict=False)
+    tested = tested[np.isin(tested.labels, data.labels)]
+    if not len(tested):
+        raise InputError(f"no test encounter has one of the classes {sorted(set(data.labels))}")
+    return data, tested
+
+
+def held_out(data: Labelled, seed: int) -> Splits:
+    """The folds of the main scores, which are drawn twice where there are few encounters."""
+    return cross_validation(data, seed, 2 if len(data) < 500 else 1)
 
 
 def _policies(data: Labelled, seed: int) -> pd.DataFrame:

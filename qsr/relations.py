@@ -18,7 +18,7 @@ from passerby.tracks.arrays import Ints, offsets_of, ranges
 from passerby.tracks.cleaning import BOX_COLUMNS
 from passerby.tracks.dataset import Dataset, as_paths
 from passerby.tracks.errors import InputError
-from passerby.tracks.output import PathLike, _inert, staged
+from passerby.tracks.output import PathLike, inert, staged
 from passerby.tracks.paths import Encounters, Tracks, path_order
 from passerby.tracks.world import as_landmarks, landmark_table
 
@@ -72,7 +72,8 @@ def write_relations(parts: Iterable[pd.DataFrame], out: PathLike, *, force: bool
         for number, part in enumerate(parts):
             columns, quoting = {"t": pa.array(part["t"])}, "none"  # Arrow quotes either all text or none
             for name, column in part.drop(columns="t").items():
-                words = [str(word if name == "relation" else _inert(word)) for word in column.cat.categories.tolist()]
+                words = list(map(str, column.cat.categories.tolist()))
+                words = words if name == "relation" else inert(pd.DataFrame({name: words}))[name].tolist()
                 quoting = "needed" if set("".join(words)) & set(',"\r\n') else quoting
                 codes = column.cat.codes.to_numpy()
                 columns[name] = pa.array(words, pa.string()).take(pa.array(codes, mask=codes < 0))

@@ -1,0 +1,21 @@
+"""The studies that checks and sweeps run. Each turns its settings and a seed into named numbers."""
+
+from passerby.experiments.studies.exact import Papers, Sight
+from passerby.experiments.studies.of_encounters import Classification, Gaps, PaperProtocol
+from passerby.experiments.studies.of_tracks import Behaviours, Physics, Relations, TrackLengths, Transfer
+from passerby.experiments.studies.study import Measures, Study
+
+STUDIES: dict[str, type[Study]] = {
+    "papers": Papers,
+    "sight": Sight,
+    "physics": Physics,
+    "tracks": TrackLengths,
+    "relations": Relations,
+    "behaviours": Behaviours,
+    "transfer": Transfer,
+    "encounters": Classification,
+    "paper_protocol": PaperProtocol,
+    "compare": Gaps,
+}
+
+__all__ = ["STUDIES", "Measures", "Study"]

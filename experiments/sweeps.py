@@ -1,0 +1,116 @@
+"""A grid of settings by seeds, through one study, into one tidy table."""
+
+import hashlib
+import json
+import math
+from collections.abc import Callable
+from importlib.metadata import version
+from itertools import product
+from pathlib import Path
+from typing import Annotated, Any
+
+import pandas as pd
+from pydantic import Field
+
+from passerby.experiments.runs import Outcome, outcomes
+from passerby.experiments.studies import Study
+from passerby.experiments.studies.settings import Seeds, prepare, read_file, typed
+from passerby.scenarios.values import Section
+from passerby.tracks.errors import InputError, reading
+from passerby.tracks.output import PathLike, staged
+
+MAX_POINTS, MAX_RUNS = 10_000, 100_000
+
+
+class _File(Section):
+    study: str
+    settings: dict[str, Any] = {}  # noqa: RUF012  (pydantic copies each default)
+    grid: dict[str, Annotated[list[Any], Field(min_length=1)]] = {}  # noqa: RUF012
+    seeds: Seeds = [0]  # noqa: RUF012
+
+
+class Sweep:
+    """A YAML file with a `study`, its fixed `settings`, a `grid` of others, and `seeds`. All of it is checked at once.
+
+    `public` is the folder that `$PASSERBY_DATA` stands for.
+    """
+
+    def __init__(self, path: PathLike, *, public: PathLike | None = None) -> None:
+        self.path = Path(path)
+        file = read_file(_File, self.path)
+        self.study, self.settings, self.seeds = file.study, file.settings, file.seeds
+        with reading(path):
+            points = math.prod(map(len, file.grid.values()))
+            if points > MAX_POINTS or points * len(self.seeds) > MAX_RUNS:
+                raise InputError(f"the grid is past the limits of {MAX_POINTS:,} points and {MAX_RUNS:,} runs")
+            if both := [key for key in file.grid if key in file.settings]:
+                raise InputError(f"{both[0]} is both among the settings and in the grid")
+            self.grid = {key: _cells(key, values) for key, values in file.grid.items()}
+            self.studies = [
+                prepare(self.study, self.settings | dict(zip(file.grid, point, strict=True)), self.path.parent, public)
+                for point in product(*file.grid.values())
+            ]
+
+    def run(
+        self,
+        *,
+        workers: int | None = None,
+        scheduler: str | None = None,
+        journal: PathLike | None = None,
+        progress: Callable[[float], None] | None = None,
+    ) -> pd.DataFrame:
+        """A column for each key of the grid, then `seed,measure,value,error`; the same however it is run.
+
+        A run that its data do not allow has one row, with the `error`. `workers` is all the cores by default, and
+        `scheduler` a Dask cluster's address. Each finished run is kept in the folder `journal`, and is not run
+        again while its settings, its files and Passerby's version stay the same.
+        """
+        runs = [(point, seed) for seed in self.seeds for point in range(len(self.studies))]
+        stamps = _stamps(self.studies) if journal else []
+        kept = {run: Path(journal, f"{stamps[run[0]]}-{run[1]}.json") for run in runs} if journal else {}
+        found = {run: outcome for run, file in kept.items() if (outcome := _restored(file))}
+        left = [run for run in runs if run not in found]
+        for outcome in outcomes([(self.studies[point], seed) for point, seed in left], workers, scheduler):
+            found[left[outcome.number]] = outcome
+            if journal and not outcome.error:
+                with staged(kept[left[outcome.number]], force=True) as partial:
+                    partial.write_text(json.dumps(outcome.measures), "utf-8")
+            if progress:
+                progress(len(found) / len(runs))
+        if all(outcome.error for outcome in found.values()):
+            raise InputError(f"{self.path}: every run failed; the first because {found[runs[0]].error}")
+
+        points, rows = list(product(*self.grid.values())), list[tuple[Any, ...]]()
+        for (point, seed), (_, measures, error) in sorted(found.items()):
+            rows += [(*points[point], seed, *item, None) for item in measures.items() if not isinstance(item[1], str)]
+            rows += [(*points[point], seed, None, math.nan, error)] * bool(error)
+        table = pd.DataFrame(rows, columns=[*self.grid, "seed", "measure", "value", "error"])
+        return table.astype({"measure": "str", "error": "str"})
+
+
+def _cells(key: str, values: list[Any]) -> list[Any]:
+    """A key's values as the table has them: all numbers, or else all text."""
+    cells: list[Any] = typed(values)
+    if not all(isinstance(cell, int | float) for cell in cells):
+        cells = [v if isinstance(v, str) else json.dumps(typed(v), ensure_ascii=False).replace('"', "") for v in values]
+    if len(set(cells)) < len(cells):
+        raise InputError(f"grid.{key}: a value appears twice")
+    return cells
+
+
+def _stamps(studies: list[Study]) -> list[str]:
+    """For each study, a digest of all that its results depend on, but for the seed."""
+    states = {}
+    for path in {path for study in studies for path in study.files()}:
+        files = sorted(file for file in (path, *path.rglob("*")) if file.is_file())
+        states[path] = [(str(file), file.stat().st_size, file.stat().st_mtime_ns) for file in files]
+    release = version("passerby")
+    facts = ([release, type(s).__name__, s.model_dump_json(), *map(states.get, s.files())] for s in studies)
+    return [hashlib.sha256(json.dumps(fact).encode()).hexdigest()[:24] for fact in facts]
+
+
+def _restored(file: Path) -> Outcome | None:
+    try:
+        return Outcome(0, json.loads(file.read_bytes()))
+    except (FileNotFoundError, ValueError):  # not run yet, or cut short by a loss of power
+        return None

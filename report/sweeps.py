@@ -1,0 +1,105 @@
+"""A sweep's folder: its table, and a page of plots."""
+
+import math
+from collections.abc import Callable
+from pathlib import Path
+
+import pandas as pd
+
+from passerby.experiments.statistics import mean_with_interval
+from passerby.experiments.sweeps import Sweep
+from passerby.report.page import Page, report_page
+from passerby.report.sweep_figures import plot_sweep
+from passerby.tracks.output import PathLike, check_free, remove, staged, write_csv
+
+_LINES, _COLUMNS, _PANELS = 6, 3, 24  # at most
+_FINDINGS, _ROWS = 6, 200  # at most, on the page
+
+
+def write_sweep(
+    sweep: Sweep,
+    out: PathLike,
+    *,
+    workers: int | None = None,
+    scheduler: str | None = None,
+    command: str = "",
+    force: bool = False,
+    progress: Callable[[float], None] | None = None,
+) -> tuple[pd.DataFrame, list[str]]:
+    """Run a sweep into the folder `out`, with `results.csv` and `report.html`; return the table and the findings.
+
+    Finished runs wait in `OUT.partial`, so that the same call resumes after a kill.
+    """
+    check_free(out, force)
+    journal = Path(f"{Path(out).resolve()}.partial", "runs")
+    # Outside `staged`, which would answer a wrong address by removing the finished runs.
+    table = sweep.run(workers=workers, scheduler=scheduler, journal=journal, progress=progress)
+    settings = {"study": sweep.study, **sweep.settings, **sweep.grid, "seeds": sweep.seeds}
+    with staged(out, force=force, resumable=True) as folder:
+        with report_page(
+            f"Sweep: {sweep.path.stem}", folder / "page", command=command, settings=settings, force=True
+        ) as page:
+            add_sweep(page, table)
+        for leftover in set(folder.iterdir()) - {journal, folder / "page"}:
+            remove(leftover)
+        for file in (folder / "page").iterdir():
+            file.replace(folder / file.name)
+        remove(folder / "page")
+    remove(Path(out, journal.name))
+    return table, page.findings
+
+
+def add_sweep(page: Page, table: pd.DataFrame) -> None:
+    """The findings, plots and tables of what `Sweep.run` gave."""
+    keys = list(table.columns[: table.columns.get_loc("seed")])
+    varied, failed = [key for key in keys if table[key].nunique() > 1], table[table["error"].notna()]
+    means = mean_with_interval(table.dropna(subset="measure"), [*keys, "measure"])
+    runs, seeds = len(table[[*keys, "seed"]].drop_duplicates()), table["seed"].nunique()
+    page.findings.append(f"{runs:,} runs: {runs // seeds:,} settings by {seeds:,} seeds.")
+    if len(failed):
+        page.findings.append(f"{len(failed):,} of them failed; the first because {failed['error'].iloc[0]}.")
+    page.findings += _extremes(means.dropna(subset="mean"), varied)
+
+    write_csv(table, page.folder / "results.csv")
+    page.links("The tidy table, with a row for each setting, seed and measure:", {"results.csv": "results.csv"})
+    changing = means.groupby("measure", sort=False)["mean"].nunique().sort_values(key=lambda n: n < 2, kind="stable")
+    for number, along in enumerate([key for key in varied if table[key].dtype.kind in "if"] or varied[:1], 1):
+        _add_figure(page, f"sweep_{number}", table, list(changing.index[:_PANELS]), along, varied)
+    caption = "Means, with 95% intervals over the seeds."
+    if len(means) > _ROWS * 10:
+        write_csv(means, page.folder / "means.csv")
+        page.links(caption, {"means.csv": "means.csv"})
+    elif keys and len(means):
+        shown = means.astype(dict.fromkeys(keys, str))  # a setting such as 0.005 is not to be rounded
+        page.scores("means", caption, shown, keys, "measure")
+    else:
+        page.table("means", caption, means)
+    if len(failed):
+        listed = failed[[*keys, "seed", "error"]].head(_ROWS).astype(str)
+        page.table("failed", f"The runs that failed, up to {_ROWS}. The means leave them out.", listed)
+
+
+def _extremes(means: pd.DataFrame, varied: list[str]) -> list[str]:
+    """Where the measures that vary most, for their size, are least and greatest."""
+    groups = means.groupby("measure", sort=False)["mean"]
+    swing = ((groups.max() - groups.min()) / groups.apply(lambda own: own.abs().max())).loc[lambda share: share > 0]
+
+    def at(row: int) -> str:
+        return f"{means['mean'][row]:.3g} ({', '.join(f'{key} = {means[key][row]}' for key in varied)})"
+
+    least, greatest = groups.idxmin(), groups.idxmax()
+    return [f"{name}: from {at(least[name])} to {at(greatest[name])}." for name in swing.nlargest(_FINDINGS).index]
+
+
+def _add_figure(page: Page, name: str, table: pd.DataFrame, measures: list[str], along: str, varied: list[str]) -> None:
+    lines, averaged = list[str](), list[str]()
+    for key in sorted(set(varied) - {along}, key=lambda key: (table[key].dtype.kind in "if", varied.index(key))):
+        (lines if table[[*lines, key]].nunique().prod() <= _LINES else averaged).append(key)
+    caption = f"Against {along}, with 95% intervals over the seeds."
+    caption += f" Averaged over {', '.join(averaged)}." * bool(averaged)
+    rows = math.ceil(len(measures) / _COLUMNS)
+    with page.figure(name, caption, 2.3 * rows + 0.4) as figure:
+        for place, measure in enumerate(measures, 1):
+            plot_sweep(figure.add_subplot(rows, min(_COLUMNS, len(measures)), place), table, measure, along, lines)
+        if lines:
+            figure.legend(*figure.axes[0].get_legend_handles_labels(), loc="outside upper center", ncols=_COLUMNS)
