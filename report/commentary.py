@@ -1,6 +1,5 @@
 """The stories of an excerpt, told by the models given or by ones that have not seen what they judge."""
 
-from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
@@ -35,13 +34,13 @@ def on_tracks(excerpt: Excerpt, model: BehaviourModel | None, fit: bool) -> tupl
     stories, window = blank_stories(excerpt.tracks[shown]), excerpt.clips.ravel()[[0, -1]]
     if model is not None:
         judges, source = [(shown, model.for_landmarks(landmarks))], "Behaviours are from the model that was given."
-    elif judges := list(_behaviour_models(excerpt, shown)) if fit and len(shown) else []:
+    elif judges := _behaviour_models(excerpt, shown) if fit and len(shown) else []:
         source = (
             f"Behaviours were learned for this page from {min(len(one.labels_) for _, one in judges):,} tracks of "
             "these data, never from the track that is judged."
         )
     else:
-        source = f"No behaviour model was given{', and these data have too few tracks to learn one' * fit}."
+        source = f"No behaviour model was given{', and these data have too little to learn one from' * fit}."
         if len(landmarks) and len(shown):
             tell_episodes(stories, excerpt.tracks[shown], Encoder(landmarks))
     for rows, judge in judges:
@@ -76,7 +75,7 @@ def on_encounters(
                 "Classes were learned for this page from these data's labels, never from the encounter that is judged."
             )
         elif fit:
-            source = "No encounter model was given, and these data have too few labels to learn one."
+            source = "No encounter model was given, and these data have too few labels to learn one from."
     for rows, judge in judges:
         smoothing = PRESETS["default"] if judge is None else judge.smoothing_
         tell_encounters([stories[n] for n in shown.searchsorted(rows)], encounters[rows], smoothing, judge)
@@ -84,25 +83,28 @@ def on_encounters(
     return Commentary(stories, source), encounters[shown]
 
 
-def _behaviour_models(excerpt: Excerpt, shown: Ints) -> Iterator[tuple[Ints, BehaviourModel]]:
+def _behaviour_models(excerpt: Excerpt, shown: Ints) -> list[tuple[Ints, BehaviourModel]]:
     """One model if most tracks are outside the window; otherwise one for its earlier and one for its later half."""
     tracks, landmarks = excerpt.tracks, excerpt.dataset.world.landmarks
     usable = tracks.displacement() >= 1.0
     halves = 1 if usable[shown].sum() <= usable.sum() / 3 else 2
     folds = np.array_split(shown[np.argsort(tracks.t[tracks.first[shown]])], halves)
     training = [_nearest(tracks, usable, fold, _MOST_TRACKS) for fold in folds]
-    for fold, rows in zip(folds, training, strict=True) if min(map(len, training)) >= _LEAST_TRACKS else ():
-        model = BehaviourModel(landmarks).fit(tracks[rows])
-        landmarks = model.landmarks_  # proposed only once
-        yield fold, model
+    if min(map(len, training)) >= _LEAST_TRACKS:
+        with suppress(InputError):  # the tracks are too brief, or all alike
+            first = BehaviourModel(landmarks).fit(tracks[training[0]])
+            others = [BehaviourModel(first.landmarks_).fit(tracks[rows]) for rows in training[1:]]
+            return list(zip(folds, [first, *others], strict=True))
+    return []
 
 
 def _classifiers(encounters: Encounters, table: pd.DataFrame, shown: Ints) -> list[tuple[Ints, EncounterClassifier]]:
-    """One for every second encounter and one for the others, since a window may hold all of a class."""
+    """One for every second encounter of each class and one for the others, since a window may hold all of a class."""
     if "label" not in table:
         return []
     labels, found = encounter_classes(table).to_numpy(object), []
-    for fold in (shown[::2], shown[1::2])[: len(shown)]:
+    by_class = shown[np.argsort(pd.factorize(labels[shown])[0], kind="stable")]
+    for fold in (by_class[::2], by_class[1::2])[: len(shown)]:
         classes = [
             _nearest(encounters, labels == name, fold, _MOST_OF_A_CLASS) for name in pd.Series(labels).dropna().unique()
         ]

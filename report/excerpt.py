@@ -21,7 +21,8 @@ _WALKS, _STROLLS = 0.1, 0.2  # m/s above which a true path moves, and a seen one
 _LONG = 10.0  # s; a longer track may be of someone who mostly stands
 _MARGIN = 2.0  # s shown before and after each movement
 _PAUSE = 0.5  # s shown before and after an encounter that was recorded apart
-_APART = 3600.0  # s of such encounters by default, which cost little
+_DEFAULT, _APART = 600.0, 3600.0  # s that play by default; and of such encounters, which cost little
+_CROWD = 500  # moving tracks that a default window is to hold at most, on average
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,7 +38,7 @@ class Excerpt:
     @classmethod
     def of(cls, dataset: Dataset, start: float | None, end: float | None, seconds: float | None = None) -> Self:
         """From `start` to `end`. Without both, `seconds` of movement from or up to the one, or where most was seen."""
-        if any(np.isnan(limit) for limit in (start, end) if limit is not None):
+        if not all(np.isfinite(limit) for limit in (start, end) if limit is not None):
             raise InputError("the start and the end must be numbers of seconds")
         if start is not None and end is not None and start >= end:
             raise InputError(f"the start, {start:g} s, must come before the end, {end:g} s")
@@ -48,23 +49,22 @@ class Excerpt:
             tracks = Tracks(own.ids, own.offsets, own.t, own.xy[:, :2])
         else:
             tracks = as_paths(dataset, Tracks)
-        seconds = seconds or (_APART if apart else 600.0)
-        seen = spans(tracks) + np.array([-_PAUSE, _PAUSE]) if apart else _padded(_seen_moving(tracks))
-        window = _window(tracks, seen, start, end, seconds, apart)
+        seen = spans(tracks) + np.array([-_PAUSE, _PAUSE]) if apart else _seen_moving(tracks)
+        asked = np.array([-np.inf if start is None else start, np.inf if end is None else end])
+        seconds = seconds or (_APART if apart else _default_seconds(tracks, seen))
+        window = _narrowed(asked, seen, seconds, None if apart else own or tracks)
         logs = {name: _rows(dataset, name, window) for name in ("robot", "truth") if name in dataset and not apart}
-        if apart:
-            clips = _within(seen, window)
-        else:
-            times = np.concatenate([spans(tracks).ravel(), *(log["t"] for log in logs.values())])
-            window = np.array([max(window[0], times.min(initial=np.inf)), min(window[1], times.max(initial=-np.inf))])
-            moves = _padded(np.concatenate([spans(own or tracks[:0]), *map(_movements, logs.values())]))
-            clips = _within(_merged(np.concatenate([seen, moves])), window)
-            if window[1] - window[0] <= _WHOLE or (not len(clips) and start is None and end is None):
-                clips = _within(np.array([[window[0], window[0] + _WHOLE]]), window)
+        moves = [] if apart else [_padded(np.concatenate([spans(own or tracks[:0]), *map(_movements, logs.values())]))]
+        times = np.concatenate([(seen if apart else spans(tracks)).ravel(), *(log["t"] for log in logs.values())])
+        held = np.array([max(window[0], times.min(initial=np.inf)), min(window[1], times.max(initial=-np.inf))])
+        clips = _within(seen if apart else _merged(np.concatenate([seen, *moves])), held)
+        is_short = window is asked and held[1] - held[0] <= _WHOLE
+        if not apart and (is_short or (not len(clips) and start is None and end is None)):
+            clips = _within(np.array([[held[0], held[0] + _WHOLE]]), held)
+        elif len(clips) and not is_short and (start is None or end is None):
+            clips = _first(clips, seconds) if end is None else _last(clips, seconds)
         if not len(clips):
             raise nothing_to_show(tracks)
-        if (start is None or end is None) and np.ptp(clips) > _WHOLE:
-            clips = _first(clips, seconds) if end is None else _last(clips, seconds)
         if (hours := np.diff(clips).sum() / 3600) > _MOST_HOURS:
             raise InputError(f"that window has {hours:.1f} hours of movement, and the limit is {_MOST_HOURS}")
         return cls(replace(dataset, tables={**dataset.tables, **logs}), tracks, own, clips, apart)
@@ -92,25 +92,31 @@ def _end_to_end(encounters: Encounters) -> Encounters:
     return replace(encounters, t=encounters.t + shift.repeat(encounters.lengths))
 
 
-def _window(
-    tracks: Tracks, seen: Floats, start: float | None, end: float | None, seconds: float, apart: bool
-) -> Floats:
-    """A missing limit is where the tracks alone have moved for long enough, so that little of a long log is read."""
-    window = np.array([-np.inf if start is None else start, np.inf if end is None else end])
-    seen = _within(seen, window)
-    if (start is not None and end is not None) or np.diff(seen).sum() <= seconds or np.ptp(seen) <= _WHOLE:
+def _default_seconds(tracks: Tracks, seen: Floats) -> float:
+    """Less in a crowd, since the page's size goes by the tracks."""
+    rate = (tracks.displacement() >= MOVES).sum() / max(np.diff(seen).sum(), 1.0)
+    return float(max(_CROWD / rate, 60.0)) if rate * _DEFAULT > _CROWD else _DEFAULT
+
+
+def _narrowed(window: Floats, seen: Floats, seconds: float, paths: Paths | None) -> Floats:
+    """A missing limit is where the tracks alone have moved for long enough, so that little of a long log is read.
+
+    With neither limit, it begins where these `paths` are busiest.
+    """
+    (start, end), seen = window, _within(seen, window)
+    if np.isfinite(window).all() or np.diff(seen).sum() <= seconds or np.ptp(seen) <= _WHOLE:
         return window
-    if end is not None:
+    if np.isfinite(end):
         return np.array([_last(seen, seconds)[0, 0], end])
-    if start is None and not apart:
-        window[0] = min(_busiest(tracks, seconds), _last(seen, seconds)[0, 0])
-    return np.array([window[0], _first(_within(seen, window), seconds)[-1, 1]])
+    if paths and not np.isfinite(start):
+        start = min(_busiest(paths, seconds), _last(seen, seconds)[0, 0])
+    return np.array([start, _first(_within(seen, np.array([start, end])), seconds)[-1, 1]])
 
 
-def _busiest(tracks: Tracks, seconds: float) -> float:
-    """The start of the `seconds` in which the tracks cover most ground."""
-    order = np.argsort(tracks.t[tracks.first])
-    starts, ground = tracks.t[tracks.first][order], np.append(0, tracks.displacement()[order].cumsum())
+def _busiest(paths: Paths, seconds: float) -> float:
+    """The start of the `seconds` in which the paths cover most ground."""
+    order = np.argsort(paths.t[paths.first])
+    starts, ground = paths.t[paths.first][order], np.append(0, paths.displacement()[order].cumsum())
     return float(starts[(ground[starts.searchsorted(starts + seconds)] - ground[:-1]).argmax()] - _MARGIN)
 
 
@@ -120,7 +126,8 @@ def _seen_moving(tracks: Tracks) -> Floats:
     frames = tracks[is_long].resample(1.0, 1.0)
     moves = (norm(np.diff(frames.xy, axis=0)) > _STROLLS * np.diff(frames.t)) & ~changes(owners(frames.lengths))[1:]
     short = spans(tracks)[~is_long & (tracks.displacement() >= MOVES)]
-    return np.concatenate([short, np.c_[frames.t[:-1], frames.t[1:]][moves]])
+    stretches = _padded(np.concatenate([short, np.c_[frames.t[:-1], frames.t[1:]][moves]]))
+    return _within(stretches, np.array([tracks.t.min(initial=np.inf), tracks.t.max(initial=-np.inf)]))
 
 
 def _rows(dataset: Dataset, name: str, window: Floats) -> pd.DataFrame:

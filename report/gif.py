@@ -41,7 +41,7 @@ def write_gif(scene: Scene, out: Path, title: str, speed: float | None) -> None:
         frames = _frames(drawing, scene, f"{title}, at {speed:g}\N{MULTIPLICATION SIGN}", _FRAME * speed)
         palette = _palette()
         first, *rest = (frame.quantize(palette=palette, dither=Image.Dither.NONE) for frame in frames)
-    first.save(out, format="GIF", save_all=True, append_images=rest, duration=1000 * _FRAME, loop=0, optimize=False)
+    first.save(out, format="GIF", save_all=True, append_images=rest, duration=1000 * _FRAME, loop=0)
 
 
 def _palette() -> Image.Image:

@@ -126,7 +126,7 @@ class MapView {
 
   drawLandmarks(goal) {
     const { context } = this, taken = [];
-    context.textAlign = "center";
+    Object.assign(context, { textAlign: "center", strokeStyle: `${COLOURS.floor}b0`, lineWidth: 3 });
     for (const [name, x, y] of this.scene.landmarks.toSorted((a, b) => (b[0] === goal) - (a[0] === goal))) {
       const [across, down] = this.toScreen([x, y]), size = name === goal ? 4 : 2;
       context.font = name === goal ? "bold 13px system-ui, sans-serif" : "11px system-ui, sans-serif";
@@ -135,6 +135,7 @@ class MapView {
       const half = context.measureText(name).width / 2 + 2;
       if (taken.some((other) => Math.abs(other.across - across) < other.half + half && Math.abs(other.down - down) < 12)) continue;
       taken.push({ across, down, half });
+      context.strokeText(name, across, down - 10);
       context.fillText(name, across, down - 10);
     }
   }

@@ -43,18 +43,18 @@ function timeline(story, t) {
 }
 
 function drawStory(panel, story, t) {
-  if (!story) return panel.replaceChildren(element("h2", {}, "Click on a track to see what is known of it."));
+  if (!story) return panel.replaceChildren(element("h2", {}, "There is no moving track to follow."));
   const words = WORDS[story.kind], moment = story.moments[latest(story.moments, t, (one) => one.t)];
   const states = story.states.slice(0, latest(story.states, t, ([time]) => time) + 1).slice(-MOST_STATES);
   const facts = Object.entries(story.facts).map(([name, value]) => [name, element("span", {}, value)]);
   const status = t < story.start ? "not yet begun" : t > story.end ? "ended" : `${(t - story.start).toFixed(1)} s`;
-  const verdict = moment?.verdict ?? (story.moments.length ? "Too early to judge" : "Not judged");
+  const verdict = element("p", { className: "verdict" }, moment?.verdict ?? "Too early to judge", element("small", {}, moment?.note ?? ""));
   const section = (shown, heading, parts) => (shown ? [element("h3", {}, heading), ...parts()] : []);
   // Before the first verdict its bars stand empty, so that nothing below them jumps.
   const bars = moment ?? { chances: story.moments[0]?.chances.map(() => ["\u2013", 0]) };
   panel.replaceChildren(
     element("h2", {}, `${story.kind} ${story.name} \u00b7 ${status}`),
-    element("p", { className: "verdict" }, verdict, element("small", {}, moment?.note ?? "")),
+    ...(story.moments.length ? [verdict] : []),
     ...section(story.moments.length, words.chances, () => [chances(bars, story.kind === "track" ? COLOURS.area : COLOURS.seen)]),
     ...section(story.lanes.length, words.lanes, () => timeline(story, t)),
     ...section(states.length, "QTC states", () =>

@@ -113,7 +113,8 @@ class Scene:
 
 def _of_paths(paths: Tracks | Encounters, window: Floats, first_story: int) -> list[Trace]:
     story = owners(paths.lengths) + first_story
-    begins = changes(story) | (np.diff(paths.t, prepend=0.0) > MAX_GAP)
+    steps = np.diff(paths.t, prepend=0.0)
+    begins = changes(story) | (steps > max(MAX_GAP, 2 * np.median(np.append(steps[~changes(story)], 0))))
     return [Trace(paths.t[rows], paths.xy[rows], int(story[rows[0]])) for rows in _pieces(paths.t, begins, window)]
 
 

@@ -37,6 +37,10 @@ def test_from_an_office_to_predictions_and_a_report(run):
     scores = run("behaviours evaluate office --out report --json")["methods"]
     assert scores["default"]["occupancy F1"]["mean"] > scores["default"]["occupancy F1, by chance"]["high"]
     assert Path("report/report.html").read_text().count("<img") == 5
+    shown = run("view office --behaviours m --no-fit --start 36000 --end 36300 --out replay.html --json")
+    assert 36000 <= shown["start"] < shown["end"] <= 36300
+    assert shown["models"][0] == "Behaviours are from the model that was given."
+    assert "<dt>seed</dt><dd>0</dd>" in Path("report/report.html").read_text()
     assert run("encounters find office --truth --out met --json")["encounters"] > 10
 
 
@@ -90,6 +94,8 @@ def test_the_same_commands_run_on_real_data(run, real_data):
         ("relations one.csv --calculus qtcc --out out", "did you mean 'qtc_c'"),
         ("relations one.csv --calculus qdc --out wrong.csv", "wrong.csv exists; replace it with --force"),
         ("relations one.csv --calculus qdc --out one.csv --force", "would replace the input"),
+        ("view one.csv --out out", "must end in .html or .gif"),
+        ("view one.csv --encounters wrong.csv --out out.html", "wrong.csv: not a Passerby model"),
         ("import one.csv --out wrong.csv/out", "wrong.csv"),
     ],
 )

@@ -1,0 +1,197 @@
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+import shapely
+from hypothesis import given
+from hypothesis import strategies as st
+from PIL import Image
+
+from passerby.qsr import BehaviourModel, EncounterClassifier
+from passerby.qsr.qtc import QTC_C
+from passerby.qsr.sequences import state_sequences
+from passerby.report import write_replay
+from passerby.report.excerpt import Excerpt
+from passerby.report.scene import Scene
+from passerby.tracks import Dataset, Encounters, InputError, Tracks, as_paths, load
+
+TEN = 36000.0  # on the first Monday
+
+
+def walks(starts, seconds=5.0):
+    t = np.linspace(0, seconds, 11)
+    track = np.arange(len(starts)).repeat(len(t))
+    table = {"track": track, "t": np.add.outer(starts, t).ravel(), "x": np.tile(t, len(starts)), "y": 0.0}
+    return Dataset({"tracks": pd.DataFrame(table)})
+
+
+def scene_of(data, start=None, end=None, behaviours=None, encounters=None, fit=False):
+    return Scene.of(Excerpt.of(data, start, end), behaviours, encounters, fit)
+
+
+def test_idle_time_is_cut_but_not_from_a_short_window():
+    assert Excerpt.of(walks([0, 6, 1000]), None, None).clips.tolist() == [[0, 13], [998, 1005]]
+    assert Excerpt.of(walks([0, 100]), None, None, 40).clips.tolist() == [[0, 105]]
+
+
+def test_the_default_window_is_where_most_was_seen():
+    data = walks([*range(0, 50_000, 1000), *range(60_000, 60_600, 5), *range(70_000, 90_000, 1000)])
+    assert Excerpt.of(data, None, None).clips.tolist() == [[59_998, 60_598]]
+
+
+def test_a_default_window_keeps_to_its_seconds_and_is_shorter_in_a_crowd():
+    assert np.diff(Excerpt.of(walks(range(0, 9000, 20)), None, None, 40).clips).sum() == pytest.approx(40)
+    assert np.diff(Excerpt.of(walks(np.arange(0, 1000, 0.25)), None, None).clips).sum() == pytest.approx(125, abs=2)
+
+
+def test_tracks_that_are_all_alike_play_without_a_model():
+    assert "too little to learn" in scene_of(walks(range(0, 500, 5)), fit=True).sources[0]
+
+
+@given(st.lists(st.integers(0, 5000), min_size=1, max_size=30), st.integers(-100, 5100), st.sampled_from("<>="))
+def test_a_window_plays_the_movement_in_it_and_no_more_than_was_asked(starts, t, side):
+    start, end = {">": (t, None), "<": (None, t), "=": (t, t + 900)}[side]
+    low, high = -np.inf if start is None else start, np.inf if end is None else end
+    moving = np.array([time for first in starts for time in first + np.arange(0.5, 5) if low < time < high])
+    try:
+        clips = Excerpt.of(walks(starts), start, end, 30).clips
+    except InputError:
+        assert not len(moving)
+        return
+    assert (np.diff(clips.ravel()) > 0).all()
+    assert low <= clips.min() < clips.max() <= high
+    played = clips.ravel().searchsorted(moving) % 2 == 1
+    if side == "=" or np.diff(clips).sum() != pytest.approx(30):
+        assert played.all()
+        assert side == "=" or np.diff(clips).sum() < 30 or len(clips) == 1
+        assert side == "=" or np.diff(clips).sum() <= 180
+    else:
+        assert played[moving < clips.max() if side == ">" else moving > clips.min()].all()
+
+
+def test_the_people_are_where_the_truth_has_them_even_in_a_long_rest(office, tmp_path):
+    office.save(tmp_path / "office")
+    scene, t = scene_of(Dataset.open(tmp_path / "office"), TEN, TEN + 60), TEN + 30
+    drawn = [[np.interp(t, p.t, axis) for axis in p.at.T] for p in scene.people if p.t[0] <= t <= p.t[-1]]
+    true = [
+        [np.interp(t, rows["t"], rows[axis]) for axis in "xy"]
+        for _, rows in office.truth.groupby("person")
+        if rows["t"].iloc[0] <= t and not rows[rows["t"] <= t]["leaves"].iloc[-1]
+    ]
+    assert len(true) > 10
+    np.testing.assert_allclose(drawn, true, atol=0.01)
+
+
+def test_each_verdict_is_the_models_own_on_the_track_so_far(office, behaviours):
+    scene, tracks = scene_of(office, TEN, TEN + 900, behaviours), as_paths(office, Tracks)
+    story = max((one for one in scene.stories if one.kind == "track"), key=lambda one: len(one.moments))
+    track = tracks[tracks.ids == int(story.name)]
+    assert {name for name, _ in story.lanes} == set(behaviours.judge_.encoder.episodes(track)["object"])
+    for moment in story.moments[1], story.moments[-1]:
+        part = track.cut(np.array([0]), np.array([(track.t <= moment.t).sum()]))
+        said = behaviours.classify(part).iloc[0]
+        assert moment.verdict == behaviours.descriptions_[said["behaviour"]]
+        assert moment.chances[0] == (said["destination"], pytest.approx(said["probability"]))
+        drawn = shapely.union_all([shapely.Polygon(ring) for ring in moment.area[1] if len(ring) > 3])
+        area = behaviours.target_areas(part)[0].area()
+        assert (drawn & area).area > 0.8 * drawn.area > 0
+
+
+def test_an_encounter_has_the_models_states_and_probabilities(corridor, classifier):
+    story = next(one for one in scene_of(corridor, 32400, 32460, None, classifier).stories if one.kind == "encounter")
+    first = as_paths(corridor, Encounters)[0]
+    assert [state for _, state in story.states] == [
+        QTC_C.labels[state] for state in state_sequences(first, classifier.smoothing_)[0]
+    ]
+    chances = classifier.predict_proba(first, ongoing=True)[0]
+    assert dict(story.moments[-1].chances) == pytest.approx(dict(zip(classifier.classes_, chances, strict=True)))
+    assert story.facts["label"] == corridor.encounters["label"].iloc[0]
+
+
+def test_no_model_judges_what_it_learned_from(corridor, monkeypatch):
+    judged = {Tracks: set(), Encounters: set()}
+
+    def watch(kind, method):
+        fit, judge = kind.fit, getattr(kind, method)
+
+        def fitting(self, paths, *rest):
+            self.learned = set(paths.ids)
+            return fit(self, paths, *rest)
+
+        def judging(self, paths, **how):
+            assert not self.learned & set(paths.ids)
+            judged[type(paths)] |= set(paths.ids)
+            return judge(self, paths, **how)
+
+        monkeypatch.setattr(kind, "fit", fitting)
+        monkeypatch.setattr(kind, method, judging)
+
+    watch(BehaviourModel, "classify")
+    watch(EncounterClassifier, "predict_proba")
+    scene = scene_of(corridor, 0, 3.5 * 86400, fit=True)
+    assert len(judged[Tracks]) + len(judged[Encounters]) > 0.95 * len(scene.stories) > 200
+    assert all("learned for this page" in source for source in scene.sources)
+
+
+def test_encounters_recorded_apart_are_laid_end_to_end_each_in_its_own_place(staged):
+    table = staged.encounters.query("encounter < 4")
+    table = table.assign(t=table["t"] - table.groupby("encounter")["t"].transform("min"))
+    table.loc[table["encounter"] == 2, ["human_x", "robot_x"]] += 100
+    scene = scene_of(Dataset.from_table(table), fit=True)
+    assert [clip.box[0] > 50 for clip in scene.clips] == [False, False, True, False]
+    assert all(c.start < s.start < s.end < c.end for c, s in zip(scene.clips, scene.stories, strict=True))
+    assert scene.sources == ["No encounter model was given, and these data have too few labels to learn one from."]
+    assert scene_of(Dataset.from_table(table), scene.stories[1].end + 0.2).clips[1].box[0] > 50
+
+
+@pytest.mark.parametrize("suffix", ["html", "gif"])
+@pytest.mark.parametrize("left_out", [(), ("tracks", "labels"), ("tracks", "labels", "truth")])
+def test_an_episode_is_written_however_little_was_seen(episode, tmp_path, left_out, suffix):
+    tables = {name: table[:0] if name in left_out else table for name, table in episode.tables.items()}
+    shown = write_replay(replace(episode, tables=tables), tmp_path / f"a.{suffix}", speed=200)
+    assert shown["seconds"] == pytest.approx(60, abs=0.1)
+    assert bool(shown["tracks"]) != bool(left_out)
+
+
+def test_a_gif_shows_the_view_cut_by_walls_and_a_person_who_moves(episode, tmp_path):
+    write_replay(episode, tmp_path / "a.gif", end=32408, speed=10, title="$\\oops$")
+    with Image.open(tmp_path / "a.gif") as gif:
+        first = np.asarray(gif.convert("RGB"), dtype=int)
+        gif.seek(gif.n_frames - 1)
+        assert gif.n_frames > 3
+        assert (first != np.asarray(gif.convert("RGB"))).any()
+    lit = np.abs(first - [0xFD, 0xE9, 0xC4]).max(axis=2) < 8
+    dark = np.flatnonzero((first.max(axis=2) < 120).sum(axis=0) > 300)  # the hall's two ends
+    sector = shapely.Polygon([(0.6, 1), *((0.6 + 7 * np.cos(a), 1 + 7 * np.sin(a)) for a in np.linspace(-1, 1))])
+    shadow = shapely.Polygon([(3, 0.6), (3, 1.6), (12.6, 4), (12.6, -1)])
+    expected = ((sector & shapely.box(0, 0, 12, 6)) - shadow).area
+    assert lit.sum() * (12 / np.ptp(dark)) ** 2 == pytest.approx(expected, rel=0.06)
+
+
+@pytest.mark.parametrize(
+    ("name", "options", "message"),
+    [
+        ("a.mp4", {}, "must end in .html or .gif"),
+        ("a.html", {"start": 5, "end": 5}, "must come before the end"),
+        ("a.html", {"start": np.nan}, "numbers of seconds"),
+        ("a.html", {"start": 1e6}, "nothing moves at that time; the tracks run from 0 to 30005 s"),
+        ("a.html", {"start": 20_000, "end": 20_010}, "nothing moves at that time"),
+        ("a.html", {"start": 0, "end": 1e9}, "hours of movement, and the limit is 4"),
+        ("a.html", {"speed": 0}, "the speed must be"),
+        ("a.gif", {"start": 0, "end": 200, "speed": 1}, "would last 200 s, and the limit is 80"),
+    ],
+)
+def test_a_bad_request_gets_a_message_and_leaves_no_file(tmp_path, name, options, message):
+    data = walks([*range(0, 15_000, 10), 30_000], 10.0) if "limit" in message else walks([0, 30_000])
+    with pytest.raises(InputError, match=message):
+        write_replay(data, tmp_path / name, fit=False, **options)
+    assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize(("name", "kind"), [("lincoln", "encounters"), ("edinburgh", "tracks")])
+def test_real_data_get_verdicts_in_a_small_page(real_data, tmp_path, name, kind):
+    shown = write_replay(load(real_data / name), tmp_path / "a.html")
+    assert shown[kind] > 50
+    assert "learned for this page" in shown["models"][0]
+    assert (tmp_path / "a.html").stat().st_size < 1e6
