@@ -99,14 +99,15 @@ def add_sensor_study(page: Page, table: pd.DataFrame) -> None:
         axes = figure.subplots(len(measures), len(settings), sharex="col", sharey="row", squeeze=False)
         for (row, column), ax in np.ndenumerate(axes):
             rows = table[(table["measure"] == measures[row]) & (table["setting"] == settings[column])]
-            plot_curves(ax, rows, "at", shares=True)
+            plot_curves(ax, rows, "at", shares=_are_shares(rows))
             ax.set(xlabel=_SETTINGS.get(settings[column], settings[column]), ylabel=measures[row])
             ax.set_xticks(rows["at"].unique())
             ax.label_outer()
         lines = {line.get_label(): line for ax in axes.flat for line in ax.lines}
         figure.legend(lines.values(), lines, loc="outside upper center", ncols=5)
     by_measure = pd.concat(rows for _, rows in table.groupby("measure", sort=False))
-    page.scores("sensors", _OVER_SEEDS, by_measure, ["measure", "setting", "at"], "method", shares=True)
+    by_measure["at"] = by_measure["at"].map("{:g}".format)
+    page.scores("sensors", _OVER_SEEDS, by_measure, ["measure", "setting", "at"], "method", shares=_are_shares(table))
 
 
 def add_method_study(page: Page, table: pd.DataFrame) -> None:
@@ -120,9 +121,14 @@ def add_method_study(page: Page, table: pd.DataFrame) -> None:
     with page.figure("scores", _OVER_SEEDS, 0.3 * sum(heights) + 0.4, 8) as figure:
         axes = figure.subplots(len(ranked), squeeze=False, height_ratios=heights)
         for ax, (measure, rows) in zip(axes.flat, ranked.items(), strict=True):
-            plot_scores(ax, rows, shares=True)
+            plot_scores(ax, rows, shares=_are_shares(rows))
             ax.set(xlabel=measure)
-    page.scores("scores", _OVER_SEEDS, table, ["method"], "measure", shares=True)
+    page.scores("scores", _OVER_SEEDS, table, ["method"], "measure", shares=_are_shares(table))
+
+
+def _are_shares(scores: pd.DataFrame) -> bool:
+    """An agreement is adjusted for chance, so it may be below zero."""
+    return not scores["measure"].str.startswith("agreement").any()
 
 
 def _findings(result: BehaviourEvaluation) -> list[str]:

@@ -85,7 +85,7 @@ def _draw(
     texts = {node: ax.text(*positions[node], literal(labels[node]), zorder=3, bbox=box, **style) for node in graph}
     for (a, b), look in arrows.items():
         ends = {"arrowstyle": "-|>", "patchA": texts[a].get_bbox_patch(), "patchB": texts[b].get_bbox_patch()}
-        ax.annotate("", positions[b], positions[a], arrowprops=ends | look, zorder=4).set_in_layout(False)
+        ax.annotate("", positions[b], positions[a], arrowprops=ends | look, zorder=4)
     ax.update_datalim(list(positions.values()))
     ax.margins(0.04, 0.08)
     ax.autoscale_view()

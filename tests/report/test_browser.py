@@ -49,7 +49,7 @@ def replay(browser, tmp_path):
 def pixels(page, colour):
     """The x, y of each pixel of the map that has this colour."""
     page.evaluate("new Promise(requestAnimationFrame)")
-    shot = page.locator("#map").screenshot(style=".legend, .zoom, .sources { display: none }")
+    shot = page.locator("#map").screenshot(style=".legend, .zoom { display: none }")
     away = np.abs(np.asarray(Image.open(io.BytesIO(shot)).convert("RGB")) - np.array(colour))
     return np.argwhere(away.max(axis=2) <= 2)[:, ::-1]
 
