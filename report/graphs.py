@@ -30,7 +30,7 @@ def plot_hmm(ax: Axes, graph: nx.DiGraph) -> None:
     forward = nx.DiGraph()
     forward.add_nodes_from(graph)
     depth = nx.single_source_shortest_path_length(graph, "start")
-    for a, b in sorted(graph.edges, key=lambda edge: depth[edge[0]] - depth[edge[1]]):
+    for a, b in sorted(graph.edges, key=lambda edge: (depth[edge[0]] - depth[edge[1]], edge)):
         if depth[b] > depth[a] or b == "end" or (depth[b] == depth[a] and not nx.has_path(forward, b, a)):
             forward.add_edge(a, b)
     columns = [sorted(nodes) for nodes in nx.topological_generations(forward)]
@@ -52,6 +52,7 @@ def plot_hmm(ax: Axes, graph: nx.DiGraph) -> None:
         for a, b, probability in graph.edges(data="probability")
     }
     _draw(ax, graph, positions, {node: node for node in graph}, arrows)
+    ax.set_ylim(max(map(len, columns)) * np.array([-0.5, 0.5]))
 
 
 def plot_neighbourhood(ax: Axes, graph: nx.DiGraph) -> None:
@@ -63,15 +64,16 @@ def plot_neighbourhood(ax: Axes, graph: nx.DiGraph) -> None:
 
 
 def _bend(ax: Axes, positions: Positions, a: str, b: str, both_ways: bool) -> float:
-    """The least curvature with which an arrow keeps clear of the other nodes, on an axis of this size."""
+    """The least curvature with which an arrow keeps clear of the other nodes and of the axis's edge."""
     at = np.array(list(positions.values()))
-    inches = np.array(ax.bbox.size) / ax.figure.dpi / np.ptp(at, axis=0).clip(1)
+    inches = np.array(ax.bbox.size) / ax.figure.dpi / (np.ptp(at, axis=0) + 1)
     places = dict(zip(positions, (at * inches) @ [1, 1j], strict=True))
     start, end, along = places.pop(a), places.pop(b), np.linspace(0, 1, 40)[:, None]
 
     def clearance(bend: float) -> float:
         curve = start + (end - start) * (along - 2j * bend * along * (1 - along))  # matplotlib's arc3
-        return float(np.abs(curve - np.array(list(places.values()))).min(initial=_CLEAR))
+        to_the_edge = ax.bbox.height / ax.figure.dpi / 2 - np.abs(curve.imag).max()
+        return float(np.abs(curve - np.array(list(places.values()))).min(initial=min(_CLEAR, to_the_edge)))
 
     return max([0.15, 0.25, 0.4] if both_ways else [0, 0.1, -0.1, 0.2, -0.2, 0.3, -0.3, 0.45, -0.45], key=clearance)
 
