@@ -15,7 +15,7 @@ class Displayed:
 
     def _repr_html_(self) -> str:
         sentence, table = self._overview()
-        rows = "" if table is None else table.to_html(index=False, border=0, escape=True, float_format="{:.2f}".format)
+        rows = "" if table is None else table.to_html(index=False, border=0, escape=True)
         # The classes keep MathJax from reading dollar signs in names as mathematics.
         title = f"<b>{escape(type(self).__name__)}</b>: {escape(sentence)}"
         return f'<div class="tex2jax_ignore mathjax_ignore"><p>{title}</p>{rows}</div>'

@@ -166,12 +166,8 @@ class EncounterClassifier(Displayed, ClassifierMixin, BaseEstimator):
     def _overview(self) -> tuple[str, pd.DataFrame | None]:
         if not hasattr(self, "reach_"):
             return f"not fitted; preset {self.preset}.", None
-        graphs = [hmm.hmm_graph(one) for one in self.hmms_.values()]
-        table = {
-            "class": list(self.hmms_),
-            "likeliest QTC_C states": [" → ".join(hmm.most_probable_path(one)) for one in self.hmms_.values()],
-            "states on likely paths": [len(graph) - 2 for graph in graphs],
-        }
+        paths = [" → ".join(hmm.most_probable_path(one)) for one in self.hmms_.values()]
+        table = {"class": list(self.hmms_), "likeliest QTC_C states": paths}
         return f"{len(self.classes_)} classes; preset {self.preset}.", pd.DataFrame(table)
 
     def _probabilities(self, encounters: Encounters, ongoing: bool) -> Floats:

@@ -24,7 +24,7 @@ def plot_sweep(ax: Axes, table: pd.DataFrame, measure: str, along: str, lines: S
         x = own[along] if is_number else values.get_indexer(own[along]) + 0.08 * (number - (len(series) - 1) / 2)
         label = literal(", ".join(f"{key} = {value}" for key, value in chosen.items()))
         spread = np.nan_to_num(own["high"] - own["mean"])
-        ax.errorbar(x, own["mean"], spread, fmt="o-" if is_number else "o", ms=4, elinewidth=0.8, label=label)
+        ax.errorbar(x, own["mean"], spread, fmt="o-" if is_number else "o", ms=4, lw=1, capsize=3, label=label)
     if not is_number:
         ax.set_xticks(range(len(values)), list(map(literal, values)), rotation=25, ha="right")
         ax.set_xlim(-0.5, len(values) - 0.5)

@@ -13,7 +13,7 @@ from passerby.report.sweep_figures import plot_sweep
 from passerby.tracks.output import PathLike, check_free, remove, staged, write_csv
 
 _LINES, _COLUMNS, _PANELS = 6, 3, 24  # at most
-_FINDINGS, _ROWS = 6, 200  # at most, on the page
+_FINDINGS, _ROWS, _CELLS = 4, 200, 2000  # at most, on the page
 
 
 def write_sweep(
@@ -66,7 +66,7 @@ def add_sweep(page: Page, table: pd.DataFrame) -> None:
     for number, along in enumerate([key for key in varied if table[key].dtype.kind in "if"] or varied[:1], 1):
         _add_figure(page, f"sweep_{number}", table, list(changing.index[:_PANELS]), along, varied)
     caption = "Means, with 95% intervals over the seeds."
-    if len(means) > _ROWS * 10:
+    if len(means) > _CELLS:
         write_csv(means, page.folder / "means.csv")
         page.links(caption, {"means.csv": "means.csv"})
     elif keys and len(means):
@@ -80,15 +80,15 @@ def add_sweep(page: Page, table: pd.DataFrame) -> None:
 
 
 def _extremes(means: pd.DataFrame, varied: list[str]) -> list[str]:
-    """Where the measures that vary most, for their size, are least and greatest."""
+    """Where the first few measures that vary are least and greatest."""
     groups = means.groupby("measure", sort=False)["mean"]
-    swing = ((groups.max() - groups.min()) / groups.apply(lambda own: own.abs().max())).loc[lambda share: share > 0]
+    changing = groups.nunique().loc[lambda values: values > 1].index[:_FINDINGS]
 
     def at(row: int) -> str:
         return f"{means['mean'][row]:.3g} ({', '.join(f'{key} = {means[key][row]}' for key in varied)})"
 
     least, greatest = groups.idxmin(), groups.idxmax()
-    return [f"{name}: from {at(least[name])} to {at(greatest[name])}." for name in swing.nlargest(_FINDINGS).index]
+    return [f"{name}: from {at(least[name])} to {at(greatest[name])}." for name in changing]
 
 
 def _add_figure(page: Page, name: str, table: pd.DataFrame, measures: list[str], along: str, varied: list[str]) -> None:
@@ -97,6 +97,7 @@ def _add_figure(page: Page, name: str, table: pd.DataFrame, measures: list[str],
         (lines if table[[*lines, key]].nunique().prod() <= _LINES else averaged).append(key)
     caption = f"Against {along}, with 95% intervals over the seeds."
     caption += f" Averaged over {', '.join(averaged)}." * bool(averaged)
+    caption += f" The table has more measures than these {_PANELS}." * (table["measure"].nunique() > len(measures))
     rows = math.ceil(len(measures) / _COLUMNS)
     with page.figure(name, caption, 2.3 * rows + 0.4) as figure:
         for place, measure in enumerate(measures, 1):

@@ -23,6 +23,17 @@ from passerby.tracks import Encounters, InputError, Tracks, as_paths, summarise
 from passerby.tracks.errors import lookup
 
 Count = Annotated[int, Field(ge=1)]
+_OF_BEHAVIOURS = (  # the scores against the truth first
+    "destination accuracy",
+    "destination accuracy at 20% seen",
+    "agreement with true routes",
+    "F1 at 20% seen",
+    "occupancy F1",
+    "occupancy F1, best two",
+    "occupancy F1, by chance",
+    "k",
+    "largest cluster's share",
+)
 
 
 class Physics(OnData):
@@ -121,7 +132,7 @@ class Behaviours(OnData):
         return self
 
     def measure(self, seed: int) -> Measures:
-        """Those of `behaviours evaluate` that the method and the data allow."""
+        """The main ones of `behaviours evaluate` that the method and the data allow."""
         dataset = self.dataset(seed)
         if self.cut:
             robot = (self.scenario or load_scenario(Scenario(), self.overrides)) if self.observes else None
@@ -133,7 +144,8 @@ class Behaviours(OnData):
         if train.world.landmarks.empty:
             train = replace(train, world=replace(train.world, landmarks=propose_landmarks(train.tracks, seed)))
         scores = Split(train, test, seed, [self.method], (0.2,), self._parameters()).scores
-        return {name if seen == 1 else f"{name} at {seen:.0%} seen": v for _, name, seen, v in scores.to_numpy()}
+        found = {name if seen == 1 else f"{name} at {seen:.0%} seen": v for _, name, seen, v in scores.to_numpy()}
+        return {name: found[name] for name in _OF_BEHAVIOURS if name in found}
 
     def _parameters(self) -> dict[str, Any]:
         model = behaviour_model(self.method, 0)
