@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from passerby.experiments.checks import Baseline
-from passerby.experiments.studies import STUDIES, Study
+from passerby.experiments.studies import STUDIES, Study, exact
 from passerby.experiments.studies.settings import NoData, prepare
 from passerby.qsr import CALCULI, encoder
 from passerby.tracks import InputError
@@ -63,6 +63,17 @@ def test_an_episode_filter_that_is_one_frame_out_is_drift(monkeypatch, slip, hal
     right = encoder.episodes
     monkeypatch.setattr(encoder, "episodes", lambda *rest, min_frames: right(*rest, min_frames=min_frames + slip))
     assert [one.measure for one in Baseline().check("papers").drifted] == [f"episodes around a halt of {halt} frames"]
+
+
+@pytest.mark.parametrize(
+    ("blind_to", "hidden"),
+    [({"world.walls": []}, "behind a wall"), ({"sensor.people_occlude": False}, "behind that person")],
+)
+def test_a_sensor_that_sees_through_things_is_drift(monkeypatch, blind_to, hidden):
+    """By a setting, since a change to the compiled test of occlusion would take a new compilation."""
+    right = exact.observe
+    monkeypatch.setattr(exact, "observe", lambda data, seed, overrides: right(data, overrides=overrides | blind_to))
+    assert [one.measure for one in Baseline().check("sight").drifted] == [hidden]
 
 
 @pytest.mark.parametrize(
