@@ -115,14 +115,20 @@ def fetch(
     as_json: Json = False,
 ) -> None:
     """Download a public dataset from its pinned source, and check it."""
-    from passerby.tracks import fetching
+    from passerby.tracks import InputError, fetching
 
-    fetched = {}
+    fetched, failures = {}, []
     for one in fetching.sources() if name == "all" else [name]:
-        with progress(f"Fetching {one}") as show:
-            home = fetching.fetch(one, out, mirror=mirror, force=force, progress=show)
-        fetched[one] = {**_terms(one), "out": home}
-    report(fetched, as_json)
+        try:
+            with progress(f"Fetching {one}") as show:
+                home = fetching.fetch(one, out, mirror=mirror, force=force, progress=show)
+            fetched[one] = {**_terms(one), "out": home}
+        except InputError as error:  # one source that has moved should not keep the others away
+            failures.append(str(error))
+    if fetched:
+        report(fetched, as_json)
+    if failures:
+        raise InputError("\n".join(failures))
 
 
 def _terms(name: str) -> dict[str, str]:

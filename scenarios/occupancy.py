@@ -70,6 +70,8 @@ def read_map(path: Path) -> OccupancyMap:
             raise InputError(f"{image.width} by {image.height} pixels is past the limit of {MAX_PIXELS:,}")
         if image.mode.startswith("I"):  # 16 bits of grey, which `convert` would clip
             grey, opaque = np.asarray(image) / 257, np.True_
+        elif image.mode == "L" and not image.has_transparency_data:  # as map savers write it
+            grey, opaque = np.asarray(image, np.float32), np.True_
         else:
             pixels = np.asarray(image.convert("RGBA"))
             grey, opaque = pixels[..., :3].mean(axis=2, dtype=np.float32), pixels[..., 3] == 255

@@ -1,15 +1,13 @@
 """Where a floor's thoroughfares are: the places that many routes across it pass."""
 
-from itertools import combinations
-
 import numpy as np
 
 from passerby.scenarios.occupancy import OccupancyMap, Points
-from passerby.tracks.arrays import Bools, Floats
+from passerby.tracks.arrays import Bools, Floats, offsets_of
 
 _ENDS = 32  # places between which routes are drawn
-_BESIDE = 1.2  # m from a route, on foot, within which a place is in its way
-_CELL = 0.15  # m
+_BESIDE = 1.0  # m from a route, on foot, within which a place is in its way
+_CELL = 0.2  # m; walkable cells on either side of a wall are never neighbours
 _COMFORT = 0.8  # m from a wall; routes shun less
 
 
@@ -25,25 +23,27 @@ def spread(points: Points, most: int, apart: float) -> list[int]:
 
 def passing_share(floor: OccupancyMap, walkable: Bools, room: Floats, places: Points) -> Floats:
     """For each place, the share of the routes between spots all over the floor that pass it by."""
-    from scipy.sparse.csgraph import dijkstra  # slow to import, and only a map needs them
+    from scipy.sparse import csgraph, csr_array  # slow to import, and only a map needs them
     from scipy.spatial import KDTree
 
-    stride = max(int(_CELL / floor.resolution), 1)
+    stride = max(round(_CELL / floor.resolution), 1)
     rows, columns = np.argwhere(walkable[::stride, ::stride]).T * stride
-    cells = floor.to_world(columns, rows)
+    cells, size = floor.to_world(columns, rows), stride * floor.resolution
     tree = KDTree(np.column_stack([cells.real, cells.imag]))
-    # Walkable cells on either side of a wall are further apart than this.
-    steps = tree.sparse_distance_matrix(
-        tree, max(1.5 * stride * floor.resolution, 0.35), output_type="coo_matrix"
-    ).tocsr()
-    effort = steps.multiply(np.maximum(_COMFORT / room[rows, columns], 1.0) ** 2).tocsr()
-    ends = spread(cells, _ENDS, 1.0)
-    before = dijkstra(effort, indices=ends, return_predecessors=True)[1]
-    nearest = tree.query(np.column_stack([places.real, places.imag]))[1]
-    passes, pairs = np.zeros(len(places)), list(combinations(range(len(ends)), 2))
-    for start, end in pairs:
-        route = [ends[end]]
-        while before[start, route[-1]] >= 0:
-            route.append(before[start, route[-1]])
-        passes += dijkstra(steps, indices=route, min_only=True, limit=_BESIDE)[nearest] <= _BESIDE
-    return passes / max(len(pairs), 1)
+    pairs = tree.query_pairs(1.5 * size, output_type="ndarray").astype(np.int32)
+    start, end = np.concatenate([pairs, pairs[:, ::-1]]).T
+    slowness = np.maximum(_COMFORT / room[rows, columns], 1.0) ** 2
+    effort = csr_array((np.abs(cells[start] - cells[end]) * slowness[end], (start, end)), (len(cells), len(cells)))
+
+    ends, routes = spread(cells, _ENDS, 1.0), list[list[int]]()
+    for number, origin in enumerate(ends[:-1], 1):
+        before = csgraph.dijkstra(effort, indices=origin, return_predecessors=True)[1]
+        for goal in ends[number:]:
+            routes.append(route := [goal])
+            while before[route[-1]] >= 0:
+                route.append(before[route[-1]])
+    offsets = offsets_of(np.array([len(route) for route in routes]))
+    near = csr_array((np.ones(offsets[-1], bool), np.concatenate(routes), offsets), (len(routes), len(cells)))
+    for _ in range(round(_BESIDE / size)):
+        near = near + near @ effort.astype(bool)
+    return np.asarray(near.sum(axis=0)[tree.query(np.column_stack([places.real, places.imag]))[1]] / len(routes))

@@ -16,8 +16,9 @@ _PAGE = Environment(autoescape=True, trim_blocks=True).from_string("""\
 <table><caption style="text-align: left"><b>Dataset</b> {{ source }}</caption>
 <tr><th style="text-align: left">table</th><th>rows</th><th style="text-align: left">columns</th></tr>
 {% for name, rows, columns in tables %}
-<tr><td style="text-align: left">{{ name }}</td><td style="text-align: right">{{ "{:,}".format(rows) }}</td>
-<td style="text-align: left; max-width: 28em">{{ columns | join(", ") | truncate(200) }}</td></tr>
+<tr><td style="text-align: left">{{ name }}</td>
+<td style="text-align: right; padding: 0 1em">{{ "{:,}".format(rows) }}</td>
+<td style="text-align: left; max-width: 24em">{{ columns | join(", ") | truncate(200) }}</td></tr>
 {% endfor %}
 </table>
 <svg width="{{ width }}" height="{{ height }}" fill="none" role="img"><title>The first tracks</title>
@@ -32,7 +33,7 @@ _PAGE = Environment(autoescape=True, trim_blocks=True).from_string("""\
 def dataset_html(dataset: Dataset) -> str:
     """The tables' sizes and columns, beside a sketch of the first tracks in their world."""
     heads = {name: _head(dataset, name) for name in dataset.tables}
-    marks = dataset.world.landmarks
+    marks, about = dataset.world.landmarks, dataset.manifest
     grouped = heads["tracks"].groupby("track", sort=False).indices.values() if "tracks" in heads else []
     xy = heads["tracks"][["x", "y"]].to_numpy() if grouped else np.empty((0, 2))
     tracks = [xy[rows[:: len(rows) // _CORNERS + 1]] for rows in list(grouped)[:_TRACKS]]
@@ -47,7 +48,7 @@ def dataset_html(dataset: Dataset) -> str:
 
     tables = [(name, dataset.rows(name), list(head)) for name, head in heads.items()]
     return _PAGE.render(
-        source=" ".join(str(dataset.manifest[key]) for key in ("source", "file") if key in dataset.manifest),
+        source=", ".join(dict.fromkeys(str(about[key]) for key in ("source", "file") if key in about)),
         tables=[*tables, *([("world.landmarks", len(marks), list(marks))] if len(marks) else [])],
         width=width,
         height=height,

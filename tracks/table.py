@@ -13,12 +13,11 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from passerby.tracks.cells import MISSING, names
-from passerby.tracks.columns import Layouts, Spelling, require_columns, share_missing
+from passerby.tracks.columns import Layouts, Spelling, share_missing
 from passerby.tracks.errors import InputError
 
-__all__ = ["read_table", "require_columns"]
-
 HEADER_WITHIN = 100  # lines
+MAX_COLUMNS = 2000
 MAX_BYTES = 10**10
 MAX_CELLS = 10**9  # of a Parquet file, where a few bytes can stand for any number of rows
 _MAX_LINE = 100_000  # characters read of a line that may be the header
@@ -64,8 +63,14 @@ def read_table(path: Path, layouts: Layouts, numeric: Collection[str], spelling:
     return table
 
 
+def _check_width(columns: int) -> None:
+    if columns > MAX_COLUMNS:
+        raise InputError(f"the table is wider than the limit of {MAX_COLUMNS:,} columns; give each pose a row")
+
+
 def _read_parquet(path: Path) -> pd.DataFrame:
     described = pq.read_metadata(path)
+    _check_width(described.num_columns)
     if described.num_rows * described.num_columns > MAX_CELLS:
         raise InputError(f"{described.num_rows:,} rows are past the limit of {MAX_CELLS:,} cells")
     table = pd.read_parquet(path)
@@ -85,6 +90,7 @@ def _find_header(path: Path, layouts: Layouts, numeric: Collection[str], spellin
     ]
     if not candidates:
         raise InputError("the file is empty")
+    _check_width(max(len(candidate.cells) for candidate in candidates))
     if spelling.header:
         rows = [row for row in candidates if not lines[row.line - 1].lstrip().startswith("#")]
         fitting = [row for row in rows if len(row.cells) == len(spelling.header)]

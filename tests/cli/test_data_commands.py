@@ -9,7 +9,7 @@ import pytest
 from PIL import Image
 
 from passerby.cli import main
-from passerby.tracks import fetching, load
+from passerby.tracks import InputError, fetching, load
 
 
 @pytest.fixture
@@ -65,3 +65,16 @@ def test_licence_and_citation_are_shown_by_list_and_by_fetch(passerby, monkeypat
     assert "did you mean 'lincoln'" in passerby("data fetch lincon --out here", refused=True)
     monkeypatch.setattr(fetching, "fetch", lambda name, folder, **options: folder / name)
     assert passerby("data fetch all --out here")["thor"] == listed["thor"] | {"out": "here/thor"}
+
+
+def test_one_failing_source_does_not_stop_the_others(passerby, monkeypatch):
+    tried = []
+
+    def fetch(name, folder, **options):
+        tried.append(name)
+        if name == "eth":
+            raise InputError("eth has moved")
+
+    monkeypatch.setattr(fetching, "fetch", fetch)
+    assert "eth has moved" in passerby("data fetch all --out here", refused=True)
+    assert tried == list(fetching.sources())

@@ -73,3 +73,9 @@ def test_a_csv_holds_the_encounters_or_the_table_asked_for(tmp_path):
     pd.testing.assert_frame_equal(load(tmp_path / "b.csv").tracks, data.tracks)
     with pytest.raises(InputError, match="fps does not apply"):
         export(data, tmp_path / "c.csv", format="csv", fps=2.5)
+
+
+def test_a_track_shorter_than_a_trajnet_frame_is_kept(tmp_path):
+    brief = pd.DataFrame({"track": 2, "t": [0.5, 0.54], "x": 7.0, "y": 8.0})
+    export(Dataset.from_table(pd.concat([walkers([1]).tracks, brief])), tmp_path / "out", format="trajnet", fps=2.5)
+    assert load(tmp_path / "out").tracks.query("track == 2").to_numpy().tolist() == [[2, 0.4, 7, 8]]

@@ -2,11 +2,12 @@ import zipfile
 from contextlib import suppress
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from passerby.tracks import InputError, load, summarise
+from passerby.tracks import Encounters, InputError, load, summarise
 from passerby.tracks.formats import lincoln
 
 LINCOLN_CSV = (
@@ -132,3 +133,19 @@ def test_trajnet_takes_its_rate_from_the_scenes_and_drops_predictions(tmp_path):
     (file := tmp_path / "a.ndjson").write_text("\n".join(['{"scene": {"id": 0, "fps": 10}}', *poses, guess]))
     data = load(file)
     assert (data.tracks["t"].tolist(), data.manifest["dropped_rows"]) == ([0, 0.1, 0.2], {"prediction": 1})
+
+
+@given(st.lists(st.tuples(*[st.floats(-50, 50)] * 4), min_size=1, max_size=5), st.randoms(use_true_random=False))
+@settings(max_examples=15)
+def test_encounters_are_read_by_column_name_in_any_order(tmp_path_factory, rows, random):
+    folder, t = tmp_path_factory.mktemp("encounters"), np.arange(len(rows)) * 0.5
+    for file, names, clock in [
+        ("lincoln/pb/1.csv", "human_pose_x human_pose_y robot_pose_x robot_pose_y", {"human_pose_t": t}),
+        ("navwareset/01_poses/track_scene1_col1.csv", "x y robot_x robot_y", {"timestamp": (t * 1e9).astype(int)}),
+    ]:
+        table = pd.DataFrame(rows, columns=names.split()).assign(**clock)
+        (folder / file).parent.mkdir(parents=True)
+        table[random.sample(list(table), 5)].to_csv(folder / file)
+        found = load(folder / file.partition("/")[0], any_speed=True).encounters
+        assert found[list(Encounters.columns()[1:])].to_numpy() == pytest.approx(np.column_stack([t, rows]))
+        assert set(found["label"]) == {"head_on"}

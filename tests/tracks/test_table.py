@@ -74,6 +74,7 @@ def test_times_are_seconds_nanoseconds_or_iso_dates(read, times):
     [
         ("", "the file is empty"),
         ("track,t,x,y\n", "no tracks"),
+        pytest.param("track,t,x,y" + ",z" * 2000, "wider than the limit", id="wide"),
         ("track,t,x,y\n1,0,,0\n", "the column x is empty"),
         ("track,time,x,y\n1,0,0,0\n", "no column t: expected track,t,x,y but found track,time,x,y"),
         ("track,t,x (px),y (px)\n1,0,0,0\n", "no column x, y"),

@@ -47,8 +47,6 @@ def write(dataset: Dataset, file: Path, *, fps: float | None = None) -> int:
     framed = [_on_frames((track.t - origin) * fps, track.xy, reach) for track in tracks]
     owner = np.repeat(np.arange(len(tracks)), [len(part) for part in framed])
     f, x, y = np.concatenate(framed).T
-    if not len(f):
-        raise InputError(f"no track lasts until a frame at {fps:g} a second")
     ids = pd.Series(tracks.ids[owner]).infer_objects()
     numbered = pd.api.types.is_integer_dtype(ids)
     poses = pd.DataFrame(
@@ -104,6 +102,7 @@ def _on_frames(frames: Floats, xy: Floats, reach: float) -> Floats:
     breaks = np.flatnonzero(np.diff(frames) > reach)
     firsts, lasts = np.ceil(frames[[0, *breaks + 1]] - _ON_FRAME), np.floor(frames[[*breaks, -1]] + _ON_FRAME)
     whole = np.concatenate([np.arange(first, last + 1) for first, last in zip(firsts, lasts, strict=True)])
+    whole = whole if len(whole) else frames[:1].round()  # a track between two frames is kept, at the nearer
     return np.column_stack([whole, *(np.interp(whole, frames, axis) for axis in xy.T)])
 
 
