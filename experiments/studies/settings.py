@@ -21,6 +21,8 @@ M = TypeVar("M", bound=BaseModel)
 PUBLIC = "$PASSERBY_DATA"  # begins the path of public data, which a machine may well lack
 MAX_SEEDS = 10_000
 _NUMBER = re.compile(r"-?(0|[1-9][0-9]{0,14})(\.[0-9]+)?([eE][-+]?[0-9]{1,2})?")
+# What the commands' options are called here.
+_CALLED = {"days": "run.days", "seconds": "run.seconds", "preset": "method", "model.preset": "method"}
 _PATHS = ("data", "test", "landmarks")
 
 
@@ -63,6 +65,8 @@ def prepare(name: str, settings: Mapping[str, Any], folder: Path, public: PathLi
     own: dict[str, Any] = {}
     overrides: dict[str, Any] = {}
     for key, value in settings.items():
+        if key in _CALLED and key not in kind.model_fields:
+            raise InputError(f"{key}: unknown key; did you mean {_CALLED[key]!r}?")
         first, _, rest = key.partition(".")
         if issubclass(kind, InScenario) and first in Scenario.model_fields and first not in kind.model_fields:
             overrides |= _dotted(key, value)
