@@ -23,6 +23,10 @@ CASES = {
     "named": lambda table: table.assign(track="person_" + table["track"].astype("str")),
     "nanoseconds": lambda table: table.assign(t=(table["t"] * 1e9).astype("int64") + 1_700_000_000 * 10**9),
     "iso-dates": lambda table: table.assign(t=pd.to_datetime((table["t"] * 1000).round() + 1.7e12, unit="ms")),
+    "decimal-commas": lambda table: table.assign(**{c: table[c].astype("str").str.replace(".", ",") for c in "txy"}),
+    "encounters": lambda table: table.set_axis(["encounter", "t", "human_x", "human_y"], axis=1).assign(
+        robot_x=table["y"], robot_y=table["x"], label="head_on"
+    ),
     "flawed": lambda table: pd.concat([table.assign(x=table["x"].mask(table.index % 997 == 0)), table[::991]]),
 }
 

@@ -23,15 +23,14 @@ def numbers(column: pd.Series) -> pd.Series:
     """A column as floats, whether its decimal mark is a point or a comma, and its thousands are grouped or not."""
     if pd.api.types.is_numeric_dtype(column):
         return column.astype(np.float64)
-    text = column.astype("str").str.strip()
+    text = column.astype("str")
+    with suppress(pa.ArrowInvalid):  # the usual reason for text: decimal commas, and nothing else
+        return _cast(_with_decimal_points(text))
+    text = text.str.strip()
     text = text.mask(text.isin(MISSING))
-    plain = _with_decimal_points(text.str.replace("\N{MINUS SIGN}", "-"))
-    try:
-        return pd.Series(pa.array(plain).cast(pa.float64()), index=column.index, name=column.name, dtype=np.float64)
-    except pa.ArrowInvalid:  # far faster than pandas, but it does not say where
-        parsed = pd.to_numeric(plain, errors="coerce")
-        refuse(text, parsed.isna(), "is not a number")
-        return parsed.astype(np.float64)
+    plain = _with_decimal_points(_ungrouped(text.str.replace("\N{MINUS SIGN}", "-")))
+    refuse(text, pd.to_numeric(plain, errors="coerce").isna(), "is not a number")
+    return plain.astype(np.float64)
 
 
 def seconds(column: pd.Series, per_second: float | None = None) -> pd.Series:
@@ -84,17 +83,25 @@ def refuse(column: pd.Series, bad: pd.Series, complaint: str) -> None:
         raise InputError(f"line {found.index[0]}, column {column.name}: {str(found.iloc[0])[:80]!r} {complaint}")
 
 
-def _with_decimal_points(text: pd.Series) -> pd.Series:
+def _cast(text: pd.Series) -> pd.Series:
+    return pd.Series(pa.array(text).cast(pa.float64()), index=text.index, name=text.name, dtype=np.float64)
+
+
+def _ungrouped(text: pd.Series) -> pd.Series:
     for group, point in [(",", "."), (".", ","), (" ", ".,"), ("\xa0", ".,"), ("\u202f", ".,"), ("'", ".")]:
         if len(marked := text[text.str.contains(group, regex=False)]):
             # One mark before three digits may be a decimal mark; with another mark beside it, it cannot.
             certain = group not in ",." or marked.str.contains("[,.].*[,.]").any()
             if certain and marked.str.fullmatch(rf"[-+]?[1-9]\d{{0,2}}([{group}]\d{{3}})+([{point}]\d+)?").all():
                 text = text.str.replace(group, "")
+    return text
+
+
+def _with_decimal_points(text: pd.Series) -> pd.Series:
     commas = text.str.contains(",", regex=False)
     if not commas.any() or text.str.contains(".", regex=False).any():
         return text
-    if text[commas].str.fullmatch(r"-?[1-9]\d{0,2},\d{3}").all() and text.str.fullmatch(r"-?\d{3}").any():
+    if text[~commas].str.fullmatch(r"-?\d{3}").any() and text[commas].str.fullmatch(r"-?[1-9]\d{0,2},\d{3}").all():
         refuse(text, commas, "may have a decimal comma or grouped thousands; save the numbers without grouping")
     return text.str.replace(",", ".")
 

@@ -265,3 +265,9 @@ def test_landmarks_left_in_the_tracks_unit_are_refused(read, tmp_path):
         read(walk(100).to_csv(), unit="cm", landmarks=marks)
     marks.write_text(marks.read_text().replace("x,y", "x (cm),y (cm)"))
     assert read(walk(100).to_csv(), unit="cm", landmarks=marks).world.landmarks["x"].tolist() == [0, 9]
+
+
+def test_a_column_may_turn_to_text_in_a_later_chunk(read, monkeypatch):
+    monkeypatch.setattr("passerby.tracks.table._CHUNK", 2)
+    data = read("track;t;x;y\n1;0;0;0\n1;1;1;0\n\n1;2;;0\n1;3;3;0\n1;4;4;0\n1;5;5,5;0\n")
+    assert data.tracks["x"].tolist() == [0, 1, 3, 4, 5.5]
