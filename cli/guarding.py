@@ -8,6 +8,7 @@ import typer
 from passerby.cli.common import Force, Json, OutFolder, check_output, command_line, progress, report
 
 app = typer.Typer()
+Workers = Annotated[int | None, typer.Option(min=1, metavar="N", help="Processes; by default up to one a core.")]
 Public = Annotated[
     Path | None,
     typer.Option("--data", metavar="DIR", help="The public datasets; by default where `data fetch` puts them."),
@@ -22,7 +23,7 @@ def check(
         Path | None, typer.Option(metavar="FILE", help="Write the baseline here, with what is measured now.")
     ] = None,
     public: Public = None,
-    workers: Annotated[int, typer.Option(min=1, metavar="N", help="Processes to share the checks.")] = 1,
+    workers: Workers = None,
     force: Force = False,
     as_json: Json = False,
 ) -> None:
@@ -47,7 +48,7 @@ def sweep(
     file: Annotated[Path, typer.Argument(metavar="FILE", help="YAML with a study, settings, a grid and seeds.")],
     out: OutFolder,
     public: Public = None,
-    workers: Annotated[int | None, typer.Option(min=1, metavar="N", help="Processes; by default one a core.")] = None,
+    workers: Workers = None,
     scheduler: Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask cluster.")] = None,
     force: Force = False,
     as_json: Json = False,

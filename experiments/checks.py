@@ -18,6 +18,7 @@ from passerby.tracks.errors import InputError, lookup, reading, suggest
 from passerby.tracks.output import PathLike, check_free, staged
 
 BUILT_IN = Path(__file__).with_name("checks.yaml")
+_WORTH_WORKERS = 10  # runs; fewer take no longer than starting the processes
 Progress = Callable[[float], None] | None
 
 
@@ -52,7 +53,7 @@ class Baseline:
         return list(self.checks)
 
     def check(self, *names: str, workers: int | None = 1, progress: Progress = None) -> Findings:
-        """Run these checks, or all. `workers=None` is all the cores."""
+        """Run these checks, or all. `workers=None` is all the cores, unless there are only a few runs."""
         for name in names or self.checks:
             expect = lookup("check", name, self.checks).expect
             if not expect or any(one.target is None for one in expect.values()):
@@ -107,6 +108,7 @@ class Baseline:
                 except NoData as lack:
                     skipped[name] = str(lack)
         runs = [(name, seed) for name in studies for seed in self.checks[name].seeds]
+        workers = 1 if workers is None and len(runs) < _WORTH_WORKERS else workers
         found: dict[str, dict[int, Measures]] = {name: {} for name in studies}
         for done, outcome in enumerate(outcomes([(studies[name], seed) for name, seed in runs], workers), 1):
             name, seed = runs[outcome.number]

@@ -38,11 +38,12 @@ class KnownTracks:
         truth = labels.reindex(index=tracks.ids, columns=_KNOWN).reset_index(drop=True)
         future = np.full(len(tracks), np.nan, dtype=np.complex128)
         if "truth" in dataset:
-            rows = truth.groupby("person").indices
-            for person, poses in dataset.table("truth", ["person", "t", "x", "y"]).groupby("person"):
+            rows, poses = truth.groupby("person").indices, dataset.table("truth", ["person", "t", "x", "y"])
+            t, x, y = (poses[name].to_numpy() for name in "txy")
+            when = tracks.t[tracks.last] + HORIZON
+            for person, own in poses.groupby("person").indices.items():
                 if person in rows:
-                    when = tracks.t[tracks.last[rows[person]]] + HORIZON
-                    future[rows[person]] = np.interp(when, poses["t"], poses["x"] + 1j * poses["y"])
+                    future[rows[person]] = np.interp(when[rows[person]], t[own], x[own] + 1j * y[own])
         return cls(tracks, truth.assign(future=future), dataset.world)
 
     def __len__(self) -> int:
