@@ -25,15 +25,17 @@ class Field(NamedTuple):
     metres: NDArray[np.float32]
     ways: NDArray[np.int8]  # as in `Site`
     cells: Records
+    toll: Floats
 
 
 class Chart:
-    """For a robot of this radius. `toll` is what each cell costs beside its length, in metres per metre."""
+    """For a robot of this radius. `toll` is what a second in each cell costs, in seconds of delay."""
 
     def __init__(self, site: Site, radius: float, toll: Floats | float = 0.0) -> None:
         self._site, self._slowness = site, slowness_of(site.cells, radius, _SHYNESS)
         self._nearest_free = ndimage.distance_transform_edt(self._slowness > 10, return_indices=True)[1]
-        self._slowness += toll
+        self._toll = np.zeros(site.cells.shape) + toll
+        self._slowness += self._toll
         self._whole: dict[tuple[int, int], Field] = {}
 
     def to(self, goal: complex) -> Field:
@@ -58,7 +60,8 @@ class Chart:
         if ways:
             point_the_way(directions, metres)
         origin = self._site.origin + complex(left, bottom) * CELL
-        return Field(origin, goal, metres, directions, self._site.cells[window].copy())
+        cells = self._site.cells.view(f"V{self._site.cells.itemsize}")[window].copy()  # records copy ten times slower
+        return Field(origin, goal, metres, directions, cells.view(self._site.cells.dtype), self._toll[window].copy())
 
 
 @inline

@@ -22,12 +22,12 @@ _STRIDE = 2  # cells between the places that are tried
 class Preferences(NamedTuple):
     """How to choose among places."""
 
-    blur: float = 0.3  # m inside the social distance at which a meeting is sure, beside the forecast's own blur
-    slack: float = 1.0  # s early at which it is sure
-    hope: float = 0.5  # s late at which it is hopeless
-    turning: float = 1.3  # how much longer a turn takes than at the top rate
-    haste: float = 0.02  # the chance that it gives up for each second less of driving
-    loyalty: float = 0.05  # and for keeping to the place that it had chosen
+    blur: float = 0.37  # m inside the social distance at which a meeting is sure, beside the forecast's own blur
+    hope: float = 1.0  # s late at which a meeting is hopeless
+    doubt: float = 25.0  # and the further s for each m/s of the forecast's blur
+    turning: float = 1.1  # how many times longer a turn takes than at the top rate
+    haste: float = 0.005  # the share of its chance that it gives up for each second less of driving
+    loyalty: float = 0.1  # and for keeping to the place that it had chosen
 
 
 def best_stand(
@@ -65,7 +65,7 @@ def _best_stand(
     reach = int(FURTHEST / CELL / _STRIDE) + 1
     for path in range(len(forecast.chances)):
         own[:] = 0.0
-        deadline = GRACE - stood
+        deadline, hope = GRACE - stood, preferences.hope + preferences.doubt * forecast.blurs[path]
         for moment in range(forecast.paths.shape[1]):
             seconds, person, walking = moment * drive.step, forecast.paths[path, moment], forecast.walking[path, moment]
             deadline = seconds + GRACE if walking else deadline
@@ -80,12 +80,8 @@ def _best_stand(
                     near = _nearness(length(person - place), walking, blur)
                     if near <= own[row, column] or not _has_room(field, drive, row, column):
                         continue
-                    early = (
-                        seconds
-                        - _seconds_to(field, drive, preferences, row, column, forward, person)
-                        + preferences.hope
-                    )
-                    chance = near * min(early / (preferences.slack + preferences.hope), 1.0)
+                    late = _seconds_to(field, drive, preferences, row, column, forward, person) - seconds
+                    chance = near * min(1 - late / hope, 1.0)
                     if chance > own[row, column] + 0.01 and _in_sight(field, place, person):
                         total[row, column] += forecast.chances[path] * (chance - own[row, column])
                         own[row, column] = chance

@@ -16,7 +16,7 @@ from passerby.tracks.compiled import Record, Records, inline, kernel
 _WALL_GAP = 0.09  # m that it leaves to a wall where it can
 _CORRIDOR = 3.7  # m; a wider space has no lanes
 _NEAR_MISS = 0.35  # m between surfaces
-PERSON_GAP = 0.1  # m between surfaces, which it never closes
+PERSON_GAP = 0.18  # m between surfaces that it never closes; the tracker can be wrong by nearly as much
 
 
 class Manoeuvre(Record):
@@ -132,7 +132,7 @@ def _roll_out(
             speed, at = speed + change, at + step
             metres, way, to_wall = survey(field, at)
         weight *= 1 - costs.discount * dt
-        cost += dt + rate * weight + abs(costs.lane) * _off_lane(field, at, way, to_wall, costs.lane) * dt
+        cost += dt + rate * weight + _toll(field, at, way, to_wall, costs.lane) * dt
         if metres < within or cost + 0.9 * (metres - within) / drive.speed > bound:
             return cost + (metres - within) / drive.speed
     ready = 0.5 * (1 - dot(forward, way)) * math.pi / drive.turn_rate + 0.5 * (drive.speed - speed) / drive.acceleration
@@ -155,14 +155,15 @@ def _meet(
             close = clamp(1 - (distance - drive.touching) / _NEAR_MISS, 0.0, 1.5)
             rate += forecast.chances[row] * (costs.intrusion * inside + costs.near_miss * close)
         elif forecast.chances[row] > 0.5:
-            blocked |= distance < drive.touching + 1.5 * PERSON_GAP and dot(offset + step, step) > 0
+            blocked |= distance < drive.touching + 1.2 * PERSON_GAP and dot(offset + step, step) > 0
     return rate, blocked
 
 
 @inline
-def _off_lane(field: Field, at: complex, way: complex, to_wall: complex, side: float) -> float:
-    """In a corridor, the metres from its left wall if `side` is positive, or else from its right wall."""
-    width = field.cells[locate(field, at)].width
-    if width > _CORRIDOR or width < 1.4:
-        return 0.4
-    return max((length(to_wall) if cross(way, to_wall) * side > 0 else width - length(to_wall)) - 0.4, 0.0)
+def _toll(field: Field, at: complex, way: complex, to_wall: complex, lane: float) -> float:
+    """What a second here costs with nobody in view: the chart's toll, and in a corridor that for the lane."""
+    cell = locate(field, at)
+    width, off_lane = field.cells[cell].width, 0.4
+    if width > 1.4 and width < _CORRIDOR:
+        off_lane = max((length(to_wall) if cross(way, to_wall) * lane > 0 else width - length(to_wall)) - 0.4, 0.0)
+    return float(field.toll[cell] + abs(lane) * off_lane)

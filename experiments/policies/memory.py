@@ -1,0 +1,75 @@
+"""What a robot has learned from patrolling: both models, fitted on its own tracks and never on the truth."""
+
+from collections.abc import Iterable
+from copy import copy
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from passerby.experiments.policies.sightings import seen_encounters
+from passerby.qsr import BehaviourModel, EncounterClassifier
+from passerby.scenarios import Scenario
+from passerby.sim.day import simulate_day
+from passerby.sim.envs.timetable import prepare
+from passerby.tracks import Dataset, Tracks, as_paths
+
+_MOST_POSES = 1_000_000  # after which a day's patrol is cut short; a day of `office` has about 150,000
+_FEWEST = 10  # tracks that move 1 m, or encounters of one kind, from which it learns
+_BEHAVIOURS = 12  # the policies use only what does not depend on k, so it is not searched for
+
+
+@dataclass(frozen=True, eq=False)
+class Memory:
+    """A model is None while there has been too little to learn it from."""
+
+    days: tuple[Dataset, ...] = ()  # with only `tracks` and `robot`
+    behaviours: BehaviourModel | None = None
+
+    @classmethod
+    def after(cls, scenario: Scenario, days: int, seed: int = 0) -> "Memory":
+        """That of a robot which has patrolled the first days of `simulate(scenario, seed=seed)`."""
+        return cls().learn(patrol(scenario, seed, day) for day in range(days))
+
+    def learn(self, days: Iterable[Dataset]) -> "Memory":
+        """The memory after a night's learning from these too. They may be real recordings with the robot's poses."""
+        new = tuple(replace(day, tables={name: day.table(name) for name in ("tracks", "robot")}) for day in days)
+        unlearned = new if self.behaviours else (*self.days, *new)
+        if not unlearned:
+            return self
+        tracks = as_paths(_joined([day.tracks for day in unlearned]), Tracks)
+        model = copy(self.behaviours)
+        if model is None and (usable := int(np.sum(tracks.displacement() >= 1.0))) >= _FEWEST:
+            model = BehaviourModel(unlearned[0].world.landmarks, n_behaviours=min(_BEHAVIOURS, usable // 5))
+        return Memory((*self.days, *new), model and model.partial_fit(tracks))
+
+    @cached_property
+    def encounters(self) -> EncounterClassifier | None:
+        """Fitted on the robot's meetings while it drove, each named by the ways that the two were seen to go."""
+        table = _joined([seen_encounters(day) for day in self.days], "encounter") if self.days else None
+        if table is None:
+            return None
+        table = table[table.groupby("label")["encounter"].transform("nunique") >= _FEWEST // 2]
+        return EncounterClassifier().fit(table) if table["label"].nunique() > 1 else None
+
+
+def patrol(scenario: Scenario, seed: int, day: int) -> Dataset:
+    """What the scripted robot sees on one day."""
+    setting, seen = prepare(scenario, seed), dict[str, list[pa.Table]](tracks=[], robot=[])
+    for name, rows in simulate_day(setting.scenario, setting.site, seed, day, scenario.clock.steps):
+        seen.get(name, []).append(rows)
+        if name == "walks" or sum(map(len, seen["tracks"])) > _MOST_POSES:
+            break
+    tables = {name: pa.concat_tables(parts).to_pandas() for name, parts in seen.items()}
+    return Dataset(tables, setting.scenario.world.geometry())
+
+
+def _joined(tables: list[pd.DataFrame], key: str = "track") -> pd.DataFrame:
+    """One table, in which no two of these share an id."""
+    ids = [pd.factorize(table[key])[0] for table in tables]
+    firsts = np.cumsum([0, *(own.max(initial=-1) + 1 for own in ids)])
+    return pd.concat(
+        [table.assign(**{key: own + first}) for table, own, first in zip(tables, ids, firsts, strict=False)]
+    )

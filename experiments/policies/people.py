@@ -1,0 +1,89 @@
+"""Keep hold of people on the map, across broken tracks and for a while after losing sight of them."""
+
+import cmath
+from collections import deque
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from passerby.sim.planning.forecasts import WALKING
+
+_REJOIN = 1.2  # s after which a new track is no longer taken for a lost one
+_HISTORY = 60  # sightings
+
+
+class Pose(NamedTuple):
+    """The robot, and its goal on the map."""
+
+    at: complex
+    forward: complex
+    speed: float
+    turn_rate: float
+    now: float
+    goal: complex
+
+    @classmethod
+    def of(cls, observation: dict[str, Any]) -> "Pose":
+        """From an observation."""
+        x, y, heading, speed, turn_rate, now = observation["robot"].tolist()
+        at, forward = complex(x, y), cmath.rect(1, heading)
+        return cls(at, forward, speed, turn_rate, now, at + complex(*observation["goal"].tolist()[:2]) * forward)
+
+
+@dataclass(eq=False)
+class Person:
+    """As last seen."""
+
+    track: int
+    at: complex = 0j
+    velocity: complex = 0j
+    seen: float = 0.0
+    is_target: bool = False
+    walked: float = 0.0  # when they were last seen walking
+    history: deque[tuple[float, complex, complex]] = field(default_factory=lambda: deque(maxlen=_HISTORY))
+
+    @property
+    def walking(self) -> bool:
+        """Or else standing."""
+        return abs(self.velocity) >= WALKING
+
+    def expected(self, now: float) -> complex:
+        """Where they are by now, at the same velocity."""
+        return self.at + self.velocity * (now - self.seen)
+
+
+class People:
+    """Those who are tracked, or were within `patience` seconds. Velocities are averaged over `inertia` seconds."""
+
+    def __init__(self, patience: float, inertia: float) -> None:
+        self.known: list[Person] = []
+        self._patience, self._inertia = patience, inertia
+
+    def update(self, observation: dict[str, Any], pose: Pose) -> None:
+        """Each one's `history` gains the time, their position and the robot's."""
+        tracks = [track for track in observation["tracks"].tolist() if track >= 0]
+        for track, (x, y, vx, vy, _, is_target) in zip(
+            tracks, observation["people"][: len(tracks)].tolist(), strict=True
+        ):
+            at, velocity = pose.at + complex(x, y) * pose.forward, complex(vx, vy) * pose.forward
+            person = self._identify(track, at, bool(is_target), tracks, pose.now)
+            kept = self._inertia / (self._inertia + pose.now - person.seen) if person.history else 0.0
+            person.track, person.at, person.velocity = track, at, velocity + (person.velocity - velocity) * kept
+            person.seen, person.is_target = pose.now, bool(is_target)
+            person.walked = pose.now if person.walking else person.walked
+            person.history.append((pose.now, at, pose.at))
+        self.known = [one for one in self.known if one.is_target or pose.now - one.seen <= self._patience]
+
+    def _identify(self, track: int, at: complex, is_target: bool, tracks: list[int], now: float) -> Person:
+        nearest, least = None, 1.0
+        for person in self.known:
+            if person.is_target != is_target or (person.seen == now and person.history):
+                continue
+            if is_target or person.track == track:
+                return person
+            if person.track not in tracks and now - person.seen <= _REJOIN:
+                nearest, least = min(
+                    (nearest, least), (person, abs(person.expected(now) - at)), key=lambda pair: pair[1]
+                )
+        if nearest is None:
+            self.known.append(nearest := Person(track))
+        return nearest

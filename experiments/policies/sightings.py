@@ -1,0 +1,53 @@
+"""Encounters as the robot saw them, named without the truth."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+
+from passerby.qsr.calculus import points
+from passerby.tracks import Dataset, Encounters, InputError, Tracks, as_paths
+from passerby.tracks.passing import find_encounters
+
+_GAP, _JUMP = 0.8, 1.1  # s and m within which a track that begins is taken for one that ended
+_MOVED = 0.5  # m that each must go
+_WITHIN = 2.5  # m
+_PARALLEL = 0.7  # the cosine beyond which two ways count as the same, or as opposite
+
+
+def seen_encounters(day: Dataset) -> pd.DataFrame:
+    """The day's `encounters` in which both moved, labelled `head_on`, `overtaking` or `crossing` by their ways."""
+    try:
+        table = find_encounters(
+            replace(day, tables={"tracks": _mended(day), "robot": day.robot}), within=_WITHIN
+        ).encounters
+    except InputError:  # there are none
+        return pd.DataFrame(columns=[*Encounters.columns(), "label"], dtype=float)
+    encounters = Encounters.from_table(table)
+    human, robot = (encounters.xy[encounters.last] - encounters.xy[encounters.first]).view(np.complex128).T
+    labels = kinds_of(human, robot)
+    moved = np.minimum(np.abs(human), np.abs(robot)) >= _MOVED
+    return encounters[moved].to_table().assign(label=np.repeat(labels[moved], encounters.lengths[moved]))
+
+
+def kinds_of(human: Any, robot: Any) -> NDArray[np.str_]:
+    """The kind of encounter for each pair of directions."""
+    alignment = np.cos(np.angle(human) - np.angle(robot))
+    return np.select([alignment < -_PARALLEL, alignment > _PARALLEL], ["head_on", "overtaking"], "crossing")
+
+
+def _mended(day: Dataset) -> pd.DataFrame:
+    """The tracks, each joined to the first that begins soon after and near its end."""
+    tracks = as_paths(day, Tracks)
+    tracks = tracks[np.argsort(tracks.t[tracks.first], kind="stable")]
+    t, at, count = tracks.t, points(tracks.xy), len(tracks)
+    following = np.minimum(t[tracks.first].searchsorted(t[tracks.last], "right"), count - 1)
+    gap, jump = t[tracks.first[following]] - t[tracks.last], np.abs(at[tracks.first[following]] - at[tracks.last])
+    ends = np.flatnonzero((gap > 0) & (gap < _GAP) & (jump < _JUMP))
+    ends = ends[np.unique(following[ends], return_index=True)[1]]
+    chains = connected_components(coo_array((np.ones(len(ends)), (ends, following[ends])), (count, count)), False)[1]
+    return tracks.to_table().assign(track=np.repeat(chains, tracks.lengths))
