@@ -49,7 +49,8 @@ def peer_routes(scenario, rng):
     return routes
 
 
-def peer(scenario, steps, seed):
+def peer_scenario(scenario, seed):
+    """The same workload as navground takes it, and its lidar."""
     dt, speed, lidar = scenario.clock.step, scenario.people["walker"].speed, scenario.sensor.lidar
     person = {
         "number": 1,
@@ -76,10 +77,14 @@ def peer(scenario, steps, seed):
     agents[0]["behavior"] = {"type": "Dummy", "environment": "Sensing", "optimal_speed": speed}
     agents[0]["state_estimations"] = [{"type": "Lidar", "range": lidar.range, **scan}]
     walls = [{"line": piece} for wall in scenario.world.walls for piece in pairwise(wall)]
+    return navground.load_scenario(json.dumps({"groups": agents, "walls": walls})), agents[0]["state_estimations"][0]
+
+
+def peer(scenario, steps, seed):
     world = navground.World()
-    navground.load_scenario(json.dumps({"groups": agents, "walls": walls})).init_world(world, seed=seed)
+    peer_scenario(scenario, seed)[0].init_world(world, seed=seed)
     start = time.process_time()
-    world.run(steps, dt)
+    world.run(steps, scenario.clock.step)
     return steps / (time.process_time() - start)
 
 

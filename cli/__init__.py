@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from passerby.cli import behaviours, data, encounters, guarding, relations, scenario, simulation, view
+from passerby.cli import behaviours, data, encounters, guarding, policies, relations, scenario, simulation, view
 from passerby.cli.common import group
 
 app = group("Simulate what a patrolling robot sees of people, and learn from it or from real recordings.")
@@ -19,6 +19,7 @@ app.add_typer(guarding.app)
 app.add_typer(scenario.app, name="scenario")
 app.add_typer(behaviours.app, name="behaviours")
 app.add_typer(encounters.app, name="encounters")
+app.add_typer(policies.app, name="policies")
 
 
 def main() -> None:

@@ -101,7 +101,7 @@ def sample_path(hmm: CategoricalHMM, rng: np.random.Generator, *, longest: int =
 
 def most_probable_path(hmm: CategoricalHMM) -> list[str]:
     """The single likeliest sequence of states from the start to the end."""
-    return _ways_to_the_end(hmm)["start"][1:-1]
+    return ways_to_the_end(hmm)["start"][1:-1]
 
 
 def hmm_graph(hmm: CategoricalHMM, *, threshold: float = 0.15) -> nx.DiGraph:
@@ -113,7 +113,7 @@ def hmm_graph(hmm: CategoricalHMM, *, threshold: float = 0.15) -> nx.DiGraph:
     likely = hmm.transmat_ >= threshold
     starts = np.argsort(-hmm.transmat_[START])
     likely[START, starts[: hmm.transmat_[START, starts].cumsum().searchsorted(0.5) + 1]] = True
-    everything, ways = _graph(hmm.transmat_), _ways_to_the_end(hmm)
+    everything, ways = _graph(hmm.transmat_), ways_to_the_end(hmm)
     graph = _graph(hmm.transmat_ * likely)
     graph = graph.subgraph({"start"} | nx.descendants(graph, "start")).copy()
     for state in list(graph):
@@ -128,7 +128,8 @@ def _graph(transitions: Floats) -> nx.DiGraph:
     return graph
 
 
-def _ways_to_the_end(hmm: CategoricalHMM) -> dict[str, list[str]]:
+def ways_to_the_end(hmm: CategoricalHMM) -> dict[str, list[str]]:
+    """From each state, the likeliest sequence of states to the end."""
     return dict(
         nx.shortest_path(_graph(hmm.transmat_), target="end", weight=lambda a, b, edge: -np.log(edge["probability"]))
     )

@@ -71,7 +71,7 @@ class Reactive:
             step=min(max(0.22 / robot.max_speed, 0.15), 0.4),
         )
         self.people, self.costs = People(self.tuning.patience, self.tuning.inertia), self.tuning.costs
-        self.chart, self._moments = _chart(briefing), round(self.tuning.horizon / self.drive.step)
+        self.chart, self._moments = self.charted(), round(self.tuning.horizon / self.drive.step)
         self._straight_on = _straight_on(self.tuning)
         self._nobody = Forecast.empty(np.zeros(0), 0.0, self._moments)
         self._manoeuvre, self._chosen_at = 0, -math.inf
@@ -87,6 +87,10 @@ class Reactive:
         turn = min(max(error / max(1.3 * self.briefing.period, 0.2), -most), most)
         share = min(share * max(math.cos(error), 0.0) ** 3, self._safe_speed(pose) / robot.max_speed)
         return share, min(max(turn / robot.max_turn_rate, -1.0), 1.0)
+
+    def charted(self) -> Chart:
+        """The map, with what it expects of people whom it does not see: nothing."""
+        return _chart(self.briefing)
 
     def decide(self, pose: Pose) -> tuple[complex, float]:
         """The direction to take, and the share of the top speed."""

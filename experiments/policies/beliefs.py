@@ -1,0 +1,66 @@
+"""What the two models make of a person who is being followed."""
+
+from functools import lru_cache
+
+import numpy as np
+from scipy import ndimage, signal
+from scipy.special import softmax
+
+from passerby.experiments.policies.people import Person
+from passerby.qsr import BehaviourModel, EncounterClassifier, hmm
+from passerby.qsr.flow import Samples, landmarks_ahead
+from passerby.qsr.sequences import state_sequences
+from passerby.sim.driving import PERSONAL_SPACE
+from passerby.sim.fields import CELL
+from passerby.sim.navigation import Site
+from passerby.sim.planning.forecasts import WALKING, Points
+from passerby.tracks import Encounters
+from passerby.tracks.arrays import Floats
+
+_TREND = 1.5  # s, as in the model's own samples
+_QUIET = 0.05  # of the busiest place of all; much less traffic than this hardly counts
+_ONE = np.zeros(1, dtype=np.int64)
+
+
+def destinations(model: BehaviourModel | None, landmarks: Points, person: Person) -> Floats:
+    """Each landmark's chance of being their goal. With nothing learned, those that lie ahead are likeliest."""
+    since, start, _ = next(row for row in person.history if row[0] >= person.seen - _TREND)
+    trend = (person.at - start) / (person.seen - since) if person.seen - since > 0.3 else person.velocity
+    latest = Samples(_ONE, *np.array([[person.at], [person.velocity], [trend]]))
+    flow = model and model.judge_.flow
+    return np.asarray((flow.destinations(latest) if flow else landmarks_ahead(latest, landmarks))[0])
+
+
+def traffic(model: BehaviourModel, site: Site) -> Floats:
+    """From 0 to 1 for each cell: how often a walker was seen within a personal zone of it.
+
+    The robot watches some places far more than others, so each counts against the busiest place near it.
+    """
+    assert model.judge_.samples
+    at, velocity = model.judge_.samples.at, model.judge_.samples.velocity
+    walked, (rows, columns) = (at[np.abs(velocity) > 2 * WALKING] - site.origin) / CELL, site.cells.shape
+    counts = np.histogram2d(walked.imag, walked.real, (rows, columns), [(0, rows), (0, columns)])[0]
+    reach = round(PERSONAL_SPACE / CELL)
+    zone = np.hypot(*np.ogrid[-reach : reach + 1, -reach : reach + 1]) <= reach
+    near = signal.fftconvolve(counts, zone, "same").clip(0)
+    return np.asarray(near / (ndimage.maximum_filter(near, 3 * reach) + _QUIET * near.max() + 1))
+
+
+def encounter_so_far(person: Person) -> Encounters:
+    """Their path and the robot's, at each sighting."""
+    rows = np.array(person.history)
+    return Encounters(
+        _ONE, np.array([0, len(rows)]), rows[:, 0].real, np.ascontiguousarray(rows[:, 1:]).view(np.float64)
+    )
+
+
+def qtc_states(model: EncounterClassifier, person: Person) -> tuple[int, ...]:
+    """The QTC_C states that they and the robot have been through."""
+    return tuple(state_sequences(encounter_so_far(person), model.smoothing_)[0].tolist())
+
+
+@lru_cache(maxsize=4096)
+def kinds(model: EncounterClassifier, states: tuple[int, ...]) -> Floats:
+    """The chance of each of the model's classes, by the likelihoods of its HMMs."""
+    scores = hmm.log_likelihoods(list(model.hmms_.values()), [np.array(states, dtype=np.int64)], ongoing=True)[0]
+    return np.asarray(softmax(np.nan_to_num(scores)))

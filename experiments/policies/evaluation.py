@@ -1,0 +1,196 @@
+"""Give policies the same episodes, and compare them pair by pair."""
+
+import math
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+from joblib import Parallel, cpu_count, delayed
+from scipy import stats
+
+from passerby.experiments.policies.floor_plans import floor_plan
+from passerby.experiments.policies.loading import POLICIES, PolicySource, find_policy
+from passerby.experiments.policies.trials import Place, PolicyError, trials_of
+from passerby.experiments.statistics import mean_with_interval
+from passerby.qsr import BehaviourModel, EncounterClassifier
+from passerby.scenarios import Scenario, load_scenario
+from passerby.sim.envs.tasks import METRICS, TASKS
+from passerby.tracks import Dataset, InputError
+from passerby.tracks.errors import lookup
+from passerby.tracks.output import PathLike
+
+MEASURES = (*METRICS, "delay")
+MAX_EPISODES, MAX_DAYS = 1_000_000, 1000
+PERIOD = 0.2  # s between a policy's actions
+_PER_PLAN, _PLANS = 100, 4  # episodes on each generated floor plan, until there are that many plans
+_BATCH = 25  # episodes that a worker is given at once
+_WORTH_WORKERS = 400  # episodes of all policies; starting the processes takes about as long
+_COLLISION = 10.0  # intrusion-seconds that one counts as, in finding the worst episodes
+
+
+class Replay(NamedTuple):
+    """An episode with its truth, and the models that the robot had learned."""
+
+    dataset: Dataset
+    behaviours: BehaviourModel | None = None
+    encounters: EncounterClassifier | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class PolicyResults:
+    """`episodes` has a row for each policy, place and seed, with a column for each of `MEASURES`."""
+
+    task: str
+    episodes: pd.DataFrame
+    places: Mapping[str, Place]
+    policies: Mapping[str, PolicySource]
+    folder: Path  # where modules of policies are looked for
+    processes: int
+
+    @cached_property
+    def summary(self) -> pd.DataFrame:
+        """`policy,metric,mean,low,high`, with 95% intervals over the episodes."""
+        return summarised(self.episodes, ["policy"])
+
+    def differences(self, baseline: str) -> pd.DataFrame:
+        """The same for each other policy minus the `baseline`, episode by episode."""
+        table = self.episodes.set_index(["policy", "place", "seed"])[list(MEASURES)]
+        lookup("policy", baseline, self.policies)
+        paired = table.drop(index=baseline).reset_index("policy")
+        paired[list(MEASURES)] -= table.loc[baseline].loc[paired.index].to_numpy()
+        return mean_with_interval(paired.melt("policy", var_name="metric"), ["policy", "metric"])
+
+    def worst(self, policy: str, count: int = 1) -> pd.DataFrame:
+        """A policy's worst episodes: the failures first, and then by collisions and intrusions."""
+        own = self.episodes[self.episodes["policy"] == policy]
+        harm = own["intrusions"] + _COLLISION * own["collisions"]
+        return own.iloc[np.lexsort((-harm, own["success"]))[:count]]
+
+    def replays(self, episodes: pd.DataFrame) -> list[Replay]:
+        """Run these rows of `episodes` again. If `learned` was among the policies, each comes with the models."""
+        rows = episodes[["policy", "place", "seed"]].itertuples(index=False)
+        jobs = (
+            delayed(_replay)(
+                self.places[place], name, self.policies[name], self.folder, seed, "learned" in self.policies
+            )
+            for name, place, seed in rows
+        )
+        return list(Parallel(self.processes)(jobs))
+
+
+def evaluate_policies(
+    task: str,
+    policies: Sequence[PolicySource] | Mapping[str, PolicySource] | None = None,
+    *,
+    episodes: int = 200,
+    seed: int = 0,
+    scenario: Scenario | PathLike | None = None,
+    overrides: Mapping[str, Any] | None = None,
+    days: int = 5,
+    period: float = PERIOD,
+    target: str = "anyone",
+    workers: int | None = None,
+    progress: Callable[[float], None] | None = None,
+) -> PolicyResults:
+    """Run each policy, by default all the built-in ones, through the same episodes of `task`.
+
+    Without a `scenario`, they are shared among up to four floor plans that are generated from the seed. In each
+    place a policy may use what the robot learned there in `days` of patrolling. The results never depend on
+    `workers`. If a policy fails, the `PolicyError` has the finished episodes.
+    """
+    named, folder = _named(policies), Path.cwd()
+    for source in named.values():
+        find_policy(source, folder)
+    if not (0 <= days <= MAX_DAYS and (workers is None or workers >= 1)):
+        raise InputError(f"days must be from 0 to {MAX_DAYS}, and workers 1 or more")
+    places = {
+        name: Place(task, name, one.model_dump_json(), seed, days, period, target)
+        for name, one in scenarios_for(task, scenario, overrides, episodes, seed).items()
+    }
+    jobs = [
+        delayed(_run)(place, seeds[first : first + _BATCH], named, folder)
+        for place, seeds in share_out(list(places.values()), episodes, seed)
+        for first in range(0, len(seeds), _BATCH)
+    ]
+    processes = min(workers or (cpu_count() if episodes * len(named) > _WORTH_WORKERS else 1), len(jobs))
+    rows: list[dict[str, Any]] = []
+    failures: list[PolicyError] = []
+    parallel = Parallel(processes, return_as="generator", pre_dispatch="n_jobs", batch_size=1)
+    for finished, failure in parallel(job for job in jobs if not failures):
+        rows += finished
+        failures += [failure] if failure else []
+        if progress:
+            progress(len(rows) / (episodes * len(named)))
+    table = pd.DataFrame(rows, columns=["policy", "place", "seed", *MEASURES])
+    if failures:
+        failures[0].episodes = table
+        raise failures[0]
+    return PolicyResults(task, table, places, named, folder, processes)
+
+
+def scenarios_for(
+    task: str, scenario: Scenario | PathLike | None, overrides: Mapping[str, Any] | None, episodes: int, seed: int
+) -> dict[str, Scenario]:
+    """The one that was given, or else generated floor plans, by name."""
+    lookup("task", task, TASKS)
+    if not (2 <= episodes <= MAX_EPISODES and 0 <= seed < 2**32):
+        raise InputError(f"episodes must be from 2 to {MAX_EPISODES:,}, and the seed 0 or more")
+    if scenario is not None:
+        return {
+            "scenario" if isinstance(scenario, Scenario) else Path(scenario).stem: load_scenario(scenario, overrides)
+        }
+    plans = range(_PLANS * seed, _PLANS * seed + min(math.ceil(episodes / _PER_PLAN), _PLANS))
+    return {f"floor plan {plan}": load_scenario(floor_plan(task, plan), overrides) for plan in plans}
+
+
+def share_out(places: Sequence[Place], episodes: int, seed: int) -> Iterator[tuple[Place, range]]:
+    """Each place with the seeds of its episodes, which no evaluation with another seed has."""
+    seeds = range(seed * MAX_EPISODES, seed * MAX_EPISODES + episodes)
+    return ((place, seeds[number :: len(places)]) for number, place in enumerate(places))
+
+
+def summarised(episodes: pd.DataFrame, by: list[str]) -> pd.DataFrame:
+    """`metric,mean,low,high` for each group: Jeffreys' interval for success, and Student's for the others."""
+    table = mean_with_interval(episodes.melt(by, list(MEASURES), "metric"), [*by, "metric"])
+    won, count = episodes.groupby(by, sort=False)["success"].agg(["sum", "size"]).to_numpy().T[..., None]
+    bounds = stats.beta.ppf([0.025, 0.975], won + 0.5, count - won + 0.5)
+    table.loc[table["metric"] == "success", ["low", "high"]] = np.where(won == count * [0, 1], [0, 1], bounds)
+    return table.assign(low=table["low"].where(table["metric"] == "delay", table["low"].clip(0)))
+
+
+def _named(policies: Sequence[PolicySource] | Mapping[str, PolicySource] | None) -> dict[str, PolicySource]:
+    if isinstance(policies, Mapping):
+        return dict(policies or _named(None))
+    sources = [policies] if isinstance(policies, str) or callable(policies) else policies or list(POLICIES)
+    named = {one if isinstance(one, str) else getattr(one, "__name__", type(one).__name__): one for one in sources}
+    if len(named) < len({one if isinstance(one, str) else id(one) for one in sources}):
+        raise InputError("two policies have the same name; give them as a mapping from names to policies")
+    return named
+
+
+def _run(
+    place: Place, seeds: range, policies: Mapping[str, PolicySource], folder: Path
+) -> tuple[list[dict[str, Any]], PolicyError | None]:
+    trials, found = trials_of(place), {name: find_policy(source, folder) for name, source in policies.items()}
+    rows: list[dict[str, Any]] = []
+    try:
+        for seed in seeds:
+            for name, policy in found.items():
+                rows.append(trials.run(name, policy, seed))
+    except PolicyError as error:
+        return rows, error
+    return rows, None
+
+
+def _replay(place: Place, name: str, source: PolicySource, folder: Path, seed: int, models: bool) -> Replay:
+    trials = trials_of(place)
+    dataset = trials.record(name, find_policy(source, folder), seed)
+    return (
+        Replay(dataset, trials.briefing.memory.behaviours, trials.briefing.memory.encounters)
+        if models
+        else Replay(dataset)
+    )

@@ -1,0 +1,47 @@
+"""Find a policy by its name."""
+
+import sys
+from collections.abc import Callable
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+from passerby.experiments.policies.baselines import NonStopping, Oracle, Stopping
+from passerby.experiments.policies.learned import Learned
+from passerby.experiments.policies.navigator import Reactive
+from passerby.experiments.policies.qtc import FollowsQtc
+from passerby.tracks.errors import InputError, suggest
+
+PolicySource = str | Callable[..., Any]  # a built-in policy's name, `module:name`, or the policy itself
+
+POLICIES: dict[str, type[Reactive]] = {
+    "non-stopping": NonStopping,
+    "stopping": Stopping,
+    "reactive": Reactive,
+    "learned": Learned,
+    "qtc": FollowsQtc,
+    "oracle": Oracle,
+}
+
+
+def find_policy(source: PolicySource, folder: Path) -> Callable[..., Any]:
+    """The function or class. A module may also be a path to a file, and is looked for in `folder` first."""
+    if not isinstance(source, str):
+        found: Any = source
+    elif source in POLICIES:
+        found = POLICIES[source]
+    else:
+        module, colon, name = source.rpartition(":")
+        if not (colon and module and name):
+            raise InputError(f"unknown policy {source!r}; {suggest(source, POLICIES)}, or give your own as module:name")
+        if module.endswith(".py"):
+            folder, module = folder / Path(module).parent, Path(module).stem
+        if str(folder) not in sys.path:
+            sys.path.insert(0, str(folder))
+        try:
+            found = getattr(import_module(module), name)
+        except Exception as error:
+            raise InputError(f"cannot load the policy {source}: {type(error).__name__}: {error}") from error
+    if not callable(found):
+        raise InputError(f"the policy {source} is neither a function nor a class")
+    return found  # type: ignore[no-any-return]

@@ -1,0 +1,119 @@
+"""Run policies through the episodes of one place."""
+
+import random
+import traceback
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from passerby.experiments.policies.baselines import Oracle
+from passerby.experiments.policies.memory import Memory
+from passerby.experiments.policies.protocol import Briefing
+from passerby.scenarios import Scenario
+from passerby.sim.envs.foresight import Foresight
+from passerby.sim.envs.single import PasserbyEnv
+from passerby.tracks import Dataset, InputError
+
+
+class PolicyError(InputError):
+    """A policy raised, or returned no action. `episodes` is the table of those that had finished."""
+
+    episodes: Any = None
+
+
+@dataclass(frozen=True)
+class Place:
+    """A task in a scenario. It is small, so that it can be sent to a worker, which builds the rest once."""
+
+    task: str
+    name: str
+    scenario_json: str
+    seed: int  # of the people, both on the days that are learned from and on those that episodes are drawn from
+    days: int  # of experience
+    period: float
+    target: str = "anyone"
+
+    @property
+    def scenario(self) -> Scenario:
+        """As it was given."""
+        return Scenario.model_validate_json(self.scenario_json)
+
+
+class Trials:
+    """The environment of a place, and what policies are told of it. `memory` replaces the place's own."""
+
+    def __init__(self, place: Place, memory: Memory | None = None) -> None:
+        self.place = place
+        self._env = self._make()
+        self.briefing = Briefing.of(self._env, lambda: memory or _memory(place.scenario_json, place.days, place.seed))
+        self._without_robot = Foresight(self._env.worlds)
+
+    def run(self, name: str, policy: Callable[..., Any], seed: int) -> dict[str, Any]:
+        """One episode's row of the results."""
+        metrics = self._play(self._env, name, policy, seed)
+        return {"policy": name, "place": self.place.name, "seed": seed, **metrics, "delay": self._without_robot.delay()}
+
+    def record(self, name: str, policy: Callable[..., Any], seed: int) -> Dataset:
+        """The same episode as a dataset."""
+        metrics = self._play(self._recorder, name, policy, seed)
+        dataset, shown = self._recorder.dataset(), ("success", "time", "intrusions", "collisions")
+        facts = {
+            "task": self.place.task,
+            "policy": name,
+            "seed": seed,
+            **{key: round(metrics[key], 2) for key in shown},
+        }
+        return Dataset(dataset.tables, dataset.world, {**dataset.manifest, "episode": facts})
+
+    @cached_property
+    def _recorder(self) -> PasserbyEnv:
+        return self._make(record=True)
+
+    def _make(self, record: bool = False) -> PasserbyEnv:
+        place = self.place
+        options = {"period": place.period, "days_seed": place.seed, "target": place.target, "record": record}
+        return PasserbyEnv(place.task, place.scenario, **options)  # type: ignore[arg-type]
+
+    def _play(self, env: PasserbyEnv, name: str, policy: Any, seed: int) -> dict[str, float]:
+        observation, step, info = env.reset(seed=seed)[0], 0, dict[str, Any]()
+        self._without_robot.take_over()
+        random.seed(seed)  # so that a policy which draws from the global generators repeats too
+        np.random.seed(seed % 2**32)  # noqa: NPY002
+        try:
+            if isinstance(policy, type):
+                policy = policy(self.briefing, _foresight(env)) if issubclass(policy, Oracle) else policy(self.briefing)
+            while not info:
+                observation, *_, info = env.step(policy(observation))
+                step += 1
+        except (Exception, SystemExit) as error:
+            where = f"the policy {name} failed in {self.place.name} with seed {seed} at step {step}"
+            raise PolicyError(f"{where}: {_cause(error)}") from error
+        return dict(info["metrics"])
+
+
+def _cause(error: BaseException) -> str:
+    if isinstance(error, InputError):
+        return str(error)
+    line = traceback.extract_tb(error.__traceback__)[:2][-1]
+    frames = [frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename == line.filename]
+    return f"{type(error).__name__}: {error} ({Path(line.filename).name}, line {frames[-1].lineno})"
+
+
+@lru_cache(maxsize=4)
+def trials_of(place: Place) -> Trials:
+    """Kept, because a worker is given the episodes of a place a few at a time."""
+    return Trials(place)
+
+
+@lru_cache(maxsize=4)
+def _memory(scenario_json: str, days: int, seed: int) -> Memory:
+    return Memory.after(Scenario.model_validate_json(scenario_json), days, seed)
+
+
+@lru_cache(maxsize=4)
+def _foresight(env: PasserbyEnv) -> Foresight:
+    return Foresight(env.worlds)

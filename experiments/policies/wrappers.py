@@ -1,0 +1,100 @@
+"""Wrappers that add to the observation what the calculi and the learned models say of each tracked person."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import gymnasium
+import numpy as np
+from gymnasium import spaces
+from gymnasium.utils import RecordConstructorArgs
+
+from passerby.experiments.policies import beliefs
+from passerby.experiments.policies.people import People, Pose
+from passerby.qsr import CALCULI, BehaviourModel, Calculus, EncounterClassifier, Frames
+from passerby.qsr.calculus import UNDEFINED, points
+from passerby.qsr.judge import UNJUDGED
+from passerby.tracks.errors import InputError, lookup
+
+Observation = dict[str, Any]
+_MOST_NOVEL = 100.0
+
+
+class QualitativeStates(gymnasium.ObservationWrapper[Observation, Any, Observation], RecordConstructorArgs):
+    """Adds, under each calculus's name, the relation of each row of `people` (as a) to the robot (as b).
+
+    A relation is its position in the calculus's `labels`, and -1 in an empty row. Slower than `still` m/s is no motion.
+    """
+
+    def __init__(
+        self,
+        env: gymnasium.Env[Observation, Any],
+        calculi: tuple[str | Calculus, ...] = ("qtc_c", "qdc"),
+        still: float = 0.1,
+    ) -> None:
+        RecordConstructorArgs.__init__(self, calculi=calculi, still=still)
+        super().__init__(env)
+        self._calculi = [lookup("calculus", one, CALCULI) if isinstance(one, str) else one for one in calculi]
+        self._still, rows = still, _rows(env)
+        added = {one.name: spaces.Box(UNDEFINED, len(one.labels) - 1, (rows,), np.int32) for one in self._calculi}
+        self.observation_space = _with(env, added)
+
+    def observation(self, observation: Observation) -> Observation:
+        pose, people, moment = Pose.of(observation), observation["people"], 0.01
+        human, robot = pose.at + points(people[:, :2]) * pose.forward, np.full(len(people), pose.at)
+        walked, driven = points(people[:, 2:4]) * pose.forward * moment, pose.forward * pose.speed * moment
+        frames, tracked = Frames(human, robot, human - walked, robot - driven, self._still * moment), people[:, 4] > 0
+        return observation | {
+            one.name: np.where(tracked, one.relate(frames), UNDEFINED).astype(np.int32) for one in self._calculi
+        }
+
+
+class Predictions(gymnasium.ObservationWrapper[Observation, Any, Observation], RecordConstructorArgs):
+    """Adds a row for each row of `people`, from either model or both. A person is followed across broken tracks.
+
+    From `behaviours`: `behaviour` (-1 while too short to judge), `novelty`, and `destination`, the chance of each
+    of its `landmarks_`. From `encounters`: `encounter`, the chance of each of its `classes_`.
+    """
+
+    def __init__(
+        self,
+        env: gymnasium.Env[Observation, Any],
+        behaviours: BehaviourModel | None = None,
+        encounters: EncounterClassifier | None = None,
+    ) -> None:
+        RecordConstructorArgs.__init__(self, behaviours=behaviours, encounters=encounters, _disable_deepcopy=True)
+        super().__init__(env)
+        if behaviours is None and encounters is None:
+            raise InputError("Predictions needs a behaviour model, an encounter classifier or both")
+        self._behaviours, self._encounters, rows = behaviours, encounters, _rows(env)
+        self._added: dict[str, spaces.Box] = {}
+        if behaviours:
+            self._added["behaviour"] = spaces.Box(UNJUDGED, behaviours.n_behaviours_, (rows,), np.int32)
+            self._added["novelty"] = spaces.Box(-_MOST_NOVEL, _MOST_NOVEL, (rows,))
+            self._added["destination"] = spaces.Box(0, 1, (rows, len(behaviours.landmarks_)))
+        if encounters:
+            self._added["encounter"] = spaces.Box(0, 1, (rows, len(encounters.classes_)))
+        self.observation_space = _with(env, self._added)
+
+    def observation(self, observation: Observation) -> Observation:
+        pose = Pose.of(observation)
+        if pose.now == 0:
+            self._people, self._live = People(patience=1.2, inertia=0.0), self._behaviours and self._behaviours.live()
+        self._people.update(observation, pose)
+        added = {name: np.zeros(space.shape, space.dtype) for name, space in self._added.items()}
+        added.get("behaviour", np.zeros(0))[:] = UNJUDGED
+        for person in (one for one in self._people.known if one.seen == pose.now):
+            row = observation["tracks"].tolist().index(person.track)
+            if self._live and (verdict := self._live.update(person, [pose.now], [(person.at.real, person.at.imag)])):
+                added["behaviour"][row], added["destination"][row] = verdict.behaviour, verdict.probabilities
+                added["novelty"][row] = np.clip(verdict.novelty, -_MOST_NOVEL, _MOST_NOVEL)
+            if self._encounters:
+                added["encounter"][row] = self._encounters.predict_proba(beliefs.encounter_so_far(person), ongoing=True)
+        return observation | added
+
+
+def _rows(env: Any) -> int:
+    return int(env.observation_space["tracks"].shape[0])
+
+
+def _with(env: Any, added: Mapping[str, spaces.Box[Any]]) -> spaces.Dict:
+    return spaces.Dict({**env.observation_space, **added})

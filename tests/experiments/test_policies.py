@@ -1,0 +1,226 @@
+import json
+import math
+import re
+import runpy
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+import gymnasium
+import numpy as np
+import pandas as pd
+import pytest
+from gymnasium.utils.env_checker import check_env
+
+from passerby.cli import main
+from passerby.experiments.policies import (
+    POLICIES,
+    Briefing,
+    Memory,
+    PolicyError,
+    Predictions,
+    QualitativeStates,
+    evaluate_policies,
+    long_loop,
+)
+from passerby.experiments.policies.evaluation import MEASURES, summarised
+from passerby.experiments.policies.memory import patrol
+from passerby.experiments.policies.people import People, Pose
+from passerby.qsr import CALCULI
+from passerby.scenarios import load_scenario
+from passerby.sim import simulate
+from passerby.tracks import InputError
+
+EXAMPLES = Path(__file__).parents[2] / "examples"
+FAULTY = """class Policy:
+    made = 0
+    def __init__(self, briefing):
+        Policy.made += 1
+        self.steps = 0
+    def __call__(self, observation):
+        self.steps += 1
+        if Policy.made == 3 and self.steps == 8:
+            return {}
+        return 1, 0
+"""
+
+
+@pytest.fixture(scope="module")
+def memory():
+    return Memory.after(load_scenario("corridor"), days=5)
+
+
+@pytest.fixture(scope="module", params=["approach", "avoid", "corridor"])
+def results(request):
+    scenario = None if request.param == "corridor" else "office"
+    return evaluate_policies(request.param, episodes=40, seed=11, scenario=scenario, days=2, workers=1)
+
+
+def passerby(monkeypatch, *words):
+    monkeypatch.setattr(sys, "argv", ["passerby", *map(str, words)])
+    monkeypatch.setattr(sys, "path", sys.path.copy())
+    with pytest.raises(SystemExit) as stop:
+        main()
+    return stop.value.code
+
+
+def test_no_built_in_policy_drives_into_someone_it_can_see(results):
+    assert list(results.episodes["policy"].unique()) == list(POLICIES)
+    assert results.episodes["seen_collisions"].sum() == 0
+    assert results.episodes.groupby("policy")["path_length"].mean().min() > 1
+
+
+def test_knowing_more_helps(results):
+    means = results.episodes.groupby("policy")[["success", "intrusions"]].mean()
+    if results.task == "approach":
+        assert means["success"]["oracle"] > means["success"]["learned"] > means["success"]["reactive"] > 0.3
+    else:
+        assert means["success"].min() > 0.9
+        assert means["intrusions"]["oracle"] < means["intrusions"]["learned"] < means["intrusions"]["non-stopping"]
+
+
+def test_differences_are_paired(results):
+    wide = results.episodes.pivot(index=["place", "seed"], columns="policy", values="time")
+    gaps = wide["learned"] - wide["reactive"]
+    row = results.differences("reactive").set_index(["policy", "metric"]).loc["learned", "time"]
+    assert row["mean"] == pytest.approx(gaps.mean())
+    assert row["high"] - row["mean"] == pytest.approx(2.023 * gaps.sem(), rel=1e-3)
+
+
+def test_a_replay_is_the_episode_that_was_scored(results):
+    worst = results.worst("learned")
+    (replay,) = results.replays(worst)
+    assert replay.dataset.manifest["episode"]["intrusions"] == pytest.approx(worst["intrusions"].item(), abs=0.006)
+    assert np.ptp(replay.dataset.robot["t"]) == pytest.approx(worst["time"].item() + 1, abs=0.05)
+
+
+def test_the_results_do_not_depend_on_the_workers():
+    def wobbly(observation):
+        return 1, 2 * math.atan2(observation["goal"][3], observation["goal"][2]) + np.random.normal()  # noqa: NPY002
+
+    one, two = (evaluate_policies("corridor", [wobbly], episodes=30, workers=n).episodes for n in (1, 2))
+    pd.testing.assert_frame_equal(one, two)
+
+
+def test_success_has_an_interval_even_when_every_episode_succeeds():
+    table = pd.DataFrame(dict.fromkeys(MEASURES, 1.0) | {"policy": ["a"] * 50})
+    assert summarised(table, ["policy"]).iloc[0].tolist() == ["a", "success", 1, pytest.approx(0.951, abs=1e-3), 1]
+
+
+def test_a_policy_learns_from_what_the_robot_saw_and_is_told_no_plans(memory):
+    assert all(set(day.tables) == {"tracks", "robot"} and not day.manifest for day in memory.days)
+    simulated = simulate("corridor", days=1).tracks
+    assert np.array_equal(memory.days[0].tracks[["t", "x", "y"]], simulated[["t", "x", "y"]])
+    assert {"head_on", "overtaking"} <= set(memory.encounters.classes_)
+    briefing = Briefing.of(gymnasium.make("passerby.sim:Corridor-v0"), memory)
+    assert briefing.memory is memory
+    assert "waiter" not in repr(briefing)
+
+
+def test_learning_by_night_adds_to_the_memory_and_leaves_the_old_one(memory):
+    before = memory.behaviours.sizes_.sum()
+    after = memory.learn([patrol(load_scenario("corridor"), 0, 5)])
+    assert after.behaviours.sizes_.sum() > before == memory.behaviours.sizes_.sum()
+    blind = replace(day := memory.days[0], tables={"tracks": day.tracks[:0], "robot": day.robot})
+    assert (nothing := Memory().learn([blind])).behaviours is nothing.encounters is None
+
+
+def test_the_long_loop_starts_from_the_map_alone():
+    table = long_loop("approach", days=1, episodes=12, scenario="office", workers=1)
+    success = table[table["metric"] == "success"].set_index(["policy", "days"])["mean"]
+    assert len(success) == 8
+    assert success["curious, of an anomaly", 0] <= 1 / 12 < success["learned", 0]
+
+
+def test_a_person_is_followed_across_a_broken_track():
+    people = People(patience=2, inertia=0)
+    for now, track, x in [(0, 4, 3.0), (0.2, 4, 2.8), (0.8, 5, 2.2), (1.0, 6, 6.0), (3.2, -1, 0)]:
+        rows = {"robot": [1, 1, math.pi / 2, 0, 0, now], "goal": [1, 0, 1, 0], "people": [[x, 0, -1, 0, 1, 0]]}
+        observation = {name: np.array(row) for name, row in (rows | {"tracks": [track]}).items()}
+        people.update(observation, Pose.of(observation))
+        if now == 1:
+            assert [(one.track, len(one.history)) for one in people.known] == [(5, 3), (6, 1)]
+            assert people.known[0].expected(now) == pytest.approx(1 + 3j)
+    assert not people.known
+
+
+@pytest.mark.filterwarnings("ignore:.*is different from the unwrapped version")
+def test_the_wrappers_add_relations_and_predictions(memory):
+    plain = gymnasium.make("passerby.sim:Corridor-v0", period=0.2)
+    env = Predictions(QualitativeStates(plain), memory.behaviours, memory.encounters)
+    check_env(QualitativeStates(plain), skip_render_check=True)
+    briefing, towards, believed = Briefing.of(env, memory), [], []
+    for seed in range(6):
+        observation, info, policy = *env.reset(seed=seed), POLICIES["non-stopping"](briefing)
+        while not info:
+            observation, *_, info = env.step(policy(observation))
+            assert observation in env.observation_space
+            x, y, vx, _, present, _ = observation["people"][0]
+            assert (observation["qtc_c"][0] >= 0) == (observation["qdc"][0] >= 0) == present
+            if x > 1.5 and vx < -0.8 and abs(y) < 0.7 and observation["robot"][3] > 0.4:
+                towards.append(CALCULI["qtc_c"].labels[observation["qtc_c"][0]][:2])
+                believed.append(memory.encounters.classes_[observation["encounter"][0].argmax()])
+            if observation["behaviour"][0] >= 0:
+                assert observation["destination"][0].sum() == pytest.approx(1)
+    assert set(towards) == {"--"}
+    assert believed.count("head_on") > 0.8 * len(believed)
+
+
+@pytest.mark.parametrize(
+    ("fault", "cause"),
+    [("1 / 0", "ZeroDivisionError.*line 9"), ("float('nan'), 0", "finite numbers.*nan"), ("1, 0, 0", "two finite")],
+)
+def test_a_failing_policy_is_named_and_the_finished_episodes_are_kept(fault, cause, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    module = f"faulty_{len(fault)}"
+    Path(f"{module}.py").write_text(FAULTY.format(fault))
+    words = "policies", "evaluate", "corridor", "--policy", "reactive", "--policy", f"{module}:Policy", "--episodes", 5
+    assert passerby(monkeypatch, *words, "--out", "out") == 2
+    assert re.search(f"{module}:Policy failed in floor plan 0 with seed 2 at step 7.*{cause}", capsys.readouterr().err)
+    assert pd.read_csv("out.partial/episodes.csv")["seed"].tolist() == [0, 0, 1, 1, 2]
+    assert not Path("out").exists()
+
+
+def test_the_error_in_python_has_the_finished_episodes():
+    with pytest.raises(PolicyError, match=r"<lambda>.*seed 0 at step 0") as caught:
+        evaluate_policies("corridor", ["reactive", lambda observation: None], episodes=3)
+    assert caught.value.episodes["policy"].tolist() == ["reactive"]
+
+
+@pytest.mark.parametrize(
+    ("task", "options", "message"),
+    [
+        ("avoiding", {}, "did you mean 'avoid'"),
+        ("avoid", {"policies": ["reactiv"]}, "did you mean 'reactive'"),
+        ("avoid", {"policies": ["no_such_module:go"]}, "ModuleNotFoundError"),
+        ("avoid", {"policies": ["math:pi"]}, "neither a function nor a class"),
+        ("avoid", {"policies": [lambda o: 0, lambda o: 1]}, "same name"),
+        ("avoid", {"episodes": 10**9}, "episodes must be"),
+    ],
+)
+def test_bad_arguments_are_refused_at_once(task, options, message, monkeypatch):
+    monkeypatch.setattr(sys, "path", sys.path.copy())
+    with pytest.raises(InputError, match=message):
+        evaluate_policies(task, **options)
+
+
+def test_the_example_policy_through_the_command(tmp_path, monkeypatch, capsys):
+    name, out = f"{EXAMPLES}/keep_away.py:keep_away", tmp_path / "out"
+    words = "policies", "evaluate", "corridor", "--policy", name, "--policy", "stopping", "--episodes", 10, "--json"
+    assert passerby(monkeypatch, *words, "--out", out) == 0
+    found = json.loads(capsys.readouterr().out)["policies"]
+    assert list(found) == [name, "stopping"]
+    assert found[name]["success"]["mean"] >= 0.8
+    assert all(row["low"] <= row["mean"] <= row["high"] for row in found["stopping"].values())
+    assert all(
+        f'href="{file}"' in (out / "report.html").read_text("utf-8") for file in ("worst_1.html", "episodes.csv")
+    )
+    assert (out / "worst_2.html").stat().st_size > 10_000
+
+
+def test_the_ppo_examples_environment_is_sound(monkeypatch):
+    for name in ("stable_baselines3", "stable_baselines3.common", "stable_baselines3.common.env_util"):
+        monkeypatch.setitem(sys.modules, name, type("NotADependency", (), {"PPO": None, "make_vec_env": None}))
+    env = runpy.run_path(str(EXAMPLES / "ppo.py"))["make_env"]()
+    assert env.reset(seed=0)[0] in env.observation_space
+    assert env.step(env.action_space.sample())[0] in env.observation_space
