@@ -28,7 +28,7 @@ def relations(
     from passerby.tracks import Encounters, as_paths, load
 
     check_output(out, force, data, landmarks)
-    dataset = load(data, landmarks=landmarks)
+    dataset = load(data, landmarks=landmarks, any_speed=True)
     of_encounters = "encounters" in dataset and not (tracks or landmarks)
     paths = as_paths(dataset, Encounters) if of_encounters else dataset
     fixed = dataset.world.landmarks if landmarks else None

@@ -158,3 +158,11 @@ checks:
       walking speed (m/s): {value: 0.1612, within: 0.04}
       passing distance (m): {value: 0.3442, within: 0.07}
       QTC states (bits): {value: 0.4116, within: 0.05}
+  corridor policy:
+    study: policies
+    settings: {task: corridor, policy: reactive, episodes: 100}
+    expect:
+      success: {within: 0.03}
+      collisions: {within: 0.02}
+      time: {within: 1}
+      intrusions: {within: 0.5}

@@ -19,6 +19,8 @@ _RECENT = 1.0  # s over which a velocity is measured
 
 def positions(tracks: Tracks, since: Floats) -> Points:
     """Where each track was at its row of times, counted from its start. Beyond its ends it stands still."""
+    if not len(tracks):
+        return np.empty(since.shape, np.complex128)
     origins = np.cumsum(np.append(0.0, tracks.durations[:-1] + 1.0))
     clock = tracks.t + (origins - tracks.t[tracks.first])[owners(tracks.lengths)]
     return np.asarray(np.interp(origins[:, None] + since.clip(0, tracks.durations[:, None]), clock, points(tracks.xy)))

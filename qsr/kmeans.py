@@ -7,6 +7,7 @@ import numpy as np
 from scipy import sparse
 from sklearn.cluster import KMeans
 from sklearn.metrics import euclidean_distances, silhouette_score
+from threadpoolctl import threadpool_limits
 
 from passerby.tracks.arrays import Floats
 from passerby.tracks.errors import InputError
@@ -23,6 +24,7 @@ class Clustering(NamedTuple):
     silhouettes: dict[int, float]
 
 
+@threadpool_limits.wrap(1, "openmp")  # the fits are small, and on a busy machine its threads spin
 def cluster(rows: sparse.csr_array, ks: Iterable[int], seed: int, *, fewest: bool = False) -> Clustering:
     """Try each k that the rows allow, and fit the one with the best squared-Euclidean silhouette.
 

@@ -37,7 +37,8 @@ class Grid:
         low = complex(at.real.min() - margin, at.imag.min() - margin)
         shape = (*layers, *(int((axis.max() + margin) / cell) + 1 for axis in ((at - low).imag, (at - low).real)))
         if np.prod(shape, dtype=float) > MAX_VALUES:
-            raise InputError(f"a grid of {shape[-1] * cell:,.0f} by {shape[-2] * cell:,.0f} m is past the limit")
+            size = f"{shape[-1] * cell:,.0f} by {shape[-2] * cell:,.0f} m"
+            raise InputError(f"a grid of {size} is past the limit; is a coordinate wrong, or not in metres?")
         return cls(low, cell, np.zeros(shape, dtype=np.float32))
 
     @property

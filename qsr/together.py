@@ -7,6 +7,7 @@ import numpy as np
 
 from passerby.qsr.calculus import Points
 from passerby.tracks.arrays import Floats, Ints, changes, offsets_of, owners, ranges
+from passerby.tracks.paths import MAX_GAP
 
 _GROUPS = 1 << 16  # listed at once
 _SAME_FRAME = 1e-6  # s; times this close are one frame
@@ -61,7 +62,7 @@ class Cast:
         """The groups, whose first member is a path, in parts of about so many frames.
 
         A group's frames are those that all its paths have. If that is under half of the sparsest path's, they keep
-        different clocks, and the others are interpolated to its times.
+        different clocks, and the others are interpolated to its times, except across their gaps.
         """
         start, end = self._start[members].max(axis=0), self._end[members].min(axis=0)
         first = self._keys.searchsorted(members * self._span + start)
@@ -80,6 +81,8 @@ class Cast:
         if between.any():
             shared = ~between.any(axis=0)
             keep = shared | (2 * np.bincount(group[shared], minlength=len(counts)) < counts)[group]
+            spanned = self.t.take(found, mode="clip") - self.t.take(found - 1, mode="clip")
+            keep &= ~(between & (spanned > MAX_GAP)).any(axis=0)
             rows, found, between = rows[keep], found[:, keep], between[:, keep]
             counts = np.bincount(group[keep], minlength=len(counts))
         t, values = self.t[rows], [self.values.take(own, axis=1) for own in found]

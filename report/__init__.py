@@ -9,8 +9,10 @@ if TYPE_CHECKING:
     from passerby.report.graphs import plot_hmm, plot_neighbourhood, plot_qstag
     from passerby.report.maps import plot_scenario, plot_tracks, plot_true_and_seen, plot_world
     from passerby.report.page import Page, report_page
+    from passerby.report.policy_figures import plot_differences, plot_experience, plot_trade_off
     from passerby.report.replay import write_replay
     from passerby.report.score_figures import plot_curves, plot_hit_rates, plot_scores
+    from passerby.report.sweep_figures import plot_sweep
 
 # Each loads when it is first named, so that a map needs no scikit-learn.
 _LAZY = {
@@ -19,14 +21,18 @@ _LAZY = {
     "graphs": ["plot_hmm", "plot_neighbourhood", "plot_qstag"],
     "maps": ["plot_scenario", "plot_tracks", "plot_true_and_seen", "plot_world"],
     "page": ["Page", "report_page"],
+    "policy_figures": ["plot_differences", "plot_experience", "plot_trade_off"],
     "replay": ["write_replay"],
     "score_figures": ["plot_curves", "plot_hit_rates", "plot_scores"],
+    "sweep_figures": ["plot_sweep"],
 }
 
 __all__ = [
     "Page",
     "plot_behaviour",
     "plot_curves",
+    "plot_differences",
+    "plot_experience",
     "plot_grid",
     "plot_habits",
     "plot_hit_rates",
@@ -36,8 +42,10 @@ __all__ = [
     "plot_scenario",
     "plot_scores",
     "plot_states",
+    "plot_sweep",
     "plot_target_area",
     "plot_tracks",
+    "plot_trade_off",
     "plot_true_and_seen",
     "plot_world",
     "report_page",

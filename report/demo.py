@@ -1,8 +1,10 @@
-"""The demo: simulate an office and a corridor, learn both models, and report on one page."""
+"""The demo: simulate an office and a corridor, learn both models, compare policies, and report on one page."""
 
 from collections.abc import Callable
 
 import numpy as np
+import pandas as pd
+from joblib.externals.loky import ProcessPoolExecutor
 
 from passerby.experiments import published
 from passerby.experiments.behaviour_scores import AHEAD, DEFAULT, PAPER, Split
@@ -10,6 +12,7 @@ from passerby.experiments.encounter_baselines import ANGLE
 from passerby.experiments.encounter_scores import BALANCED, answers, cross_validation, recalls
 from passerby.experiments.encounters import GRAPH_SMOOTHING
 from passerby.experiments.labelled import PAPER_CLASSES, Labelled
+from passerby.experiments.policies.evaluation import PolicyResults, Replay, evaluate_policies
 from passerby.experiments.statistics import mean_with_interval
 from passerby.experiments.track_truth import KnownTracks
 from passerby.qsr import EncounterClassifier
@@ -17,11 +20,13 @@ from passerby.report.behaviours import add_behaviour_pictures, add_behaviour_sco
 from passerby.report.encounters import add_hmm_graphs, add_recalls
 from passerby.report.maps import plot_true_and_seen
 from passerby.report.page import Page, report_page
+from passerby.report.policies import add_policy_scores, add_replays
 from passerby.sim import simulate
 from passerby.tracks import Dataset
 from passerby.tracks.output import PathLike
 
-_DAYS = 5
+_DAYS, _EPISODES = 5, 80
+_POLICIES = ("non-stopping", "reactive", "learned", "oracle")
 
 
 def write_demo(
@@ -32,15 +37,30 @@ def write_demo(
     command: str = "",
     progress: Callable[[float], None] | None = None,
 ) -> list[str]:
-    """Write the report, both datasets and both models into `out`, and return the findings."""
+    """Write the report, both datasets, both models and a replay into `out`, and return the findings."""
     done = progress or (lambda share: None)
-    with report_page("Passerby: what a patrolling robot can learn", out, command=command, force=force) as page:
+    title = "Passerby: what a patrolling robot can learn"
+    with (
+        report_page(title, out, command=command, settings={"seed": seed}, force=force) as page,
+        ProcessPoolExecutor(1) as beside,
+    ):
+        comparison = beside.submit(_compare_policies, seed)  # on a first run, this compiles meanwhile
         office = simulate("office", days=_DAYS, seed=seed, out=page.folder / "office")
-        done(0.5)
+        done(0.4)
         _add_office(page, office, seed)
-        done(0.8)
+        done(0.6)
         _add_corridor(page, simulate("corridor", seed=seed, out=page.folder / "corridor"), seed)
+        done(0.8)
+        results, worst, replays = comparison.result()
+        add_policy_scores(page, results, "reactive")
+        add_replays(page, worst, replays)
     return page.findings
+
+
+def _compare_policies(seed: int) -> tuple[PolicyResults, pd.DataFrame, list[Replay]]:
+    results = evaluate_policies("avoid", _POLICIES, episodes=_EPISODES, seed=seed, scenario="office", days=2, workers=1)
+    worst = results.worst("learned")
+    return results, worst, results.replays(worst)
 
 
 def _add_office(page: Page, office: Dataset, seed: int) -> None:

@@ -1,8 +1,10 @@
 """The reports on policies."""
 
+from collections.abc import Sequence
+
 import pandas as pd
 
-from passerby.experiments.policies import PolicyResults
+from passerby.experiments.policies.evaluation import PolicyResults, Replay
 from passerby.experiments.policies.long_loop import CURIOUS
 from passerby.report.page import Page
 from passerby.report.policy_figures import METRIC_NAMES, plot_differences, plot_experience, plot_trade_off
@@ -17,10 +19,15 @@ _TASKS = {
 _DRAWN = ("success", "time", "intrusions", "delay")
 
 
-def add_policy_evaluation(
-    page: Page, results: PolicyResults, baseline: str, *, replayed: list[str] | None = None
-) -> None:
-    """The findings, both tables, and a replay of the worst episode of each policy, or of those that are `replayed`."""
+def add_policy_evaluation(page: Page, results: PolicyResults, baseline: str) -> None:
+    """The scores, and a replay of each policy's worst episode."""
+    add_policy_scores(page, results, baseline)
+    worst = pd.concat(map(results.worst, results.policies))
+    add_replays(page, worst, results.replays(worst))
+
+
+def add_policy_scores(page: Page, results: PolicyResults, baseline: str) -> None:
+    """The findings, the means and their paired differences, and every episode as a file."""
     summary, differences, main = results.summary, results.differences(baseline), _main_metric(results.task)
     page.findings += _findings(summary, differences, baseline, main)
     count, places = len(results.episodes) // len(results.policies), len(results.places)
@@ -41,17 +48,19 @@ def add_policy_evaluation(
             for ax, metric in zip(figure.subplots(1, len(_DRAWN), sharey=True), _DRAWN, strict=True):
                 plot_differences(ax, differences, metric)
         page.scores("differences", f"Paired differences from {baseline}.", _named(differences), ["metric"], "policy")
+    write_csv(results.episodes, page.folder / "episodes.csv")
+    page.links("Every episode's metrics.", {"episodes.csv": "episodes.csv"})
 
-    worst, files = pd.concat([results.worst(name) for name in replayed or results.policies]), {}
-    for number, (row, replay) in enumerate(zip(worst.itertuples(), results.replays(worst), strict=True), 1):
+
+def add_replays(page: Page, worst: pd.DataFrame, replays: Sequence[Replay]) -> None:
+    """A link to a replay of each of these episodes."""
+    files = {}
+    for number, (row, replay) in enumerate(zip(worst.itertuples(), replays, strict=True), 1):
         ending = f"{'succeeds' if row.success else 'fails'} in {row.time:.0f} s, with {row.intrusions:.1f} intrusions"
         file = files[f"{row.policy} in {row.place}, seed {row.seed}: {ending}"] = page.folder / f"worst_{number}.html"
         title = f"The worst episode of {row.policy}"
         write_replay(replay.dataset, file, behaviours=replay.behaviours, encounters=replay.encounters, title=title)
-    write_csv(results.episodes, page.folder / "episodes.csv")
-    page.links(
-        "Replays of the worst episodes, and every episode's metrics.", files | {"All episodes (CSV)": "episodes.csv"}
-    )
+    page.links("Replays of the worst episodes.", files)
 
 
 def add_long_loop(page: Page, task: str, table: pd.DataFrame) -> None:

@@ -17,7 +17,7 @@ from passerby.scenarios.schema import Robot, Sensor, Walking
 from passerby.tracks import Encounters, Tracks
 from passerby.tracks.arrays import Bools, Floats, changes, owners
 from passerby.tracks.errors import reading
-from passerby.tracks.resampling import MAX_GAP
+from passerby.tracks.paths import MAX_GAP
 
 _STEP = 0.1  # s between the poses that are kept
 _TRAIL = 4.0  # s of path behind each body

@@ -35,7 +35,7 @@ def load_scenario(source: Scenario | PathLike, overrides: Mapping[str, Any] | No
         try:
             return Scenario.model_validate(data)
         except ValidationError as error:
-            problems = [_describe(problem, text, overrides or {}) for problem in error.errors()[:_MAX_PROBLEMS]]
+            problems = [describe_problem(problem, text, overrides or {}) for problem in error.errors()[:_MAX_PROBLEMS]]
             raise InputError("\n".join(problems)) from None
 
 
@@ -116,7 +116,8 @@ def _with(data: Any, keys: list[str], value: Any, whole: str) -> Any:
     return data | {key: _with(data.get(key), rest, value, whole)}
 
 
-def _describe(problem: Mapping[str, Any], text: str, overrides: Mapping[str, Any]) -> str:
+def describe_problem(problem: Mapping[str, Any], text: str, overrides: Mapping[str, Any]) -> str:
+    """One of pydantic's errors in plain words, with its line in the YAML `text` unless an override caused it."""
     cause = problem.get("ctx", {}).get("error")
     keys = [*problem["loc"], cause.key] if isinstance(cause, UnknownKey) else list(problem["loc"])
     dotted = ".".join(map(str, keys))

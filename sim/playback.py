@@ -5,7 +5,7 @@ Each track is a leg: `spot` is its first pose and `goal` its last, in the crowd'
 
 from passerby.sim.state import Crowd
 from passerby.tracks.compiled import part
-from passerby.tracks.resampling import MAX_GAP
+from passerby.tracks.paths import MAX_GAP
 
 _SLACK = 1e-6  # s
 

@@ -11,6 +11,8 @@ from numpy.typing import NDArray
 from passerby.tracks.arrays import Floats, Ints, changes, norm, offsets_of, ranges
 from passerby.tracks.errors import InputError
 
+MAX_GAP = 3.0  # s; no poses are invented inside a longer gap
+
 
 @dataclass(frozen=True, eq=False)
 class Paths:

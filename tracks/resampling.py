@@ -4,8 +4,8 @@ import numpy as np
 
 from passerby.tracks.arrays import Floats, Ints
 from passerby.tracks.compiled import kernel, part
+from passerby.tracks.paths import MAX_GAP
 
-MAX_GAP = 3.0  # s; no poses are invented inside a longer gap
 _SLACK = 1e-6  # s; above the rounding of a Unix time in float64
 
 

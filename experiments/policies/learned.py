@@ -30,19 +30,24 @@ class _Belief(NamedTuple):
 class Trust(NamedTuple):
     """How the models' answers become a forecast."""
 
-    ways: int = 16  # destinations that are followed up
-    inertia: float = 0.6  # s in which a person turns onto the way to one
-    blur: float = 0.05  # m/s
-    sharpness: float = 0.5  # the power to which the model's chances are raised
-    floor: float = 0.02  # and what is added to each
-    heeding: float = 3.0  # the concentration of a walker's heading about the way to their goal
-    memory: float = 0.6  # the share of that evidence which is kept from one look to the next
-    straight: float = 0.1  # the chance that is left for going straight on
-    wariness: float = 1.0  # the factor on all the chances
-    crowding: float = 0.0  # s of delay that a second in the busiest place around is worth, with nobody in view
+    ways: int  # destinations that are followed up
+    inertia: float  # s in which a person turns onto the way to one
+    blur: float  # m/s; see `Forecast`
+    sharpness: float  # the power to which the model's chances are raised
+    floor: float  # and what is added to each
+    heeding: float  # the concentration of a walker's heading about the way to their goal
+    memory: float  # the share of that evidence which is kept from one look to the next
+    straight: float  # the chance that is left for `reactive`'s guesses
+    wariness: float  # the factor on all the chances
+    crowding: float  # s of delay that a second in the busiest place around is worth, with nobody in view
 
 
-TRUSTS = {"approach": Trust(), "avoid": Trust(), "corridor": Trust()}
+# Searched on floor plans 1000 to 1007, with the planner's settings fixed.
+TRUSTS = {
+    "approach": Trust(17, 0.62, 0.035, 0.62, 0.045, 1.5, 0.58, 0.3, wariness=1.0, crowding=0.0),
+    "avoid": Trust(13, 0.54, 0.11, 0.63, 0.03, 1.6, 0.47, 0.18, wariness=2.5, crowding=1.2),
+    "corridor": Trust(16, 0.58, 0.1, 0.52, 0.01, 4.3, 0.58, 0.26, wariness=0.63, crowding=1.6),
+}
 
 
 class Learned(Reactive):

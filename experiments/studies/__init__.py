@@ -2,6 +2,7 @@
 
 from passerby.experiments.studies.exact import Papers, Sight
 from passerby.experiments.studies.of_encounters import Classification, Gaps, PaperProtocol
+from passerby.experiments.studies.of_policies import Policy
 from passerby.experiments.studies.of_tracks import Behaviours, Physics, Relations, TrackLengths, Transfer
 from passerby.experiments.studies.study import Measures, Study
 
@@ -16,6 +17,7 @@ STUDIES: dict[str, type[Study]] = {
     "encounters": Classification,
     "paper_protocol": PaperProtocol,
     "compare": Gaps,
+    "policies": Policy,
 }
 
 __all__ = ["STUDIES", "Measures", "Study"]

@@ -12,7 +12,7 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, Validati
 from passerby.experiments.studies import STUDIES
 from passerby.experiments.studies.study import InScenario, Study
 from passerby.scenarios import BUILT_IN, Scenario, load_scenario, yaml_text
-from passerby.scenarios.loader import _describe, scenario_file
+from passerby.scenarios.loader import describe_problem, scenario_file
 from passerby.tracks.errors import InputError, lookup, reading
 from passerby.tracks.fetching import data_folder
 from passerby.tracks.output import PathLike
@@ -131,4 +131,4 @@ def _validated(kind: type[M], data: Mapping[str, Any], text: str = "") -> M:
     try:
         return kind.model_validate(data)
     except ValidationError as error:
-        raise InputError(_describe(error.errors()[0], text, {})) from None
+        raise InputError(describe_problem(error.errors()[0], text, {})) from None

@@ -145,6 +145,7 @@ def test_only_public_data_may_be_missing(baseline, tmp_path):
         ("study: behaviours, settings: {scenario: office, model.nearst: 3}", "did you mean 'nearest'"),
         ("study: behaviours, settings: {scenario: office, model: {calculi: [qtc]}}", "unknown calculus"),
         ("study: behaviours, settings: {scenario: office, model.preset: paper}", "did you mean 'method'"),
+        ("study: policies, settings: {task: avoid, policy: 'mine:drive'}", "unknown built-in policy"),
         ("study: papers, settings: {sensor.range: 3}", "sensor: unknown key"),
         ("study: !!python/object/apply:builtins.print [tracks]", "not valid YAML"),
     ],

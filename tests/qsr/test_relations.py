@@ -30,6 +30,11 @@ def test_tracks_on_different_clocks_are_still_related():
     assert rows(data, "qdc")[:2] == [[0.5, "p", "q", "touch"], [3.5, "p", "q", "medium"]]
 
 
+def test_no_position_is_invented_inside_a_long_gap():
+    data = tracks(p=([0, 1, 2, 3, 30, 31, 32], 0), q=([0.5, 10.5, 30.5], 5))
+    assert {row[0] for row in rows(data, "qdc")} == {0.5, 30.5}
+
+
 def test_landmarks_and_the_tolerance():
     landmarks = pd.DataFrame({"name": ["door"], "x": 5.0, "y": 0.0})
     found = rows(tracks(p=([0, 1, 2], [0, 0.25, 1])), "qtc_b", landmarks=landmarks, tolerance=0.25)
