@@ -60,8 +60,8 @@ class PolicyResults:
         """The same for each other policy minus the `baseline`, episode by episode."""
         table = self.episodes.set_index(["policy", "place", "seed"])[list(MEASURES)]
         lookup("policy", baseline, self.policies)
-        paired = table.drop(index=baseline).reset_index("policy")
-        paired[list(MEASURES)] -= table.loc[baseline].loc[paired.index].to_numpy()
+        paired = table.drop(index=baseline, level="policy").reset_index("policy")
+        paired[list(MEASURES)] -= table.xs(baseline).reindex(paired.index).to_numpy()
         return mean_with_interval(paired.melt("policy", var_name="metric"), ["policy", "metric"])
 
     def worst(self, policy: str, count: int = 1) -> pd.DataFrame:

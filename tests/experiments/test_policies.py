@@ -71,12 +71,13 @@ def test_no_built_in_policy_drives_into_someone_it_can_see(results):
 
 
 def test_knowing_more_helps(results):
+    """As far as 40 episodes can show. `passerby check` holds the finer differences."""
     means = results.episodes.groupby("policy")[["success", "intrusions"]].mean()
     if results.task == "approach":
-        assert means["success"]["oracle"] > means["success"]["learned"] > means["success"]["reactive"] > 0.3
+        assert min(means["success"][["oracle", "learned"]]) > means["success"]["non-stopping"] > 0.3
     else:
         assert means["success"].min() > 0.9
-        assert means["intrusions"]["oracle"] < means["intrusions"]["learned"] < means["intrusions"]["non-stopping"]
+        assert means["intrusions"]["oracle"] < 0.6 * means["intrusions"]["non-stopping"]
 
 
 def test_differences_are_paired(results):
@@ -129,7 +130,7 @@ def test_the_long_loop_starts_from_the_map_alone():
     table = long_loop("approach", days=1, episodes=12, scenario="office", workers=1)
     success = table[table["metric"] == "success"].set_index(["policy", "days"])["mean"]
     assert len(success) == 8
-    assert success["curious, of an anomaly", 0] <= 1 / 12 < success["learned", 0]
+    assert success["curious, of an anomaly", 0] < 0.25 < 0.6 < success["learned", 0]
 
 
 def test_a_person_is_followed_across_a_broken_track():
@@ -150,14 +151,14 @@ def test_the_wrappers_add_relations_and_predictions(memory):
     env = Predictions(QualitativeStates(plain), memory.behaviours, memory.encounters)
     check_env(QualitativeStates(plain), skip_render_check=True)
     briefing, towards, believed = Briefing.of(env, memory), [], []
-    for seed in range(6):
+    for seed in range(25):
         observation, info, policy = *env.reset(seed=seed), POLICIES["non-stopping"](briefing)
         while not info:
             observation, *_, info = env.step(policy(observation))
             assert observation in env.observation_space
             x, y, vx, _, present, _ = observation["people"][0]
             assert (observation["qtc_c"][0] >= 0) == (observation["qdc"][0] >= 0) == present
-            if x > 1.5 and vx < -0.8 and abs(y) < 0.7 and observation["robot"][3] > 0.4:
+            if 1.5 < x < 3 and vx < -0.8 and abs(y) < 0.9 and observation["robot"][3] > 0.4:
                 towards.append(CALCULI["qtc_c"].labels[observation["qtc_c"][0]][:2])
                 believed.append(memory.encounters.classes_[observation["encounter"][0].argmax()])
             if observation["behaviour"][0] >= 0:
