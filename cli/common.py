@@ -26,6 +26,7 @@ Landmarks = Annotated[
     Path | None, typer.Option(metavar="FILE", help="A name,type,x,y table, instead of the data's own.")
 ]
 Preset = Annotated[str, typer.Option(metavar="NAME", help="default, or paper for the published method.")]
+Workers = Annotated[int | None, typer.Option(min=1, metavar="N", help="Processes; by default up to one a core.")]
 Overrides = Annotated[
     list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Change a setting, such as sensor.range=5.")
 ]

@@ -5,10 +5,9 @@ from typing import Annotated
 
 import typer
 
-from passerby.cli.common import Force, Json, OutFolder, check_output, command_line, progress, report
+from passerby.cli.common import Force, Json, OutFolder, Workers, check_output, command_line, progress, report
 
 app = typer.Typer()
-Workers = Annotated[int | None, typer.Option(min=1, metavar="N", help="Processes; by default up to one a core.")]
 Public = Annotated[
     Path | None,
     typer.Option("--data", metavar="DIR", help="The public datasets; by default where `data fetch` puts them."),

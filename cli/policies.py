@@ -5,7 +5,18 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from passerby.cli.common import Force, Json, OutFolder, Overrides, Seed, check_output, group, progress, reporting
+from passerby.cli.common import (
+    Force,
+    Json,
+    OutFolder,
+    Overrides,
+    Seed,
+    Workers,
+    check_output,
+    group,
+    progress,
+    reporting,
+)
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -16,7 +27,6 @@ Episodes = Annotated[int, typer.Option(metavar="N", help="For each policy.")]
 Place = Annotated[
     str | None, typer.Option("--scenario", metavar="S", help="A name or a file. By default, generated floor plans.")
 ]
-Workers = Annotated[int | None, typer.Option(metavar="N", help="Processes; by default one for each core.")]
 
 
 @app.command()
@@ -51,8 +61,8 @@ def evaluate(
     from passerby.scenarios.loader import parse_overrides
     from passerby.tracks import InputError, write_csv
 
-    check_output(out, force, *_files(scenario, *(name.rpartition(":")[0] for name in policies or ())))
     names = list(dict.fromkeys([*(policies or POLICIES), *([baseline] if baseline else [])]))
+    check_output(out, force, *_files(scenario, *(name.rpartition(":")[0] for name in names)))
     overrides = parse_overrides(changes or [])
     options = {
         "episodes": episodes,

@@ -158,11 +158,19 @@ checks:
       walking speed (m/s): {value: 0.1612, within: 0.04}
       passing distance (m): {value: 0.3442, within: 0.07}
       QTC states (bits): {value: 0.4116, within: 0.05}
-  corridor policy:
+  learned approach:
+    about: The closed loop, from the environment through the behaviour model to the planner.
     study: policies
-    settings: {task: corridor, policy: reactive, episodes: 100}
+    settings: {task: approach, policy: learned, episodes: 60, scenario: office, days: 2}
     expect:
-      success: {within: 0.03}
-      collisions: {within: 0.02}
-      time: {within: 1}
+      success: {within: 0.08}
+      seen_collisions: {within: 0}
+      time: {within: 0.8}
+  learned corridor:
+    study: policies
+    settings: {task: corridor, policy: learned, episodes: 100}
+    expect:
+      success: {within: 0.02}
+      seen_collisions: {within: 0}
+      time: {within: 0.6}
       intrusions: {within: 0.5}

@@ -8,10 +8,10 @@ from scipy import sparse
 from scipy.special import logsumexp
 from sklearn.ensemble import ExtraTreesClassifier
 
-from passerby.qsr.calculus import Points, points
+from passerby.qsr.calculus import points
 from passerby.qsr.kmeans import cluster
 from passerby.tracks import Tracks
-from passerby.tracks.arrays import Floats, Ints, owners
+from passerby.tracks.arrays import Floats, Ints, Points, owners
 
 MOST_CLUSTERS = 19  # as for the behaviour model, since fewer clusters are easier to tell apart
 _RECENT = 1.0  # s over which a velocity is measured

@@ -7,10 +7,9 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from passerby.tracks.arrays import Floats
+from passerby.tracks.arrays import Floats, Points
 from passerby.tracks.errors import InputError
 
-Points = NDArray[np.complex128]  # x + iy, in metres
 Codes = NDArray[np.signedinteger[Any]]
 
 UNDEFINED = -1  # the code where no relation holds, such as the direction between coincident points

@@ -11,7 +11,7 @@ import pandas as pd
 
 from passerby.qsr import flow
 from passerby.qsr.calculi import as_calculus
-from passerby.qsr.calculus import Calculus, Codes, Frames, Points, points
+from passerby.qsr.calculus import Calculus, Codes, Frames, points
 from passerby.qsr.episodes import Episodes, episodes
 from passerby.qsr.graphlets import (
     MAX_OBJECTS,
@@ -23,7 +23,7 @@ from passerby.qsr.graphlets import (
     joint_codes,
     joint_parts,
 )
-from passerby.tracks.arrays import Floats, Ints, offsets_of, ranges
+from passerby.tracks.arrays import Floats, Ints, Points, offsets_of, ranges
 from passerby.tracks.errors import InputError
 from passerby.tracks.paths import Tracks
 from passerby.tracks.world import as_landmarks

@@ -24,7 +24,6 @@ class Clustering(NamedTuple):
     silhouettes: dict[int, float]
 
 
-@threadpool_limits.wrap(1, "openmp")  # the fits are small, and on a busy machine its threads spin
 def cluster(rows: sparse.csr_array, ks: Iterable[int], seed: int, *, fewest: bool = False) -> Clustering:
     """Try each k that the rows allow, and fit the one with the best squared-Euclidean silhouette.
 
@@ -39,7 +38,10 @@ def cluster(rows: sparse.csr_array, ks: Iterable[int], seed: int, *, fewest: boo
     most = min(distinct, len(distances) - 1)
     if most < 2:
         raise InputError(f"too little to cluster: {rows.shape[0]} tracks, of {distinct} different kinds")
-    fits = {k: KMeans(k, n_init=_RESTARTS, random_state=seed).fit(sample) for k in sorted({min(k, most) for k in ks})}
+    with threadpool_limits(1, "openmp"):  # the fits are small, and on a busy machine their threads spin
+        fits = {
+            k: KMeans(k, n_init=_RESTARTS, random_state=seed).fit(sample) for k in sorted({min(k, most) for k in ks})
+        }
     scores = {
         k: float(silhouette_score(distances, fit.labels_, metric="precomputed")) if k > 1 else 0.0
         for k, fit in fits.items()

@@ -8,12 +8,12 @@ import shapely
 from numpy.typing import NDArray
 from scipy import ndimage
 
-from passerby.qsr.calculus import Frames, Points, points
+from passerby.qsr.calculus import Frames, points
 from passerby.qsr.encoder import Encoder
 from passerby.qsr.flow import Samples
 from passerby.qsr.graphlets import Graphlet
 from passerby.qsr.qdc import QDC
-from passerby.tracks.arrays import Bools, Floats, Ints
+from passerby.tracks.arrays import Bools, Floats, Ints, Points
 from passerby.tracks.errors import InputError
 from passerby.tracks.world import World
 

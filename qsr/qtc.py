@@ -9,8 +9,8 @@ from itertools import product
 
 import numpy as np
 
-from passerby.qsr.calculus import ROUNDING, UNDEFINED, Calculus, Codes, Frames, Points
-from passerby.tracks.arrays import Floats
+from passerby.qsr.calculus import ROUNDING, UNDEFINED, Calculus, Codes, Frames
+from passerby.tracks.arrays import Floats, Points
 
 SYMBOLS = "-0+"
 

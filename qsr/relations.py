@@ -12,9 +12,9 @@ from numpy.typing import NDArray
 from pyarrow import csv
 
 from passerby.qsr.calculi import as_calculus
-from passerby.qsr.calculus import UNDEFINED, Calculus, Points, frames_of, points
+from passerby.qsr.calculus import UNDEFINED, Calculus, frames_of, points
 from passerby.qsr.together import Cast, Meetings
-from passerby.tracks.arrays import Ints, offsets_of, ranges
+from passerby.tracks.arrays import Ints, Points, offsets_of, ranges
 from passerby.tracks.cleaning import BOX_COLUMNS
 from passerby.tracks.dataset import Dataset, as_paths
 from passerby.tracks.errors import InputError

@@ -5,8 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from passerby.qsr.calculus import Points
-from passerby.tracks.arrays import Floats, Ints, changes, offsets_of, owners, ranges
+from passerby.tracks.arrays import Floats, Ints, Points, changes, offsets_of, owners, ranges
 from passerby.tracks.paths import MAX_GAP
 
 _GROUPS = 1 << 16  # listed at once

@@ -13,7 +13,7 @@ from passerby.tracks import write_csv
 
 _TASKS = {
     "approach": "The robot must stop 0.8 to 1.5 m from a walking person, facing them, within 5 s of their arrival.",
-    "avoid": "The robot must drive at least 20 m of its patrol, and keep out of people's way.",
+    "avoid": "The robot must drive a stretch of its patrol, and keep out of people's way.",
     "corridor": "The robot must reach its next waypoint, while someone comes the other way or from behind.",
 }
 _DRAWN = ("success", "time", "intrusions", "delay")

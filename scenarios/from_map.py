@@ -8,12 +8,12 @@ import numpy as np
 import pandas as pd
 from scipy import ndimage
 
-from passerby.scenarios.occupancy import OccupancyMap, Points
+from passerby.scenarios.occupancy import OccupancyMap
 from passerby.scenarios.office_life import AMENITIES, landmark, lookout, office_scenario, rounded
 from passerby.scenarios.schema import Robot, Scenario, Walking
 from passerby.scenarios.tracing import depth, largest, outlines, read_floor
 from passerby.scenarios.traffic import passing_share, spread
-from passerby.tracks.arrays import Bools, Floats
+from passerby.tracks.arrays import Bools, Floats, Points
 from passerby.tracks.errors import InputError
 from passerby.tracks.output import PathLike
 from passerby.tracks.world import as_landmarks, read_landmarks

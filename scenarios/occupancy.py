@@ -5,15 +5,13 @@ from pathlib import Path
 from typing import Annotated, Literal, NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 from PIL import Image
 from pydantic import BaseModel, Field, ValidationError
 
 from passerby.scenarios import yaml_text
-from passerby.tracks.arrays import Bools
+from passerby.tracks.arrays import Bools, Points
 from passerby.tracks.errors import InputError, reading
-
-Points = NDArray[np.complex128]
 
 MAX_PIXELS = 64_000_000
 _UNKNOWN_GREY = 205  # what map savers write for unexplored space

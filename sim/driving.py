@@ -13,6 +13,7 @@ PERSONAL_SPACE = 1.2  # m between centres (Hall 1968)
 STOPPED = 0.05  # m/s
 GENTLE = 0.4  # the share of its braking that the robot plans on near people, so that it does not herd them
 _BLOCKING = 0.6  # m between surfaces, within which someone who is not getting on is in the robot's way
+_IMPATIENCE = 4.0  # it asks for way this much sooner than a walker, since it cannot jostle
 
 
 @part
@@ -50,10 +51,10 @@ def obey(crowd: Crowd, site: Site, rules: Rules) -> None:
         if ahead > 0 and contact.gap < nearest * ahead:
             nearest, base.struck = contact.gap / ahead, contact.body
         if contact.body != NOBODY and ahead > 0.3:
-            other = crowd.bodies[contact.body]
-            blocked |= other.stalled > 1.0 or not other.walking or crowd.clock[0].now < other.paused_until
+            other, now = crowd.bodies[contact.body], crowd.clock[0].now
+            blocked |= other.stalled > 1.0 or not other.walking or now < max(other.paused_until, other.yields_until)
     # As for the scripted robot, those who hold it up make way. It is never the one that must.
-    me.stalled = me.stalled + rules.dt if blocked and base.speed < 2 * STOPPED else 0.0
+    me.stalled = me.stalled + _IMPATIENCE * rules.dt if blocked and base.speed < 2 * STOPPED else 0.0
     me.aim, me.pace, me.moving = base.forward, base.speed, base.speed > 2 * STOPPED
     me.rank, me.yields_until = ROBOT_RANK, 0.0
 

@@ -6,7 +6,7 @@ step of it. So the unpacked form is kept in memory, and a kernel is given only i
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Any
+from typing import Any, NoReturn
 
 import numba
 import numpy as np
@@ -28,6 +28,9 @@ class Pinned:
         pin = _entry(_pin, values[0], 0)
         for value, address in zip(values, self._addresses.tolist(), strict=True):
             pin(value, address)
+
+    def __reduce__(self) -> NoReturn:
+        raise TypeError("pinned values cannot be copied, since the copy would point at the original's memory")
 
     def bind(self, function: Callable[..., None], which: Any = slice(None)) -> Callable[[], None]:
         """A call of the kernel `function(kind, addresses)`, which may `fetch` the values that `which` indexes."""

@@ -3,6 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
+Points = NDArray[np.complex128]  # x + iy, in metres
 Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
 Bools = NDArray[np.bool_]

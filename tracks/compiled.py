@@ -56,7 +56,7 @@ def inline(function: F) -> F:
 
 @cache
 def _source_digest(folder: Path) -> str:
-    folders = [folder] if (folder / "py.typed").exists() else [folder, folder.parent]  # a subpackage calls its parent
-    files = [Path(__file__), *sorted(file for one in folders for file in one.glob("*.py"))]
+    top = next((one for one in (folder, folder.parent) if (one / "py.typed").exists()), folder)
+    files = [Path(__file__), *sorted(top.rglob("*.py"))]
     sources = b"".join(file.read_bytes() for file in files)
     return hashlib.sha256(sources).hexdigest()[:16]

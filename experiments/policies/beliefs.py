@@ -7,15 +7,16 @@ from scipy import ndimage, signal
 from scipy.special import softmax
 
 from passerby.experiments.policies.people import Person
+from passerby.experiments.policies.sightings import LEAD
 from passerby.qsr import BehaviourModel, EncounterClassifier, hmm
 from passerby.qsr.flow import Samples, landmarks_ahead
 from passerby.qsr.sequences import state_sequences
 from passerby.sim.driving import PERSONAL_SPACE
 from passerby.sim.fields import CELL
 from passerby.sim.navigation import Site
-from passerby.sim.planning.forecasts import WALKING, Points
+from passerby.sim.planning.forecasts import WALKING
 from passerby.tracks import Encounters
-from passerby.tracks.arrays import Floats
+from passerby.tracks.arrays import Floats, Points
 
 _TREND = 1.5  # s, as in the model's own samples
 _QUIET = 0.05  # of the busiest place of all; much less traffic than this hardly counts
@@ -47,8 +48,8 @@ def traffic(model: BehaviourModel, site: Site) -> Floats:
 
 
 def encounter_so_far(person: Person) -> Encounters:
-    """Their path and the robot's, at each sighting."""
-    rows = np.array(person.history)
+    """Their path and the robot's, at each recent sighting."""
+    rows = np.array([row for row in person.history if row[0] >= person.seen - LEAD])
     return Encounters(
         _ONE, np.array([0, len(rows)]), rows[:, 0].real, np.ascontiguousarray(rows[:, 1:]).view(np.float64)
     )

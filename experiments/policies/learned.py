@@ -15,6 +15,7 @@ from passerby.qsr.calculus import points
 from passerby.sim.navigation import locate
 from passerby.sim.planning.chart import Chart
 from passerby.sim.planning.forecasts import Guesses
+from passerby.tracks import InputError
 from passerby.tracks.arrays import Floats
 
 _LOOK_AGAIN = 0.3  # s
@@ -42,9 +43,9 @@ class Trust(NamedTuple):
     crowding: float  # s of delay that a second in the busiest place around is worth, with nobody in view
 
 
-# Searched on floor plans 1000 to 1007, with the planner's settings fixed.
+# Searched on floor plans 1000 to 1019, with the planner's settings fixed.
 TRUSTS = {
-    "approach": Trust(17, 0.62, 0.035, 0.62, 0.045, 1.5, 0.58, 0.3, wariness=1.0, crowding=0.0),
+    "approach": Trust(17, 0.62, 0.04, 0.45, 0.07, 2.3, 0.58, 0.4, wariness=1.0, crowding=0.0),
     "avoid": Trust(13, 0.54, 0.11, 0.63, 0.03, 1.6, 0.47, 0.18, wariness=2.5, crowding=1.2),
     "corridor": Trust(16, 0.58, 0.1, 0.52, 0.01, 4.3, 0.58, 0.26, wariness=0.63, crowding=1.6),
 }
@@ -63,6 +64,9 @@ class Learned(Reactive):
         self._trust, self._behaviours = self.trusts[briefing.task], briefing.memory.behaviours
         self._encounters = briefing.memory.encounters if briefing.task == "corridor" else None
         self._landmarks = briefing.site.goals["at"][: len(briefing.world.landmarks)].copy()
+        names = briefing.world.landmarks["name"].tolist()
+        if self._behaviours and self._behaviours.landmarks_["name"].tolist() != names:
+            raise InputError("the behaviour model's landmarks are not the scenario's; learn from data that has those")
         self._believed: dict[Person, _Belief] = {}
 
     def charted(self) -> Chart:

@@ -1,9 +1,12 @@
 """Find a policy by its name."""
 
 import sys
+import zlib
 from collections.abc import Callable
 from importlib import import_module
+from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 from passerby.experiments.policies.baselines import NonStopping, Oracle, Stopping
@@ -34,14 +37,35 @@ def find_policy(source: PolicySource, folder: Path) -> Callable[..., Any]:
         module, colon, name = source.rpartition(":")
         if not (colon and module and name):
             raise InputError(f"unknown policy {source!r}; {suggest(source, POLICIES)}, or give your own as module:name")
-        if module.endswith(".py"):
-            folder, module = folder / Path(module).parent, Path(module).stem
-        if str(folder) not in sys.path:
-            sys.path.insert(0, str(folder))
         try:
-            found = getattr(import_module(module), name)
+            found = getattr(
+                _load_file((folder / module).resolve()) if module.endswith(".py") else _load(module, folder), name
+            )
         except Exception as error:
             raise InputError(f"cannot load the policy {source}: {type(error).__name__}: {error}") from error
     if not callable(found):
         raise InputError(f"the policy {source} is neither a function nor a class")
     return found  # type: ignore[no-any-return]
+
+
+def _load(module: str, folder: Path) -> ModuleType:
+    if str(folder) not in sys.path:
+        sys.path.insert(0, str(folder))
+    return import_module(module)
+
+
+def _load_file(file: Path) -> ModuleType:
+    """Under a name of its own, since two files may have the same one. It can import the files beside it."""
+    name = f"{file.stem}_{zlib.crc32(bytes(file)):x}"
+    if name not in sys.modules:
+        spec = spec_from_file_location(name, file)
+        assert spec
+        assert spec.loader
+        sys.path.append(str(file.parent))
+        sys.modules[name] = module_from_spec(spec)
+        try:
+            spec.loader.exec_module(sys.modules[name])
+        except BaseException:
+            del sys.modules[name]
+            raise
+    return sys.modules[name]

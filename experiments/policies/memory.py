@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from copy import copy
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -21,12 +21,13 @@ _FEWEST = 10  # tracks that move 1 m, or encounters of one kind, from which it l
 _BEHAVIOURS = 12  # the policies use only what does not depend on k, so it is not searched for
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Memory:
     """A model is None while there has been too little to learn it from."""
 
-    days: tuple[Dataset, ...] = ()  # with only `tracks` and `robot`
     behaviours: BehaviourModel | None = None
+    unlearned: tuple[pd.DataFrame, ...] = ()  # tracks, while they are too few
+    sightings: tuple[pd.DataFrame, ...] = ()  # each day's encounters
 
     @classmethod
     def after(cls, scenario: Scenario, days: int, seed: int = 0) -> "Memory":
@@ -35,22 +36,24 @@ class Memory:
 
     def learn(self, days: Iterable[Dataset]) -> "Memory":
         """The memory after a night's learning from these too. They may be real recordings with the robot's poses."""
-        new = tuple(replace(day, tables={name: day.table(name) for name in ("tracks", "robot")}) for day in days)
-        unlearned = new if self.behaviours else (*self.days, *new)
-        if not unlearned:
+        unlearned, sightings, landmarks = list(self.unlearned), list(self.sightings), None
+        for day in days:
+            unlearned.append(day.tracks)
+            sightings.append(seen_encounters(day))
+            landmarks = day.world.landmarks
+        if landmarks is None:
             return self
-        tracks = as_paths(_joined([day.tracks for day in unlearned]), Tracks)
-        model = copy(self.behaviours)
+        tracks, model = as_paths(_joined(unlearned), Tracks), copy(self.behaviours)
         if model is None and (usable := int(np.sum(tracks.displacement() >= 1.0))) >= _FEWEST:
-            model = BehaviourModel(unlearned[0].world.landmarks, n_behaviours=min(_BEHAVIOURS, usable // 5))
-        return Memory((*self.days, *new), model and model.partial_fit(tracks))
+            model = BehaviourModel(landmarks, n_behaviours=min(_BEHAVIOURS, usable // 5))
+        return Memory(model and model.partial_fit(tracks), () if model else tuple(unlearned), tuple(sightings))
 
     @cached_property
     def encounters(self) -> EncounterClassifier | None:
         """Fitted on the robot's meetings while it drove, each named by the ways that the two were seen to go."""
-        table = _joined([seen_encounters(day) for day in self.days], "encounter") if self.days else None
-        if table is None:
+        if not any(map(len, self.sightings)):
             return None
+        table = _joined([table for table in self.sightings if len(table)], "encounter")
         table = table[table.groupby("label")["encounter"].transform("nunique") >= _FEWEST // 2]
         return EncounterClassifier().fit(table) if table["label"].nunique() > 1 else None
 

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from passerby.sim.planning.forecasts import WALKING
 
 _REJOIN = 1.2  # s after which a new track is no longer taken for a lost one
-_HISTORY = 60  # sightings
+_HISTORY = 600  # sightings; enough for the 3 s that beliefs rest on, at any period
 
 
 class Pose(NamedTuple):

@@ -10,11 +10,14 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
 from passerby.qsr.calculus import points
+from passerby.qsr.sides import passing_sides
 from passerby.tracks import Dataset, Encounters, InputError, Tracks, as_paths
+from passerby.tracks.arrays import owners
 from passerby.tracks.passing import find_encounters
 
 _GAP, _JUMP = 0.8, 1.1  # s and m within which a track that begins is taken for one that ended
 _MOVED = 0.5  # m that each must go
+LEAD, _AFTER = 3.0, 1.5  # s around the closest approach; beyond them lie other walks
 _WITHIN = 2.5  # m
 _PARALLEL = 0.7  # the cosine beyond which two ways count as the same, or as opposite
 
@@ -28,6 +31,9 @@ def seen_encounters(day: Dataset) -> pd.DataFrame:
     except InputError:  # there are none
         return pd.DataFrame(columns=[*Encounters.columns(), "label"], dtype=float)
     encounters = Encounters.from_table(table)
+    closest, own = passing_sides(encounters)[1], owners(encounters.lengths)
+    near = (encounters.t >= closest[own] - LEAD) & (encounters.t <= closest[own] + _AFTER)
+    encounters = Encounters.from_table(encounters.to_table()[near])
     human, robot = (encounters.xy[encounters.last] - encounters.xy[encounters.first]).view(np.complex128).T
     labels = kinds_of(human, robot)
     moved = np.minimum(np.abs(human), np.abs(robot)) >= _MOVED

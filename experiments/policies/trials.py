@@ -85,7 +85,7 @@ class Trials:
         np.random.seed(seed % 2**32)  # noqa: NPY002
         try:
             if isinstance(policy, type):
-                policy = policy(self.briefing, _foresight(env)) if issubclass(policy, Oracle) else policy(self.briefing)
+                policy = policy(self.briefing, *([_foresight(env)] if issubclass(policy, Oracle) else []))
             while not info:
                 observation, *_, info = env.step(policy(observation))
                 step += 1

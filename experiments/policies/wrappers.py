@@ -23,6 +23,7 @@ class QualitativeStates(gymnasium.ObservationWrapper[Observation, Any, Observati
     """Adds, under each calculus's name, the relation of each row of `people` (as a) to the robot (as b).
 
     A relation is its position in the calculus's `labels`, and -1 in an empty row. Slower than `still` m/s is no motion.
+    Boxes are those around the two discs.
     """
 
     def __init__(
@@ -34,6 +35,10 @@ class QualitativeStates(gymnasium.ObservationWrapper[Observation, Any, Observati
         RecordConstructorArgs.__init__(self, calculi=calculi, still=still)
         super().__init__(env)
         self._calculi = [lookup("calculus", one, CALCULI) if isinstance(one, str) else one for one in calculi]
+        if any(one.objects == 3 for one in self._calculi):
+            raise InputError("a calculus of three objects cannot relate a person to the robot alone")
+        scenario = env.get_wrapper_attr("scenario")
+        self._sizes = (2 + 2j) * scenario.walking.radius, (2 + 2j) * scenario.robot.radius
         self._still, rows = still, _rows(env)
         added = {one.name: spaces.Box(UNDEFINED, len(one.labels) - 1, (rows,), np.int32) for one in self._calculi}
         self.observation_space = _with(env, added)
@@ -42,9 +47,12 @@ class QualitativeStates(gymnasium.ObservationWrapper[Observation, Any, Observati
         pose, people, moment = Pose.of(observation), observation["people"], 0.01
         human, robot = pose.at + points(people[:, :2]) * pose.forward, np.full(len(people), pose.at)
         walked, driven = points(people[:, 2:4]) * pose.forward * moment, pose.forward * pose.speed * moment
-        frames, tracked = Frames(human, robot, human - walked, robot - driven, self._still * moment), people[:, 4] > 0
+        frames, tracked = (
+            Frames(human, robot, human - walked, robot - driven, self._still * moment, *self._sizes),
+            people[:, 4] > 0,
+        )
         return observation | {
-            one.name: np.where(tracked, one.relate(frames), UNDEFINED).astype(np.int32) for one in self._calculi
+            one.name: np.where(tracked, one.codes(frames), UNDEFINED).astype(np.int32) for one in self._calculi
         }
 
 

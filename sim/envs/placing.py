@@ -1,11 +1,12 @@
 """Put everyone where their plan has them at some moment of a day, without simulating up to it."""
 
-from passerby.sim.envs.state import Points, Timetable
+from passerby.sim.envs.state import Timetable
 from passerby.sim.errands import come_in, set_out
 from passerby.sim.fields import CELL
 from passerby.sim.geometry import dot, length
 from passerby.sim.navigation import Site, clearance_at, downhill, trace
 from passerby.sim.state import NEVER, ROBOT, Body, Crowd
+from passerby.tracks.arrays import Points
 from passerby.tracks.compiled import part
 
 

@@ -37,8 +37,14 @@ class PasserbyEnv(gymnasium.Env[Observation, Any]):
         self.scenario, self.period, self.render_mode = worlds.setting.scenario, worlds.period, render_mode
         self.action_space, self.observation_space = worlds.action_space, worlds.observation_space
         self.metadata = {**self.metadata, "render_fps": max(round(1 / self.period), 1)}
-        self._rows = [(name, rows[0]) for name, rows in worlds.observations.items()]
-        self._action, self._outcome, self._seeded = worlds.actions[0], worlds.outcomes[0], False
+        self._seeded = False
+        self.__setstate__({})
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """Also in a copy, these must be views of its own world."""
+        vars(self).update(state)
+        self._rows = [(name, rows[0]) for name, rows in self.worlds.observations.items()]
+        self._action, self._outcome = self.worlds.actions[0], self.worlds.outcomes[0]
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None

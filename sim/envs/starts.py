@@ -3,12 +3,13 @@
 import math
 
 from passerby.sim.chance import Stream, uniform
-from passerby.sim.envs.state import Episode, Points, Tally, Timetable
+from passerby.sim.envs.state import Episode, Tally, Timetable
 from passerby.sim.envs.tasks import FURTHEST, GRACE, PATROLLED, REACHED
 from passerby.sim.fields import CELL
 from passerby.sim.geometry import direction, dot, length, unit
 from passerby.sim.navigation import SLIM, Site, can_walk
 from passerby.sim.state import Base, Body
+from passerby.tracks.arrays import Points
 from passerby.tracks.compiled import part
 
 UNSUITABLE = -1.0  # in place of a moment

@@ -12,10 +12,9 @@ from passerby.sim.recorder import Log
 from passerby.sim.sensor import Eyes
 from passerby.sim.state import Crowd, Rules
 from passerby.sim.tracker import Faults
-from passerby.tracks.arrays import Floats, Ints
+from passerby.tracks.arrays import Floats, Ints, Points
 from passerby.tracks.compiled import Record, Records
 
-Points = NDArray[np.complex128]
 Singles = NDArray[np.float32]
 REWARD, TERMINATED, TRUNCATED, IMPOSSIBLE = range(4)  # positions in `World.outcome`
 

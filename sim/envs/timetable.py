@@ -10,11 +10,11 @@ import pandas as pd
 from passerby.scenarios import Scenario, load_scenario
 from passerby.sim.checks import checked_site
 from passerby.sim.day import Day
-from passerby.sim.envs.state import PlannedWalk, Points, Timetable
+from passerby.sim.envs.state import PlannedWalk, Timetable
 from passerby.sim.navigation import Site, trace
 from passerby.sim.staging import junction
 from passerby.sim.state import NEVER, NOBODY, Crowd
-from passerby.tracks.arrays import Floats, offsets_of
+from passerby.tracks.arrays import Floats, Points, offsets_of
 from passerby.tracks.compiled import Records
 
 LONGEST_WAY = 8192  # cells
@@ -33,6 +33,9 @@ class Setting:
     crowd: Crowd  # with the legs of all the days
     legs: pd.DataFrame
     bodies: list[pd.DataFrame]  # of each day; see `Day`
+
+    def __deepcopy__(self, memo: object) -> "Setting":
+        return self  # it never changes
 
 
 def prepare(scenario: Scenario, seed: int) -> Setting:

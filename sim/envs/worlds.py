@@ -1,11 +1,12 @@
 """Any number of environments of one task, and their spaces. The single and the vector environment both are this."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import numpy as np
 from gymnasium import spaces
+from numpy.typing import NDArray
 
 from passerby.scenarios import Scenario, load_scenario
 from passerby.sim.assembly import build_rules
@@ -68,6 +69,18 @@ class Worlds:
         self.pinned = Pinned(self.each)
         self.step = self.pinned.bind(step_worlds)
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A copy is built anew, and then given the contents of all that changes."""
+        return Worlds, (self.task, self.setting, self.options, len(self.each)), self._changing()
+
+    def __setstate__(self, arrays: list[NDArray[Any]]) -> None:
+        for own, given in zip(self._changing(), arrays, strict=True):
+            own[...] = given
+
+    def _changing(self) -> list[NDArray[Any]]:
+        shared = set(map(id, [*self.setting.site, *self.each[0].timetable, self.setting.crowd.legs]))
+        return [array for array in _arrays(tuple(self.each)) if id(array) not in shared]
+
     def seed(self, number: int, rng: np.random.Generator) -> None:
         """Let this generator decide all the episodes to come in one world."""
         self.each[number].stream[0] = rng.integers(2**63)
@@ -126,6 +139,13 @@ class Worlds:
         if number != APPROACH and len(timetable.patrol) * CELL < 4:
             raise InputError(f"{self.task}: robot.patrol needs two waypoints that are 2 m apart or more")
         return timetable._replace(walks=walks)
+
+
+def _arrays(state: Any) -> Iterator[NDArray[Any]]:
+    if isinstance(state, np.ndarray):
+        yield state
+    for part in state if isinstance(state, tuple) else ():
+        yield from _arrays(part)
 
 
 def _copied(state: Any) -> Any:

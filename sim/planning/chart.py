@@ -42,7 +42,7 @@ class Chart:
         """Over the whole site. It is kept, since a patrol comes back to the same goals."""
         if (cell := locate(self._site, goal)) not in self._whole:
             self._whole[cell] = self.around(goal, CELL * max(self._slowness.shape))
-        return self._whole[cell]
+        return self._whole[cell]._replace(goal=goal)
 
     def around(self, goal: complex, reach: float, *, ways: bool = True) -> Field:
         """Within `reach` of the goal, on each axis."""

@@ -4,14 +4,12 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from passerby.sim.geometry import dot, length, unit
 from passerby.sim.navigation import Site, cell_at, downhill
-from passerby.tracks.arrays import Bools, Floats, Ints
+from passerby.tracks.arrays import Bools, Floats, Ints, Points
 from passerby.tracks.compiled import inline, kernel
 
-Points = NDArray[np.complex128]
 WALKING = 0.3  # m/s; a slower person stands
 _OFF_WALLS = 0.3  # m from a person's centre
 _SUBSTEP = 0.1  # s

@@ -99,7 +99,7 @@ def test_the_results_do_not_depend_on_the_workers():
     def wobbly(observation):
         return 1, 2 * math.atan2(observation["goal"][3], observation["goal"][2]) + np.random.normal()  # noqa: NPY002
 
-    one, two = (evaluate_policies("corridor", [wobbly], episodes=30, workers=n).episodes for n in (1, 2))
+    one, two = (evaluate_policies("corridor", [wobbly, "reactive"], episodes=30, workers=n).episodes for n in (1, 2))
     pd.testing.assert_frame_equal(one, two)
 
 
@@ -109,9 +109,10 @@ def test_success_has_an_interval_even_when_every_episode_succeeds():
 
 
 def test_a_policy_learns_from_what_the_robot_saw_and_is_told_no_plans(memory):
-    assert all(set(day.tables) == {"tracks", "robot"} and not day.manifest for day in memory.days)
+    day = patrol(load_scenario("corridor"), 0, 0)
+    assert set(day.tables) == {"tracks", "robot"}
     simulated = simulate("corridor", days=1).tracks
-    assert np.array_equal(memory.days[0].tracks[["t", "x", "y"]], simulated[["t", "x", "y"]])
+    assert np.array_equal(day.tracks[["t", "x", "y"]], simulated[["t", "x", "y"]])
     assert {"head_on", "overtaking"} <= set(memory.encounters.classes_)
     briefing = Briefing.of(gymnasium.make("passerby.sim:Corridor-v0"), memory)
     assert briefing.memory is memory
@@ -120,9 +121,9 @@ def test_a_policy_learns_from_what_the_robot_saw_and_is_told_no_plans(memory):
 
 def test_learning_by_night_adds_to_the_memory_and_leaves_the_old_one(memory):
     before = memory.behaviours.sizes_.sum()
-    after = memory.learn([patrol(load_scenario("corridor"), 0, 5)])
+    after = memory.learn([day := patrol(load_scenario("corridor"), 0, 5)])
     assert after.behaviours.sizes_.sum() > before == memory.behaviours.sizes_.sum()
-    blind = replace(day := memory.days[0], tables={"tracks": day.tracks[:0], "robot": day.robot})
+    blind = replace(day, tables={"tracks": day.tracks[:0], "robot": day.robot})
     assert (nothing := Memory().learn([blind])).behaviours is nothing.encounters is None
 
 
@@ -180,6 +181,15 @@ def test_a_failing_policy_is_named_and_the_finished_episodes_are_kept(fault, cau
     assert re.search(f"{module}:Policy failed in floor plan 0 with seed 2 at step 7.*{cause}", capsys.readouterr().err)
     assert pd.read_csv("out.partial/episodes.csv")["seed"].tolist() == [0, 0, 1, 1, 2]
     assert not Path("out").exists()
+
+
+def test_two_files_of_one_name_are_two_policies(tmp_path, monkeypatch):
+    monkeypatch.setattr(sys, "path", sys.path.copy())
+    for speed in (0, 1):
+        (tmp_path / str(speed)).mkdir()
+        (tmp_path / f"{speed}/policy.py").write_text(f"def act(observation): return {speed}, 0")
+    found = evaluate_policies("corridor", [f"{tmp_path}/{speed}/policy.py:act" for speed in (0, 1)], episodes=2)
+    assert (found.episodes["path_length"] > 0).tolist() == [False, True] * 2
 
 
 def test_the_error_in_python_has_the_finished_episodes():

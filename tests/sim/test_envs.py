@@ -1,5 +1,6 @@
 import copy
 import math
+import pickle
 
 import gymnasium
 import numpy as np
@@ -89,6 +90,17 @@ def test_in_one_frozen_state_an_unseen_person_changes_no_observation(hall):
 
     assert data_equivalence(observations(None), observations(11 + 5.5j), exact=True)
     assert not data_equivalence(observations(None), observations(3 + 3j), exact=True)
+
+
+@pytest.mark.parametrize("clone", [copy.deepcopy, lambda env: pickle.loads(pickle.dumps(env))])
+def test_a_copy_goes_on_alike_and_alone(clone):
+    env = gymnasium.make(CORRIDOR, period=0.2)
+    env.reset(seed=0)
+    env.step((1, 0))
+    twin = clone(env)
+    theirs = [twin.step((1, 0.1)) for _ in range(30)]
+    assert data_equivalence([env.step((1, 0.1)) for _ in range(30)], theirs, exact=True)
+    assert data_equivalence(env.reset(), twin.reset(), exact=True)
 
 
 def test_what_the_robot_does_changes_neither_this_episodes_start_nor_the_next():
