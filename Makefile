@@ -1,13 +1,16 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint wheel-check
+.PHONY: demo test check lint wheel-check
 
 demo: .venv/package
 	$(BIN)/passerby demo --out out/demo --force
 
 test: .venv/test
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 2 --dist loadfile
+
+check: .venv/package
+	$(BIN)/passerby check
 
 # mypy and import-linter cannot follow the folders' mapping into `passerby`, so they read the built wheel.
 lint: .venv/lint wheel

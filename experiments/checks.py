@@ -85,7 +85,7 @@ class Baseline:
                 expect = {key: one.recorded(lookup("measure", key, found)) for key, one in expect.items()}
             checks[name] = checks[name].model_copy(update={"expect": expect})
             results += [Result(name, key, one, found[key]) for key, one in expect.items()]
-        written = {name: check.model_dump(exclude_defaults=True) for name, check in checks.items()}
+        written = {name: check.model_dump(exclude_defaults=True, exclude_none=True) for name, check in checks.items()}
         for entry in filter(lambda entry: "settings" in entry, written.values()):
             entry["settings"] = typed(rebased(entry["settings"], self.path.parent, Path(out).parent))
         text = yaml.safe_dump(

@@ -4,42 +4,42 @@ checks:
       that of the first paper's software.
     study: papers
     expect:
-      working example: {value: null, published: 'touch +, near +, near 0', within: null}
-      its graphlets: {value: null, published: 6, within: null}
-      episodes around a halt of 3 frames: {value: 1, published: null, within: 0}
-      episodes around a halt of 4 frames: {value: 3, published: null, within: 0}
-      bands at 1, 2, 4 and 8 m, and just beyond: {value: null, published: touch near near medium medium far far ignore, within: null}
-      McNemar's Z: {value: null, published: 6.7, within: 0.005}
-      Figure 1: {value: null, published: -+-0, within: null}
-      Figure 1, with k and l swapped: {value: +-0-, published: null, within: null}
-      Equation 1: {value: null, published: --00 -000 -0+0, within: null}
-      QTC_B transitions: {value: 32, published: null, within: 0}
-      QTC_C transitions: {value: null, published: 1088, within: null}
-      HMM states: {value: null, published: 83, within: null}
-      HMM transitions: {value: null, published: 1250, within: null}
-      correct emission: {value: null, published: 0.95, within: null}
+      working example: {published: 'touch +, near +, near 0'}
+      its graphlets: {published: 6}
+      episodes around a halt of 3 frames: {value: 1, within: 0}
+      episodes around a halt of 4 frames: {value: 3, within: 0}
+      bands at 1, 2, 4 and 8 m, and just beyond: {published: touch near near medium medium far far ignore}
+      McNemar's Z: {published: 6.7, within: 0.005}
+      Figure 1: {published: -+-0}
+      Figure 1, with k and l swapped: {value: +-0-}
+      Equation 1: {published: --00 -000 -0+0}
+      QTC_B transitions: {value: 32, within: 0}
+      QTC_C transitions: {published: 1088}
+      HMM states: {published: 83}
+      HMM transitions: {published: 1250}
+      correct emission: {published: 0.95}
   sight:
     about: The share of time that a standing person is seen, which follows from geometry. Furniture is seen over.
     study: sight
     expect:
-      in the open: {value: 1, published: null, within: 0.01}
-      behind that person: {value: 0, published: null, within: 0}
-      just past that person: {value: 1, published: null, within: 0.01}
-      behind a wall: {value: 0, published: null, within: 0}
-      in front of that wall: {value: 1, published: null, within: 0.01}
-      behind furniture: {value: 1, published: null, within: 0.01}
-      behind the robot: {value: 0, published: null, within: 0}
-      out of range: {value: 0, published: null, within: 0}
+      in the open: {value: 1, within: 0.01}
+      behind that person: {value: 0, within: 0}
+      just past that person: {value: 1, within: 0.01}
+      behind a wall: {value: 0, within: 0}
+      in front of that wall: {value: 1, within: 0.01}
+      behind furniture: {value: 1, within: 0.01}
+      behind the robot: {value: 0, within: 0}
+      out of range: {value: 0, within: 0}
   office physics:
     about: Nobody touches a wall, overlaps anybody, stays stuck or is seen through a wall.
     study: physics
     settings: {scenario: office, run.days: 2}
     seeds: [1]
     expect:
-      wall contacts: {value: 0, published: null, within: 0}
-      seen through walls: {value: 0, published: null, within: 0}
-      least gap: {value: 0.02013, published: null, within: 0.02}
-      longest stuck: {value: 16, published: null, within: 10}
+      wall contacts: {value: 0, within: 0}
+      seen through walls: {value: 0, within: 0}
+      least gap: {value: 0.02013, within: 0.02}
+      longest stuck: {value: 16, within: 10}
   office tracks:
     about: The tracker was calibrated to the first paper's figures, on another seed. Its 42,000 tracks took 30 days. Here
       and below, a simulated result's tolerance is about three of its deviations over seeds.
@@ -47,18 +47,18 @@ checks:
     settings: {scenario: office, run.days: 2}
     seeds: [1]
     expect:
-      tracks: {value: null, published: 2800, within: 450}
-      mean displacement: {value: null, published: 2.2, within: 0.2}
-      median displacement: {value: null, published: 1.8, within: 0.15}
-      moving tracks: {value: 790, published: null, within: 150}
+      tracks: {published: 2800, within: 450}
+      mean displacement: {published: 2.2, within: 0.2}
+      median displacement: {published: 1.8, within: 0.15}
+      moving tracks: {value: 790, within: 150}
   office behaviours:
     study: behaviours
     settings: {scenario: office, run.days: 2}
     seeds: [1]
     expect:
-      F1 at 20% seen: {value: 0.7874, published: null, within: 0.17}
-      occupancy F1: {value: 0.7382, published: null, within: 0.18}
-      destination accuracy: {value: 0.2722, published: null, within: 0.17}
+      F1 at 20% seen: {value: 0.7874, within: 0.17}
+      occupancy F1: {value: 0.7382, within: 0.18}
+      destination accuracy: {value: 0.2722, within: 0.17}
   office behaviours, paper's method:
     about: The published figures are from six weeks of other data, and are only shown.
     study: behaviours
@@ -73,7 +73,7 @@ checks:
     study: paper_protocol
     settings: {scenario: corridor}
     expect:
-      recall of head_on: {value: null, published: 0.98, within: 0.025}
+      recall of head_on: {published: 0.98, within: 0.025}
       recall of overtaking: {value: 1, published: 0.953, within: 0.02}
       illegal transitions: {value: 429, published: 521, within: 270}
   edinburgh:
@@ -81,43 +81,43 @@ checks:
     settings: {data: $PASSERBY_DATA/edinburgh, cut: fragments}
     seeds: [0, 1, 2, 3, 4]
     expect:
-      destination accuracy: {value: 0.8708, published: null, within: 0.01}
-      agreement with true routes: {value: 0.4369, published: null, within: 0.03}
-      occupancy F1: {value: 0.7627, published: null, within: 0.04}
+      destination accuracy: {value: 0.8708, within: 0.01}
+      agreement with true routes: {value: 0.4369, within: 0.03}
+      occupancy F1: {value: 0.7627, within: 0.04}
   eth:
     study: behaviours
     settings: {data: $PASSERBY_DATA/eth, cut: sensor}
     seeds: [0, 1, 2, 3, 4]
     expect:
-      destination accuracy: {value: 0.892, published: null, within: 0.03}
-      agreement with true routes: {value: 0.3639, published: null, within: 0.08}
+      destination accuracy: {value: 0.892, within: 0.03}
+      agreement with true routes: {value: 0.3639, within: 0.08}
   thor:
     study: behaviours
     settings: {data: $PASSERBY_DATA/thor/exp-1-run-2.csv, cut: sensor}
     seeds: [0, 1]
     expect:
-      destination accuracy: {value: 0.6529, published: null, within: 0.1}
-      occupancy F1: {value: 0.7318, published: null, within: 0.15}
+      destination accuracy: {value: 0.6529, within: 0.1}
+      occupancy F1: {value: 0.7318, within: 0.15}
   lcas:
     about: Partial tracks from a real robot, without a truth.
     study: behaviours
     settings: {data: $PASSERBY_DATA/lcas}
     expect:
-      F1 at 20% seen: {value: 0.5576, published: null, within: 0.1}
-      occupancy F1: {value: 0.3139, published: null, within: 0.1}
+      F1 at 20% seen: {value: 0.5576, within: 0.1}
+      occupancy F1: {value: 0.3139, within: 0.1}
   juelich:
     study: tracks
     settings: {data: $PASSERBY_DATA/juelich/bo-360-050-050.txt}
     expect:
-      tracks: {value: 118, published: null, within: 0}
-      poses: {value: 18261, published: null, within: 0}
-      median speed: {value: 1.46, published: null, within: 0.01}
-      mean displacement: {value: 13.55, published: null, within: 0.01}
+      tracks: {value: 118, within: 0}
+      poses: {value: 18261, within: 0}
+      median speed: {value: 1.46, within: 0.01}
+      mean displacement: {value: 13.55, within: 0.01}
   lincoln:
     study: encounters
     settings: {data: $PASSERBY_DATA/lincoln}
     expect:
-      balanced accuracy: {value: 0.9932, published: null, within: 0.01}
+      balanced accuracy: {value: 0.9932, within: 0.01}
   lincoln, paper's protocol:
     study: paper_protocol
     settings: {data: $PASSERBY_DATA/lincoln}
@@ -129,48 +129,48 @@ checks:
     study: relations
     settings: {data: $PASSERBY_DATA/lincoln, calculus: qtc_c, tolerance: 0.005}
     expect:
-      rows: {value: 83146, published: null, within: 0}
-      share of --00: {value: 0.003801, published: null, within: 0.0005}
-      share of 00--: {value: 0.004017, published: null, within: 0.0001}
-      share of -0+0: {value: 0.03719, published: null, within: 0.0005}
+      rows: {value: 83146, within: 0}
+      share of --00: {value: 0.003801, within: 0.0005}
+      share of 00--: {value: 0.004017, within: 0.0001}
+      share of -0+0: {value: 0.03719, within: 0.0005}
   navwareset:
     study: encounters
     settings:
       data: $PASSERBY_DATA/navwareset
       classes: [head_on, robot_overtakes, crossing, blind_corner]
     expect:
-      balanced accuracy: {value: 0.9962, published: null, within: 0.01}
+      balanced accuracy: {value: 0.9962, within: 0.01}
   simulation to lincoln:
     about: Trained only in simulation, and tested on real encounters.
     study: encounters
     settings: {scenario: encounters, test: $PASSERBY_DATA/lincoln}
     expect:
-      balanced accuracy: {value: 0.9859, published: null, within: 0.015}
+      balanced accuracy: {value: 0.9859, within: 0.015}
   simulation to navwareset:
     study: encounters
     settings: {scenario: encounters, test: $PASSERBY_DATA/navwareset}
     expect:
-      balanced accuracy: {value: 0.961, published: null, within: 0.025}
+      balanced accuracy: {value: 0.961, within: 0.025}
   gaps from simulation to navwareset:
     study: compare
     settings: {scenario: encounters, test: $PASSERBY_DATA/navwareset, label: head_on}
     expect:
-      walking speed (m/s): {value: 0.1612, published: null, within: 0.04}
-      passing distance (m): {value: 0.3442, published: null, within: 0.07}
-      QTC states (bits): {value: 0.4116, published: null, within: 0.05}
+      walking speed (m/s): {value: 0.1612, within: 0.04}
+      passing distance (m): {value: 0.3442, within: 0.07}
+      QTC states (bits): {value: 0.4116, within: 0.05}
   learned approach:
     about: The closed loop, from the environment through the behaviour model to the planner.
     study: policies
     settings: {task: approach, policy: learned, episodes: 60, scenario: office, days: 2}
     expect:
-      success: {value: 0.7833, published: null, within: 0.08}
-      seen_collisions: {value: 0, published: null, within: 0}
-      time: {value: 5.933, published: null, within: 0.8}
+      success: {value: 0.8167, within: 0.08}
+      seen_collisions: {value: 0, within: 0}
+      time: {value: 5.554, within: 0.8}
   learned corridor:
     study: policies
     settings: {task: corridor, policy: learned, episodes: 100}
     expect:
-      success: {value: 1, published: null, within: 0.02}
-      seen_collisions: {value: 0, published: null, within: 0}
-      time: {value: 14.8, published: null, within: 0.6}
-      intrusions: {value: 2.732, published: null, within: 0.5}
+      success: {value: 1, within: 0.02}
+      seen_collisions: {value: 0, within: 0}
+      time: {value: 14.8, within: 0.6}
+      intrusions: {value: 2.732, within: 0.5}

@@ -25,8 +25,8 @@ from passerby.sim import simulate
 from passerby.tracks import Dataset
 from passerby.tracks.output import PathLike
 
-_DAYS, _EPISODES = 5, 80
-_POLICIES = ("non-stopping", "reactive", "learned", "oracle")
+_DAYS, _EPISODES = 5, 50
+_POLICIES = ("reactive", "learned", "oracle")
 
 
 def write_demo(

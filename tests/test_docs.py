@@ -2,6 +2,7 @@ import re
 import runpy
 import shlex
 import sys
+from importlib import import_module
 from pathlib import Path
 
 import pytest
@@ -9,12 +10,14 @@ import pytest
 from passerby.cli import main
 
 ROOT = Path(__file__).parent.parent
-PAGES = [page for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))] if "```sh" in page.read_text("utf-8")]
+MANUAL = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [page for page in MANUAL if re.search("```(sh|python)", page.read_text("utf-8"))]
 
 
-@pytest.mark.parametrize("page", [*PAGES, ROOT / "docs/data.md"], ids=lambda page: page.name)
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_the_examples_run(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "path", sys.path.copy())
     names, ran = {}, 0
     for language, code in re.findall(r"```(\w+)\n(.*?)```", page.read_text("utf-8"), re.DOTALL):
         if language == "yaml":
@@ -34,3 +37,20 @@ def test_the_examples_run(page, tmp_path, monkeypatch):
 def test_the_scenario_reference_is_that_of_the_schema():
     writer = runpy.run_path(str(ROOT / "docs/write_reference.py"))
     assert writer["page"]() == writer["PAGE"].read_text("utf-8")
+
+
+@pytest.mark.parametrize("package", ["tracks", "scenarios", "sim", "qsr", "experiments.policies"])
+def test_the_public_names_are_those_of_the_api_page(package):
+    section = (ROOT / "docs/api.md").read_text("utf-8").split(f"## `passerby.{package}`")[1].split("##")[0]
+    listed = re.findall(r"`(\w+)`", " ".join(re.findall(r"^\|(.*?)\|", section, re.MULTILINE)))
+    assert sorted(listed) == sorted(import_module(f"passerby.{package}").__all__)
+
+
+@pytest.mark.parametrize("page", [*MANUAL, ROOT / "CONTRIBUTING.md"], ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for file, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
+        target = page.parent / (file or page.name)
+        assert target.exists(), file
+        if anchor:
+            headings = re.findall("^#+ (.*)", target.read_text("utf-8").lower(), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", heading).replace(" ", "-") for heading in headings]

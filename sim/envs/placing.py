@@ -3,18 +3,27 @@
 from passerby.sim.envs.state import Timetable
 from passerby.sim.errands import come_in, set_out
 from passerby.sim.fields import CELL
-from passerby.sim.geometry import dot, length
+from passerby.sim.geometry import dot, length, to_segment
 from passerby.sim.navigation import Site, clearance_at, downhill, trace
 from passerby.sim.state import NEVER, ROBOT, Body, Crowd
 from passerby.tracks.arrays import Points
 from passerby.tracks.compiled import part
 
+_CLEAR_VIEW = 1.2  # m to either side
+
 
 @part
-def place_people(crowd: Crowd, site: Site, timetable: Timetable, day: int, path: Points) -> None:
-    """At the clock's time, around the robot. Those who stay somewhere come first, as they have less choice."""
+def place_people(
+    crowd: Crowd, site: Site, timetable: Timetable, day: int, path: Points, focus: int, view: complex
+) -> None:
+    """At the clock's time, around the robot. Those who stay somewhere come first, as they have less choice.
+
+    Of the walkers, the body `focus` comes first, and the others keep out of the line of sight `view`, unless it is 0.
+    """
+    people = len(crowd.bodies) - 1
     for walkers in range(2):
-        for i in range(ROBOT + 1, len(crowd.bodies)):
+        for turn in range(people):
+            i = 1 + (max(focus, 1) - 1 + turn) % people
             me, now = crowd.bodies[i], crowd.clock[0].now
             leg = timetable.bodies[day, i].leg
             begun, cycle = timetable.starts[leg], timetable.cycles[day, i]
@@ -30,7 +39,7 @@ def place_people(crowd: Crowd, site: Site, timetable: Timetable, day: int, path:
             if walkers:
                 count = trace(site, crowd.legs[leg].goal, site.goals[crowd.legs[before].goal].at, path)
                 gone = int((planned - timetable.starts[leg]) * me.speed / CELL)
-                if _walk_from(crowd, site, i, path[min(gone, count - 1) : count]):
+                if _walk_from(crowd, site, i, path[min(gone, count - 1) : count], view * (i != focus)):
                     continue
             following = crowd.legs[leg].next
             leaves = timetable.starts[following] if following > leg else begun + cycle if cycle > 0 else NEVER
@@ -41,11 +50,12 @@ def place_people(crowd: Crowd, site: Site, timetable: Timetable, day: int, path:
 
 
 @part
-def _walk_from(crowd: Crowd, site: Site, i: int, points: Points) -> bool:
+def _walk_from(crowd: Crowd, site: Site, i: int, points: Points, view: complex) -> bool:
     """Set someone walking from the first of these points that is free, if one is."""
     me = crowd.bodies[i]
     for at in points:
-        if _is_free(crowd, site, me, at):
+        in_view = view != 0 and length(to_segment(at, crowd.bodies[ROBOT].at, view)) < _CLEAR_VIEW
+        if not in_view and _is_free(crowd, site, me, at):
             me.present, me.at = True, at
             set_out(crowd, site, i, me.leg)
             me.aim, me.mark, me.pace = downhill(site, me.goal, at), at, me.speed

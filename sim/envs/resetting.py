@@ -23,8 +23,11 @@ _PATIENCE, _SPARE = 3.0, 10.0  # an episode may take that many times as long as 
 
 
 @part
-def draw_start(kind: Any, address: int, strict: bool) -> bool:
-    """Try one walk, and set the pinned world up if it suits. Fetching the world is cheaper than passing it."""
+def draw_start(kind: Any, address: int, strict: bool, crowded: bool) -> bool:
+    """Try one walk, and set the pinned world up if it suits. Fetching the world is cheaper than passing it.
+
+    If it is `crowded`, a view of the person to approach is cleared.
+    """
     world: World = fetch(kind, address)
     crowd, site, timetable, stream = world.crowd, world.site, world.timetable, world.stream
     episode, tally, me, base = world.episode[0], world.tally[0], crowd.bodies[ROBOT], crowd.base[0]
@@ -64,7 +67,7 @@ def draw_start(kind: Any, address: int, strict: bool) -> bool:
     episode.target, episode.target_leg, episode.goal = body if approaching else NOBODY, leg, site.goals[me.goal].at
     episode.velocity, episode.acceleration, episode.still_for, episode.struck_at = 0j, 0j, 0.0, -NEVER
     tally.min_distance, tally.time_to_collision = NEAR_ROBOT, LONGEST_TO_COLLISION
-    place_people(crowd, site, timetable, day, world.path)
+    place_people(crowd, site, timetable, day, world.path, body, episode.sight if crowded else 0j)
     for i in range(ROBOT + 1, len(crowd.bodies)):  # so that a walk under way is logged with its origin
         world.log.previous[i].goal = crowd.legs[crowd.bodies[i].leg - crowd.bodies[i].walking].goal
     return True

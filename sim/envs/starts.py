@@ -6,7 +6,7 @@ from passerby.sim.chance import Stream, uniform
 from passerby.sim.envs.state import Episode, Tally, Timetable
 from passerby.sim.envs.tasks import FURTHEST, GRACE, PATROLLED, REACHED
 from passerby.sim.fields import CELL
-from passerby.sim.geometry import direction, dot, length, unit
+from passerby.sim.geometry import crosses, direction, dot, length, unit
 from passerby.sim.navigation import SLIM, Site, can_walk
 from passerby.sim.state import Base, Body
 from passerby.tracks.arrays import Points
@@ -98,7 +98,10 @@ def start_approach(
         return UNSUITABLE
     if not (min(3.0, 0.6 * sight) < length(offset) and length(offset) < sight):
         return UNSUITABLE
-    base.forward = unit(offset) * direction(turned)
+    for segment in site.segments:
+        if segment.opaque and crosses(offset, segment.start - robot.at, segment.span):
+            return UNSUITABLE
+    episode.sight, base.forward = offset, unit(offset) * direction(turned)
     base.heading = math.atan2(base.forward.imag, base.forward.real)
     tally.shortest = math.inf
     for n in range((len(way) - 1 - seen) % 3 + seen, len(way), 3):

@@ -57,6 +57,7 @@ class Episode(Record):
     waypoints_left: int
     target: int  # the body to approach, and the leg that they are on
     target_leg: int
+    sight: complex  # from the robot to them, as it was drawn
     goal: complex  # the waypoint, or where the target was last seen
 
     velocity: complex  # the robot's, at the step before

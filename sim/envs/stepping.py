@@ -36,9 +36,9 @@ def step_worlds(kind: Any, addresses: Ints) -> None:
         crowd, episode, dt = world.crowd, world.episode[0], world.rules.dt
         for n in range(len(world.outcome)):
             world.outcome[n] = 0.0
-        beginning = episode.over
+        beginning, failures = episode.over, 0
         for tried in range(_TRIES if beginning else 1):
-            if beginning and not draw_start(kind, address, tried < _TRIES // 2):
+            if beginning and not draw_start(kind, address, tried < _TRIES // 2, failures > 0):
                 continue
             crowd.base[0].asked_speed = (
                 0.0 if beginning else clamp(world.action[0], 0.0, 1.0) * crowd.bodies[ROBOT].speed
@@ -55,6 +55,7 @@ def step_worlds(kind: Any, addresses: Ints) -> None:
             if beginning and _can_begin(crowd, world.faults, episode):
                 episode.over, episode.first_step = False, crowd.clock[0].step
                 break
+            failures += 1
         world.outcome[IMPOSSIBLE] = beginning and episode.over
         observe(world.senses, crowd, world.site, world.faults, episode, dt)
         read_lidar(world.senses, world.eyes.scanner)

@@ -60,8 +60,9 @@ class Chart:
         if ways:
             point_the_way(directions, metres)
         origin = self._site.origin + complex(left, bottom) * CELL
-        cells = self._site.cells.view(f"V{self._site.cells.itemsize}")[window].copy()  # records copy ten times slower
-        return Field(origin, goal, metres, directions, cells.view(self._site.cells.dtype), self._toll[window].copy())
+        raw = self._site.cells.view(f"V{self._site.cells.itemsize}")  # records would copy ten times slower
+        cells, toll = (np.ascontiguousarray(grid[window]) for grid in (raw, self._toll))
+        return Field(origin, goal, metres, directions, cells.view(self._site.cells.dtype), toll)
 
 
 @inline
