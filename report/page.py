@@ -116,7 +116,7 @@ def _text(value: Any) -> str:
         return ""
     if not isinstance(value, float):
         return f"{value:,}" if type(value) is int else str(value)
-    return f"{value:,.{0 if abs(value) >= 100 else 1 if abs(value) >= 5 else 2}f}" if math.isfinite(value) else "never"
+    return f"{value:z,.{0 if abs(value) >= 100 else 1 if abs(value) >= 5 else 2}f}" if math.isfinite(value) else "never"
 
 
 def _with_interval(shares: bool, mean: float, low: float, high: float) -> Cell:

@@ -33,6 +33,7 @@ def plot_differences(ax: Axes, differences: pd.DataFrame, metric: str) -> None:
     ax.scatter(rows["mean"], places, c=colours, s=22, zorder=3)
     ax.set_yticks(places, map(literal, rows["policy"]))
     ax.tick_params(axis="y", length=0)
+    ax.locator_params(axis="x", nbins=4)
     ax.set(xlabel=METRIC_NAMES[metric], ylim=(0.4 - len(rows), 0.6))
 
 

@@ -60,13 +60,9 @@ class Trials:
     def record(self, name: str, policy: Callable[..., Any], seed: int) -> Dataset:
         """The same episode as a dataset."""
         metrics = self._play(self._recorder, name, policy, seed)
-        dataset, shown = self._recorder.dataset(), ("success", "time", "intrusions", "collisions")
-        facts = {
-            "task": self.place.task,
-            "policy": name,
-            "seed": seed,
-            **{key: round(metrics[key], 2) for key in shown},
-        }
+        dataset, facts = self._recorder.dataset(), {"task": self.place.task, "policy": name, "seed": seed}
+        facts |= {"success": "yes" if metrics["success"] else "no", "collisions": int(metrics["collisions"])}
+        facts |= {key: round(metrics[key], 2) for key in ("time", "intrusions")}
         return Dataset(dataset.tables, dataset.world, {**dataset.manifest, "episode": facts})
 
     @cached_property
