@@ -1,6 +1,7 @@
 """The `passerby` command. Each command imports what it needs when it runs, so that help answers at once."""
 
 import sys
+from typing import Annotated
 
 import typer
 
@@ -20,6 +21,14 @@ app.add_typer(scenario.app, name="scenario")
 app.add_typer(behaviours.app, name="behaviours")
 app.add_typer(encounters.app, name="encounters")
 app.add_typer(policies.app, name="policies")
+
+
+@app.callback(invoke_without_command=True)
+def _options(show_version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False) -> None:
+    if show_version:
+        from importlib.metadata import version
+
+        typer.echo(version("passerby"))
 
 
 def main() -> None:

@@ -63,6 +63,8 @@ def simulate(
     counts = {
         name: dataset.rows(table) for name, table in [("tracks", "labels"), ("walks", "walks")] if table in dataset
     }
+    if "labels" in dataset:
+        counts["false_tracks"] = dataset.table("labels", ["is_false"])["is_false"].sum()
     if "encounters" in dataset:
         counts["encounters"] = dataset.table("encounters", ["encounter"])["encounter"].nunique()
     report({**counts, "rows": {name: dataset.rows(name) for name in dataset.tables}, "out": out}, as_json)

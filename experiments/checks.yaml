@@ -163,9 +163,9 @@ checks:
     study: policies
     settings: {task: approach, policy: learned, episodes: 60, scenario: office, days: 2}
     expect:
-      success: {value: 0.8167, within: 0.08}
+      success: {value: 0.7667, within: 0.08}
       seen_collisions: {value: 0, within: 0}
-      time: {value: 5.554, within: 0.8}
+      time: {value: 6.859, within: 0.8}
   learned corridor:
     study: policies
     settings: {task: corridor, policy: learned, episodes: 100}
@@ -173,4 +173,4 @@ checks:
       success: {value: 1, within: 0.02}
       seen_collisions: {value: 0, within: 0}
       time: {value: 14.8, within: 0.6}
-      intrusions: {value: 2.732, within: 0.5}
+      intrusions: {value: 2.727, within: 0.5}

@@ -71,6 +71,8 @@ def plot_true_and_seen(ax: Axes, dataset: Dataset, *, seconds: float = 7200.0) -
 def plot_scenario(ax: Axes, scenario: Scenario) -> None:
     """A scenario's world, with the robot's waypoints in order and its charger."""
     plot_world(ax, scenario.world.geometry(), regions=True)
+    ax.locator_params(nbins=20, steps=[1, 2, 5])
+    ax.grid(color=TRUTH, lw=0.3)  # for reading off coordinates
     stops = {str(number): waypoint for number, waypoint in enumerate(scenario.robot.patrol)}
     for name, stop in (stops | ({"C": scenario.robot.charger} if scenario.robot.charger else {})).items():
         ax.scatter(*stop.at, s=90, color=ROBOT, zorder=3, lw=0)

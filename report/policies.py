@@ -12,7 +12,7 @@ from passerby.report.replay import write_replay
 from passerby.tracks import write_csv
 
 _TASKS = {
-    "approach": "The robot must stop 0.8 to 1.5 m from a walking person, facing them, within 5 s of their arrival.",
+    "approach": "The robot must stop 0.8 to 1.5 m from a walking person, facing them, by 5 s after their walk ends.",
     "avoid": "The robot must drive a stretch of its patrol, and keep out of people's way.",
     "corridor": "The robot must reach its next waypoint, while someone comes the other way or from behind.",
 }
@@ -57,10 +57,13 @@ def add_replays(page: Page, worst: pd.DataFrame, replays: Sequence[Replay]) -> N
     files = {}
     for number, (row, replay) in enumerate(zip(worst.itertuples(), replays, strict=True), 1):
         ending = f"{'succeeds' if row.success else 'fails'} in {row.time:.0f} s, with {row.intrusions:.1f} intrusions"
+        ending += f" and {row.collisions:.0f} collisions" if row.collisions else ""
         file = files[f"{row.policy} in {row.place}, seed {row.seed}: {ending}"] = page.folder / f"worst_{number}.html"
         title = f"The worst episode of {row.policy}"
         write_replay(replay.dataset, file, behaviours=replay.behaviours, encounters=replay.encounters, title=title)
-    page.links("Replays of the worst episodes.", files)
+    page.links(
+        "Replays of the worst episodes: a failure if there is one, with the most collisions and intrusions.", files
+    )
 
 
 def add_long_loop(page: Page, task: str, table: pd.DataFrame) -> None:
@@ -119,6 +122,8 @@ def _findings(summary: pd.DataFrame, differences: pd.DataFrame, baseline: str, m
             verdict = "better than" if (mean > 0) == (main == "success") else "worse than"
             verdict = verdict if low > 0 or high < 0 else "no clear difference from"
             line += f" In {main}, {verdict} {baseline}: {_interval(mean, low, high, '+')}."
+            if main != "success" and gaps.loc[(name, "success"), "high"] < 0:
+                line += " But it fails more often."
         lines.append(line)
     return lines
 

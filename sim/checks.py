@@ -16,16 +16,16 @@ def check_scenario(scenario: Scenario) -> list[str]:
     return [] if scenario.staging else _inspect(scenario)[1]
 
 
-def checked_site(scenario: Scenario) -> Site:
+def checked_site(scenario: Scenario, *, round_seats: bool = False) -> Site:
     """The site of a scenario in which `check_scenario` finds nothing."""
-    site, problems = _inspect(scenario)
+    site, problems = _inspect(scenario, round_seats)
     if problems:
         raise InputError("\n".join(problems))
     return site
 
 
-def _inspect(scenario: Scenario) -> tuple[Site, list[str]]:
-    site, unreachable = build_site(scenario)
+def _inspect(scenario: Scenario, round_seats: bool = False) -> tuple[Site, list[str]]:
+    site, unreachable = build_site(scenario, round_seats=round_seats)
     return site, unreachable or [*_overlapping_starts(scenario, site), *_blocked_passages(scenario, site)]
 
 

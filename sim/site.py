@@ -12,7 +12,7 @@ from scipy import ndimage
 from passerby.scenarios.schema import Scenario
 from passerby.sim.fields import CELL, FAR, ROOM_LIMIT, Cell, Segment, march, measure_walls, point_the_way
 from passerby.sim.navigation import CELL_SLACK, Goal, Site, clear_line
-from passerby.tracks.arrays import Bools, Floats, Ints
+from passerby.tracks.arrays import Bools, Floats, Ints, Points
 from passerby.tracks.compiled import Records
 from passerby.tracks.errors import InputError
 from passerby.tracks.world import World
@@ -22,6 +22,7 @@ MAX_GOAL_CELLS = 400_000_000  # each goal has a grid of its own
 SNAP = 1.0  # m; a goal on furniture or against a wall moves at most this far, to free floor
 _SPARE = 0.02  # m of clearance, beyond a body's radius, that makes a cell walkable
 _WALL_BLOCK = 5  # cells to the side of a block that shares one list of nearby walls
+_SEAT, _SEAT_TOLL = 0.5, 6.0  # m from its centre to a robot's edge, and the slowness within that
 _SQUEEZE = 1e4  # the slowness of a cell that a body can be pushed into, but should not plan to cross
 
 
@@ -92,8 +93,11 @@ class Grid:
         return box
 
 
-def build_site(scenario: Scenario) -> tuple[Site, list[str]]:
-    """The site, and a message for each goal that cannot be reached. With any, it must not be run."""
+def build_site(scenario: Scenario, *, round_seats: bool = False) -> tuple[Site, list[str]]:
+    """The site, and a message for each goal that cannot be reached. With any, it must not be run.
+
+    With `round_seats`, the robot's ways pay the `seat_toll`, for a robot that has no safety sensor.
+    """
     world, goals = scenario.world.geometry(), places(scenario)
     if not scenario.robot.patrol:
         raise InputError("robot.patrol: the robot needs at least one waypoint")
@@ -108,9 +112,12 @@ def build_site(scenario: Scenario) -> tuple[Site, list[str]]:
     distances = np.zeros((len(goals), len(goals)))
     slowness = {radius: slowness_of(grid.cells, radius).ravel() for radius in {goal.body_radius for goal in goals}}
     queue = np.zeros((2, grid.cells.size), dtype=np.int64)
+    seats = grid.centres.ravel()[anchors[: len(scenario.world.landmarks)]]
+    toll = seat_toll(grid.origin, grid.cells.shape, seats, scenario.robot.radius).ravel() if round_seats else 0.0
     for number, goal in enumerate([] if problems else goals):
+        own = slowness[goal.body_radius] + (toll if number >= len(seats) else 0.0)
         cost = np.full(grid.cells.shape, FAR, dtype=np.float32)
-        march(cost.ravel(), slowness[goal.body_radius], cost.shape[1], anchors[number], queue)
+        march(cost.ravel(), own, cost.shape[1], anchors[number], queue)
         point_the_way(ways[number], cost)
         distances[number] = cost.ravel()[anchors]
 
@@ -156,6 +163,14 @@ def slowness_of(cells: Records, radius: float, shyness: float = 2.0) -> Floats:
     clearance = cells["clearance"]
     shy = 1 + shyness * np.clip(1 - (clearance - radius) / 0.5, 0, 1) ** 2
     return np.select([clearance >= radius + _SPARE, clearance >= radius - CELL_SLACK], [shy, _SQUEEZE], FAR)
+
+
+def seat_toll(origin: complex, shape: tuple[int, ...], landmarks: Points, radius: float) -> Floats:
+    """What a metre costs a robot beside each landmark, where somebody whom it cannot see may be sitting."""
+    free, cells = np.ones(shape, dtype=bool), (landmarks - origin) / CELL
+    free[cells.imag.astype(int), cells.real.astype(int)] = False
+    beside = ndimage.distance_transform_edt(free) * CELL < radius + _SEAT
+    return np.asarray(_SEAT_TOLL * beside * (len(landmarks) > 0))
 
 
 def _anchors(grid: Grid, goals: list[Place], walls: shapely.STRtree) -> tuple[list[int], list[str]]:

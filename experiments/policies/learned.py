@@ -7,7 +7,7 @@ from typing import ClassVar, NamedTuple
 import numpy as np
 
 from passerby.experiments.policies import beliefs
-from passerby.experiments.policies.navigator import Reactive
+from passerby.experiments.policies.navigator import Reactive, chart_for
 from passerby.experiments.policies.people import Person, Pose
 from passerby.experiments.policies.protocol import Briefing
 from passerby.experiments.policies.sightings import kinds_of
@@ -127,6 +127,4 @@ class Curious(Learned):
 @lru_cache(maxsize=8)
 def _chart(briefing: Briefing, crowding: float) -> Chart:
     assert briefing.memory.behaviours
-    return Chart(
-        briefing.site, briefing.robot.radius, crowding * beliefs.traffic(briefing.memory.behaviours, briefing.site)
-    )
+    return chart_for(briefing, crowding * beliefs.traffic(briefing.memory.behaviours, briefing.site))

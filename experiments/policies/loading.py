@@ -36,7 +36,7 @@ def find_policy(source: PolicySource, folder: Path) -> Callable[..., Any]:
     else:
         module, colon, name = source.rpartition(":")
         if not (colon and module and name):
-            raise InputError(f"unknown policy {source!r}; {suggest(source, POLICIES)}, or give your own as module:name")
+            raise InputError(f"{source!r} is neither module:name nor a built-in policy; {suggest(source, POLICIES)}")
         try:
             found = getattr(
                 _load_file((folder / module).resolve()) if module.endswith(".py") else _load(module, folder), name

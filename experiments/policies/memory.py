@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from copy import copy
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 import pandas as pd
@@ -12,8 +12,10 @@ import pyarrow as pa
 from passerby.experiments.policies.sightings import seen_encounters
 from passerby.qsr import BehaviourModel, EncounterClassifier
 from passerby.scenarios import Scenario
+from passerby.sim.checks import checked_site
 from passerby.sim.day import simulate_day
-from passerby.sim.envs.timetable import prepare
+from passerby.sim.envs.timetable import with_a_world
+from passerby.sim.navigation import Site
 from passerby.tracks import Dataset, Tracks, as_paths
 
 _MOST_POSES = 1_000_000  # after which a day's patrol is cut short; a day of `office` has about 150,000
@@ -60,13 +62,20 @@ class Memory:
 
 def patrol(scenario: Scenario, seed: int, day: int) -> Dataset:
     """What the scripted robot sees on one day."""
-    setting, seen = prepare(scenario, seed), dict[str, list[pa.Table]](tracks=[], robot=[])
-    for name, rows in simulate_day(setting.scenario, setting.site, seed, day, scenario.clock.steps):
+    scenario, site = _site(scenario.model_dump_json())
+    seen = dict[str, list[pa.Table]](tracks=[], robot=[])
+    for name, rows in simulate_day(scenario, site, seed, day, scenario.clock.steps):
         seen.get(name, []).append(rows)
         if name == "walks" or sum(map(len, seen["tracks"])) > _MOST_POSES:
             break
     tables = {name: pa.concat_tables(parts).to_pandas() for name, parts in seen.items()}
-    return Dataset(tables, setting.scenario.world.geometry())
+    return Dataset(tables, scenario.world.geometry())
+
+
+@lru_cache(maxsize=1)
+def _site(scenario_json: str) -> tuple[Scenario, Site]:
+    scenario = with_a_world(Scenario.model_validate_json(scenario_json))
+    return scenario, checked_site(scenario)
 
 
 def _joined(tables: list[pd.DataFrame], key: str = "track") -> pd.DataFrame:

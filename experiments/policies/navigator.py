@@ -14,6 +14,8 @@ from passerby.sim.planning.chart import Chart, Field
 from passerby.sim.planning.forecasts import Forecast, Guesses
 from passerby.sim.planning.interception import THERE, Preferences, best_stand
 from passerby.sim.planning.rollouts import MANOEUVRES, PERSON_GAP, Costs, Drive, plan
+from passerby.sim.site import seat_toll
+from passerby.tracks.arrays import Floats
 
 _STANDS = Guesses(np.zeros(1, np.complex128), np.full(1, -1), np.zeros(1), np.ones(1), 0.0)
 _HALTS = np.array([0.1, 0.3, 0.6, 1.0])  # of `halts_within`
@@ -176,6 +178,13 @@ def _straight_on(tuning: Tuning) -> Guesses:
     return Guesses(turns, np.full(len(turns), -1), np.array([math.inf] * 3 + [*halts]), chances, tuning.blur)
 
 
+def chart_for(briefing: Briefing, toll: Floats | float = 0.0) -> Chart:
+    """On a route it keeps off the landmarks, where people may sit unseen. To approach one, it has to go there."""
+    site, radius = briefing.site, briefing.robot.radius
+    seats = site.goals["at"][: len(briefing.world.landmarks) * (briefing.task != "approach")]
+    return Chart(site, radius, toll, seat_toll(site.origin, site.cells.shape, seats, radius))
+
+
 @lru_cache(maxsize=4)
 def _chart(briefing: Briefing) -> Chart:
-    return Chart(briefing.site, briefing.robot.radius)
+    return chart_for(briefing)

@@ -63,6 +63,8 @@ class Trials:
         dataset, facts = self._recorder.dataset(), {"task": self.place.task, "policy": name, "seed": seed}
         facts |= {"success": "yes" if metrics["success"] else "no", "collisions": int(metrics["collisions"])}
         facts |= {key: round(metrics[key], 2) for key in ("time", "intrusions")}
+        if self.place.task == "approach":
+            facts["person"] = self._recorder.target
         return Dataset(dataset.tables, dataset.world, {**dataset.manifest, "episode": facts})
 
     @cached_property

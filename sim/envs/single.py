@@ -76,6 +76,12 @@ class PasserbyEnv(gymnasium.Env[Observation, Any]):
         """Of the episode so far."""
         return {name: float(self.worlds.tallies[name][0]) for name in METRICS}
 
+    @property
+    def target(self) -> int:
+        """The person to approach, as `dataset` names them, or -1."""
+        episode = self.worlds.episodes[0]
+        return int(self.worlds.setting.bodies[episode["day"]]["person"][max(episode["target"], 0)])
+
     def dataset(self) -> Dataset:
         """The episode so far, with its truth, for `view` or any analysis. It takes `record=True`."""
         if not (self.worlds.options.record and self._seeded):

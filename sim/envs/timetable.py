@@ -45,8 +45,8 @@ def prepare(scenario: Scenario, seed: int) -> Setting:
 
 @lru_cache(maxsize=8)
 def _prepare(scenario_json: str, seed: int) -> Setting:
-    scenario = _with_a_world(Scenario.model_validate_json(scenario_json))
-    site, days = checked_site(scenario), list[Day]()
+    scenario = with_a_world(Scenario.model_validate_json(scenario_json))
+    site, days = checked_site(scenario, round_seats=True), list[Day]()
     times: list[Floats] = []
     cycles: list[Floats] = []
     walks: list[tuple[int, int, int, int]] = []
@@ -81,7 +81,7 @@ def _prepare(scenario_json: str, seed: int) -> Setting:
     return Setting(scenario, site, timetable, crowd, legs, [day.bodies for day in days])
 
 
-def _with_a_world(scenario: Scenario) -> Scenario:
+def with_a_world(scenario: Scenario) -> Scenario:
     """Staged encounters have none, so they get their junction at its middle width, and one restless walker."""
     if not scenario.staging:
         return scenario

@@ -29,13 +29,17 @@ class Field(NamedTuple):
 
 
 class Chart:
-    """For a robot of this radius. `toll` is what a second in each cell costs, in seconds of delay."""
+    """For a robot of this radius.
 
-    def __init__(self, site: Site, radius: float, toll: Floats | float = 0.0) -> None:
+    `toll` is what a second in each cell costs, in seconds of delay. `detour` bends only the ways, in metres per metre:
+    a toll so high would keep the planner from ever crossing a cell that it must.
+    """
+
+    def __init__(self, site: Site, radius: float, toll: Floats | float, detour: Floats) -> None:
         self._site, self._slowness = site, slowness_of(site.cells, radius, _SHYNESS)
         self._nearest_free = ndimage.distance_transform_edt(self._slowness > 10, return_indices=True)[1]
         self._toll = np.zeros(site.cells.shape) + toll
-        self._slowness += self._toll
+        self._slowness += self._toll + detour
         self._whole: dict[tuple[int, int], Field] = {}
 
     def to(self, goal: complex) -> Field:

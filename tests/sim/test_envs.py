@@ -25,6 +25,10 @@ def along_the_way(observation):
     return max(math.cos(error), 0) ** 3, 2 * error
 
 
+def straight_at_the_goal(observation):
+    return along_the_way({"goal": np.tile(observation["goal"][:2], 2)})
+
+
 def play(env, seed, policy=along_the_way):
     observation, total = env.reset(seed=seed)[0], 0.0
     while True:
@@ -73,7 +77,7 @@ def test_in_one_frozen_state_an_unseen_person_changes_no_observation(hall):
     """Twin worlds, in one of which somebody is put behind a wall, and then in front of the robot."""
     scenario = hall(
         world__walls=[[[0, 0], [12, 0], [12, 6], [0, 6], [0, 0]], [[7, 5], [12, 5]]],
-        robot__patrol=THERE_AND_BACK,
+        robot__patrol=[{"at": [3, 3]}, {"at": [9, 3]}],
         people__late={"route": ["east"], "entrance": "west", "arrive": ["16:00", "16:01"], "laps": 1, "chance": 0},
         sensor__lidar={},
         tracker={},
@@ -81,7 +85,7 @@ def test_in_one_frozen_state_an_unseen_person_changes_no_observation(hall):
 
     def observations(at):
         env = gymnasium.make(AVOID, scenario=scenario)
-        seed = next(seed for seed in range(20) if env.reset(seed=seed)[0]["robot"][0] < 2)
+        seed = next(seed for seed in range(20) if env.reset(seed=seed)[0]["robot"][0] < 4)
         env.reset(seed=seed)
         if at:
             extra = env.unwrapped.worlds.each[0].crowd.bodies[2]
@@ -89,7 +93,7 @@ def test_in_one_frozen_state_an_unseen_person_changes_no_observation(hall):
         return [env.step((0, 0))[0] for _ in range(25)]
 
     assert data_equivalence(observations(None), observations(11 + 5.5j), exact=True)
-    assert not data_equivalence(observations(None), observations(3 + 3j), exact=True)
+    assert not data_equivalence(observations(None), observations(5 + 3j), exact=True)
 
 
 @pytest.mark.parametrize("clone", [copy.deepcopy, lambda env: pickle.loads(pickle.dumps(env))])
@@ -195,10 +199,18 @@ def test_driving_into_a_wall_or_a_person_is_counted_and_a_timeout_fails(hall):
 
     stands = {"walker": {"route": ["middle"], "stay": 1000}}
     scenario = hall(robot__patrol=THERE_AND_BACK, people=stands, world__landmarks__middle={"at": [6, 3], "radius": 0})
-    metrics = play(gymnasium.make(AVOID, scenario=scenario), 0)[0]
+    metrics = play(gymnasium.make(AVOID, scenario=scenario), 0, straight_at_the_goal)[0]
     assert metrics["collisions"] == metrics["seen_collisions"] >= 1
     assert metrics["min_distance"] >= 0.505
     assert metrics["time_to_collision"] < 0.1
+
+
+def test_the_way_keeps_off_a_landmark_where_someone_may_sit(hall):
+    sits = {"walker": {"home": "middle"}}
+    scenario = hall(robot__patrol=THERE_AND_BACK, people=sits, world__landmarks__middle={"at": [6, 3], "radius": 0})
+    metrics = play(gymnasium.make(AVOID, scenario=scenario), 0)[0]
+    assert (metrics["success"], metrics["collisions"]) == (1, 0)
+    assert metrics["min_distance"] < 1.2
 
 
 def test_the_reward_is_the_sum_of_its_terms():
