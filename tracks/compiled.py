@@ -1,9 +1,7 @@
 """How inner loops are compiled and cached, and the records that they work on."""
 
-import hashlib
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
@@ -12,6 +10,8 @@ import numpy as np
 from numba.extending import register_jitable
 from numpy.typing import NDArray
 from platformdirs import user_cache_path
+
+from passerby.tracks.source_digest import source_digest
 
 F = TypeVar("F", bound=Callable[..., Any])
 Records = NDArray[Any]
@@ -35,8 +35,8 @@ def kernel(function: F) -> F:
     dispatcher = numba.njit(nogil=True, **_OPTIONS)(function)
     config: Any = numba.config
     users_folder = config.CACHE_DIR
-    # numba notices a change only in the kernel's own file, so the folder is named for all its package's sources.
-    digest = _source_digest(Path(function.__code__.co_filename).parent)
+    # numba notices a change only in the kernel's own file, and not one of NUMBA_BOUNDSCHECK. The folder's name does.
+    digest = source_digest(Path(function.__code__.co_filename)) + "-checked" * bool(config.BOUNDSCHECK)
     config.CACHE_DIR = str(Path(users_folder or user_cache_path("passerby")) / digest)
     with suppress(RuntimeError):  # raised when no folder is writable
         dispatcher.enable_caching()
@@ -52,11 +52,3 @@ def part(function: F) -> F:
 def inline(function: F) -> F:
     """The same for a function in an inner loop, where passing the state would cost more than the work."""
     return cast(F, register_jitable(forceinline=True, **_OPTIONS)(function))
-
-
-@cache
-def _source_digest(folder: Path) -> str:
-    top = next((one for one in (folder, folder.parent) if (one / "py.typed").exists()), folder)
-    files = [Path(__file__), *sorted(top.rglob("*.py"))]
-    sources = b"".join(file.read_bytes() for file in files)
-    return hashlib.sha256(sources).hexdigest()[:16]
