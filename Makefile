@@ -1,13 +1,20 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test check lint wheel-check
+.PHONY: demo test test-lowest check lint wheel-check
 
 demo: .venv/package
 	$(BIN)/passerby demo --out out/demo --force
 
 test: .venv/test
 	$(BIN)/pytest --numprocesses 2 --dist loadfile
+
+# The same tests, with the oldest version of each dependency that pyproject.toml allows.
+test-lowest: .venv/package
+	$(BIN)/pip install -q uv
+	$(BIN)/uv venv -q --clear --python $(BIN)/python .venv/lowest
+	$(BIN)/uv pip install -q --python .venv/lowest --resolution lowest-direct --editable ".[test]"
+	.venv/lowest/bin/pytest --numprocesses 2 --dist loadfile
 
 check: .venv/package
 	$(BIN)/passerby check
