@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from passerby.cli import behaviours, data, encounters, guarding, policies, relations, scenario, simulation, view
-from passerby.cli.common import group
+from passerby.cli.common import HELD, group
 
 app = group("Simulate what a patrolling robot sees of people, and learn from it or from real recordings.")
 app.command()(simulation.demo)
@@ -24,7 +24,10 @@ app.add_typer(policies.app, name="policies")
 
 
 @app.callback(invoke_without_command=True)
-def _options(show_version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False) -> None:
+def _options(
+    context: typer.Context, show_version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False
+) -> None:
+    context.with_resource(HELD)
     if show_version:
         from importlib.metadata import version
 

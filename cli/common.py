@@ -5,7 +5,7 @@ import math
 import shlex
 import sys
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -31,6 +31,8 @@ Overrides = Annotated[
     list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Change a setting, such as sensor.range=5.")
 ]
 
+HELD = ExitStack()  # what the running command holds until it ends
+
 
 def group(description: str) -> typer.Typer:
     """A group of commands, with plain help and plain tracebacks."""
@@ -44,14 +46,10 @@ def group(description: str) -> typer.Typer:
 
 
 def check_output(out: Path, force: bool, *inputs: Path | None) -> None:
-    """Refuse a taken output before the work begins, and one that would replace an input."""
-    from passerby.tracks.errors import InputError
-    from passerby.tracks.output import check_free
+    """Refuse an output that is taken or is an input before the work begins, and hold it until the command ends."""
+    from passerby.tracks.output import reserved
 
-    for path in filter(None, inputs):
-        if path.exists() and path.resolve().is_relative_to(out.resolve()):
-            raise InputError(f"--out {out} would replace the input {path}")
-    check_free(out, force)
+    HELD.enter_context(reserved(out, force=force, inputs=list(filter(None, inputs))))
 
 
 def command_line() -> str:

@@ -85,11 +85,9 @@ def export(
     as_json: Json = False,
 ) -> None:
     """Write data as a CSV table, as TrajNet++ lines or as a ROS 2 bag."""
-    from passerby.tracks import InputError, exporting, load
+    from passerby.tracks import exporting, load
 
     check_output(out, force, data)
-    if (data / "manifest.json").exists() and out.exists() and out.resolve().is_relative_to(data.resolve()):
-        raise InputError(f"--out {out} is inside the input {data}; choose another output")
     dataset = load(data)
     rows = exporting.export(dataset, out, format=format, table=table, fps=fps, force=force)
     written = table or (exporting.main_table(dataset) if format == "csv" else "tracks")

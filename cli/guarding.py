@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from passerby.cli.common import Force, Json, OutFolder, Workers, check_output, command_line, progress, report
+from passerby.cli.common import Force, Json, OutFolder, Workers, command_line, progress, report
 
 app = typer.Typer()
 Public = Annotated[
@@ -57,7 +57,6 @@ def sweep(
     from passerby.report.sweeps import write_sweep
 
     grid = Sweep(file, public=public)
-    check_output(out, force, file, *{path for study in grid.studies for path in study.files()})
     with progress("Sweeping") as show:
         table, findings = write_sweep(
             grid, out, workers=workers, scheduler=scheduler, command=command_line(), force=force, progress=show

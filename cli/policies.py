@@ -1,5 +1,6 @@
 """`policies ...`"""
 
+import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -60,6 +61,7 @@ def evaluate(
     from passerby.report.policies import add_policy_evaluation
     from passerby.scenarios.loader import parse_overrides
     from passerby.tracks import InputError, write_csv
+    from passerby.tracks.output import unfinished
 
     names = list(dict.fromkeys([*(policies or POLICIES), *([baseline] if baseline else [])]))
     check_output(out, force, *_files(scenario, *(name.rpartition(":")[0] for name in names)))
@@ -72,13 +74,12 @@ def evaluate(
         "period": period,
         "target": target,
     }
-    try:
-        with progress("Running episodes") as show:
+    with unfinished(out, "episodes.csv") as kept, progress("Running episodes") as show:
+        try:
             results = evaluate_policies(task, names, overrides=overrides, workers=workers, progress=show, **options)  # type: ignore[arg-type]
-    except PolicyError as error:
-        kept = Path(f"{out}.partial", "episodes.csv")
-        rows = write_csv(error.episodes, kept, force=True)
-        raise InputError(f"{error}\nThe {rows} episodes that had finished are in {kept}") from error
+        except PolicyError as error:
+            rows, shown = write_csv(error.episodes, kept, force=True), os.path.relpath(kept)
+            raise InputError(f"{error}\nThe {rows} episodes that had finished are in {shown}") from error
 
     baseline = baseline or ("reactive" if "reactive" in names else names[0])
     settings = {"task": task, "policies": names, **options, "scenario": list(results.places), "changes": overrides}

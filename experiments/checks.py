@@ -12,10 +12,11 @@ from pydantic import BeforeValidator, Field
 from passerby.experiments.findings import Expectation, Findings, Result
 from passerby.experiments.runs import outcomes
 from passerby.experiments.studies import Measures, Study
-from passerby.experiments.studies.settings import NoData, Seeds, prepare, read_file, rebased, typed
+from passerby.experiments.studies.settings import NoData, Seeds, named_files, prepare, read_file, rebased, typed
 from passerby.scenarios.values import Section
 from passerby.tracks.errors import InputError, lookup, reading, suggest
-from passerby.tracks.output import PathLike, check_free, staged
+from passerby.tracks.inputs import inputs_read
+from passerby.tracks.output import PathLike, staged
 
 BUILT_IN = Path(__file__).with_name("checks.yaml")
 _WORTH_WORKERS = 10  # runs; fewer take no longer than starting the processes
@@ -73,7 +74,17 @@ class Baseline:
 
         A check without `expect` gets all its measures. Tolerances and published values stay.
         """
-        check_free(out, force)
+        named = [path for check in self.checks.values() for path in named_files(check.settings, self.path.parent)]
+        inputs = [*inputs_read(other_than="settings"), *named]
+        with staged(out, force=force, inputs=inputs) as draft:
+            text, findings = self._recorded(Path(out).parent, names, workers, progress)
+            draft.write_text(text, "utf-8")
+        return findings
+
+    def _recorded(
+        self, folder: Path, names: Sequence[str], workers: int | None, progress: Progress
+    ) -> tuple[str, Findings]:
+        """The text of the new file, whose paths count from `folder`."""
         measured, errors, skipped = self._measure(names, workers, progress)
         checks, results = dict(self.checks), list[Result]()
         for name, found in measured.items():
@@ -87,13 +98,11 @@ class Baseline:
             results += [Result(name, key, one, found[key]) for key, one in expect.items()]
         written = {name: check.model_dump(exclude_defaults=True, exclude_none=True) for name, check in checks.items()}
         for entry in filter(lambda entry: "settings" in entry, written.values()):
-            entry["settings"] = typed(rebased(entry["settings"], self.path.parent, Path(out).parent))
+            entry["settings"] = typed(rebased(entry["settings"], self.path.parent, folder))
         text = yaml.safe_dump(
             {"checks": written}, sort_keys=False, default_flow_style=None, allow_unicode=True, width=120
         )
-        with staged(out, force=force) as partial:
-            partial.write_text(text, "utf-8")
-        return Findings(results, skipped)
+        return text, Findings(results, skipped)
 
     def _measure(
         self, names: Sequence[str], workers: int | None, progress: Progress

@@ -31,4 +31,6 @@ def fragments(whole: Dataset, seed: int = 0) -> Dataset:
         "truth": tracks.to_table().rename(columns={"track": "person"}),
         "labels": pd.DataFrame(labels),
     }
-    return Dataset(tables, replace(whole.world, landmarks=landmarks), {"source": "fragments", "seed": seed})
+    return Dataset(
+        tables, replace(whole.world, landmarks=landmarks), {"source": "fragments", "seed": seed}, whole.sources
+    )

@@ -73,8 +73,8 @@ class Sweep:
         for outcome in outcomes([(self.studies[point], seed) for point, seed in left], workers, scheduler):
             found[left[outcome.number]] = outcome
             if journal and not outcome.error:
-                with staged(kept[left[outcome.number]], force=True) as partial:
-                    partial.write_text(json.dumps(outcome.measures), "utf-8")
+                with staged(kept[left[outcome.number]], force=True, inputs=()) as draft:
+                    draft.write_text(json.dumps(outcome.measures), "utf-8")
             if progress:
                 progress(len(found) / len(runs))
         if all(outcome.error for outcome in found.values()):

@@ -6,7 +6,6 @@ import zlib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from importlib.metadata import version
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -14,6 +13,7 @@ from numpy.typing import NDArray
 
 from passerby.tracks.dataset import check_version
 from passerby.tracks.errors import InputError, reading
+from passerby.tracks.inputs import inputs_read, note_input
 from passerby.tracks.output import PathLike, staged
 
 FORMAT_VERSION = 1
@@ -25,7 +25,7 @@ def save_model(kind: str, header: Mapping[str, Any], arrays: Mapping[str, Any], 
     """Write a model of this `kind`."""
     stamp = {"model": kind, "format_version": FORMAT_VERSION, "package_version": version("passerby")}
     text = json.dumps({**stamp, **header}, default=_plain).encode()
-    with staged(out, force=force) as partial, partial.open("wb") as file:
+    with staged(out, force=force, inputs=inputs_read(other_than="model")) as draft, draft.open("wb") as file:
         np.savez(file, header=np.frombuffer(text, np.uint8), **arrays)
 
 
@@ -54,7 +54,7 @@ class StoredModel:
 @contextmanager
 def stored_model(kind: str, path: PathLike) -> Iterator[StoredModel]:
     """Open a model file. A failure to rebuild the model from it is blamed on the file."""
-    with reading(path, *_DAMAGE), Path(path).open("rb") as file:
+    with reading(path, *_DAMAGE), note_input(path, "model").open("rb") as file:
         if not zipfile.is_zipfile(file):
             raise InputError("not a Passerby model, or a damaged one")
         file.seek(0)

@@ -15,7 +15,8 @@ from matplotlib.figure import Figure
 
 from passerby.report.style import figure
 from passerby.report.templates import render, setting_text
-from passerby.tracks.output import PathLike, staged, write_csv
+from passerby.tracks.csv_output import write_csv
+from passerby.tracks.output import PathLike, staged
 
 Cell = tuple[str, str]  # a value, and its interval
 _WORDED = re.compile(r"(?!never$)[^\W\d]")  # a column with such a cell is set to the left

@@ -14,7 +14,7 @@ from passerby.report.scene import Scene
 from passerby.report.stories import Story
 from passerby.report.templates import render, setting_text
 from passerby.tracks import Dataset, InputError
-from passerby.tracks.output import PathLike, check_free, staged
+from passerby.tracks.output import PathLike, staged
 
 _GIF_WINDOW = 40.0  # s of movement by default
 
@@ -46,10 +46,9 @@ def write_replay(
         raise InputError(f"{out}: a replay's name must end in .html or .gif")
     if speed is not None and not 0.1 <= speed <= 1000:
         raise InputError(f"the speed must be from 0.1 to 1000, not {speed:g}")
-    check_free(out, force)
-    excerpt = Excerpt.of(dataset, start, end, _GIF_WINDOW if suffix == ".gif" else None)
-    scene = Scene.of(excerpt, behaviours, encounters, fit and "episode" not in dataset.manifest)
     with staged(out, force=force) as partial:
+        excerpt = Excerpt.of(dataset, start, end, _GIF_WINDOW if suffix == ".gif" else None)
+        scene = Scene.of(excerpt, behaviours, encounters, fit and "episode" not in dataset.manifest)
         if suffix == ".gif":
             from passerby.report.gif import write_gif
 

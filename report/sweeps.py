@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable
-from pathlib import Path
 
 import pandas as pd
 
@@ -10,7 +9,8 @@ from passerby.experiments.statistics import mean_with_interval
 from passerby.experiments.sweeps import Sweep
 from passerby.report.page import Page, report_page
 from passerby.report.sweep_figures import plot_sweep
-from passerby.tracks.output import PathLike, check_free, remove, staged, write_csv
+from passerby.tracks.csv_output import write_csv
+from passerby.tracks.output import PathLike, reserved, unfinished
 
 _LINES, _COLUMNS, _PANELS = 6, 3, 24  # at most
 _FINDINGS, _ROWS, _CELLS = 4, 200, 2000  # at most, on the page
@@ -30,22 +30,12 @@ def write_sweep(
 
     Finished runs wait in `OUT.partial`, so that the same call resumes after a kill.
     """
-    check_free(out, force)
-    journal = Path(f"{Path(out).resolve()}.partial", "runs")
-    # Outside `staged`, which would answer a wrong address by removing the finished runs.
-    table = sweep.run(workers=workers, scheduler=scheduler, journal=journal, progress=progress)
-    settings = {"study": sweep.study, **sweep.settings, **sweep.grid, "seeds": sweep.seeds}
-    with staged(out, force=force, resumable=True) as folder:
-        with report_page(
-            f"Sweep: {sweep.path.stem}", folder / "page", command=command, settings=settings, force=True
-        ) as page:
+    inputs = [sweep.path, *{path for study in sweep.studies for path in study.files()}]
+    with reserved(out, force=force, inputs=inputs), unfinished(out, "runs") as journal:
+        table = sweep.run(workers=workers, scheduler=scheduler, journal=journal, progress=progress)
+        settings = {"study": sweep.study, **sweep.settings, **sweep.grid, "seeds": sweep.seeds}
+        with report_page(f"Sweep: {sweep.path.stem}", out, command=command, settings=settings, force=force) as page:
             add_sweep(page, table)
-        for leftover in set(folder.iterdir()) - {journal, folder / "page"}:
-            remove(leftover)
-        for file in (folder / "page").iterdir():
-            file.replace(folder / file.name)
-        remove(folder / "page")
-    remove(Path(out, journal.name))
     return table, page.findings
 
 

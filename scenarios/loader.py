@@ -10,6 +10,7 @@ from passerby.scenarios import yaml_text
 from passerby.scenarios.schema import Scenario
 from passerby.scenarios.values import UnknownKey
 from passerby.tracks.errors import InputError, reading, suggest
+from passerby.tracks.inputs import inputs_read, note_input
 from passerby.tracks.output import PathLike, staged
 
 BUILT_IN = {file.stem: file for file in sorted(Path(__file__).parent.glob("*.yaml"))}
@@ -51,8 +52,8 @@ def scenario_file(source: PathLike, beside: Path = Path()) -> Path:
 
 def save_scenario(scenario: Scenario, out: PathLike, *, force: bool = False) -> None:
     """Write YAML that has every setting that differs from its default."""
-    with staged(out, force=force) as partial:
-        partial.write_text(yaml_text.dump(scenario.model_dump(mode="json", exclude_defaults=True)), "utf-8")
+    with staged(out, force=force, inputs=inputs_read(other_than="settings")) as draft:
+        draft.write_text(yaml_text.dump(scenario.model_dump(mode="json", exclude_defaults=True)), "utf-8")
 
 
 def parse_overrides(assignments: list[str]) -> dict[str, Any]:
@@ -76,7 +77,7 @@ def json_schema() -> dict[str, Any]:
 
 def _read(file: Path, depth: int) -> tuple[str, dict[str, Any]]:
     with reading(file):
-        text = yaml_text.read_text(file)
+        text = yaml_text.read_text(note_input(file, "settings"))
         data = yaml_text.parse(text)
         if not isinstance(data, dict):
             raise InputError("a scenario is a mapping with keys such as world, people and robot")

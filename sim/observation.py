@@ -80,7 +80,7 @@ def observe(
         "spans": spans[["track", "start", "end", "poses", "person"]].reset_index(drop=True),
     }
     described = {"seed": seed, "observed": dict(data.manifest), "scenario": scenario.model_dump(mode="json")}
-    return Dataset(tables, world, {"source": "observation", **described})
+    return Dataset(tables, world, {"source": "observation", **described}, data.sources)
 
 
 def _stand_ins(scenario: Scenario, data: Dataset, whole: Tracks) -> dict[str, Any]:

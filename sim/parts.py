@@ -1,9 +1,10 @@
 """Days are kept apart while a run lasts, so that it can resume, and are then joined into one dataset."""
 
 import json
+import zlib
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Protocol
 
@@ -12,10 +13,11 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from passerby.sim.recording import Batch
-from passerby.tracks.output import staged
+from passerby.tracks.output import remove
 
 NUMBERED = {"track": "tracks", "walk": "walks", "encounter": "encounters"}  # each id, and a table of them all
 _ROW_GROUP = 1 << 19
+_RECEIPT = "finished.json"  # written last, into the folder of a day
 
 
 class Part(Protocol):
@@ -51,21 +53,41 @@ class PartInMemory:
 
 
 class PartOnDisk:
-    """A day in a folder of Parquet files. If the folder is there, `batches` is not consumed."""
+    """A day in a folder of Parquet files. If the folder is there and undamaged, `batches` is not consumed."""
 
     def __init__(self, folder: Path, batches: Iterable[Batch]) -> None:
         self.folder = folder
-        if not folder.exists():
-            with staged(folder) as partial:
-                partial.mkdir()
-                (partial / "counts.json").write_text(json.dumps(write_tables(batches, partial)), "utf-8")
-        self.counts: Mapping[str, int] = json.loads((folder / "counts.json").read_bytes())
+        if (counts := _counts_if_whole(folder)) is None:
+            remove(folder)
+            folder.mkdir()
+            counts = write_tables(batches, folder)
+            (folder / _RECEIPT).write_text(json.dumps({"counts": counts, "checksums": _checksums(folder)}), "utf-8")
+        self.counts: Mapping[str, int] = counts
         self.names: Sequence[str] = sorted(file.stem for file in folder.glob("*.parquet"))
 
     def batches(self, name: str) -> Iterator[pa.Table]:
         """The rows of one table, read a piece at a time."""
         with pq.ParquetFile(self.folder / f"{name}.parquet") as file:
             yield from map(file.read_row_group, range(file.num_row_groups))
+
+
+def _counts_if_whole(folder: Path) -> dict[str, int] | None:
+    """A power cut can leave any file missing, empty or partly zeroed, even one that had been closed."""
+    with suppress(OSError, ValueError, KeyError, TypeError):
+        receipt = json.loads((folder / _RECEIPT).read_bytes())
+        if receipt["checksums"] == _checksums(folder):
+            return dict(receipt["counts"])
+    return None
+
+
+def _checksums(folder: Path) -> dict[str, int]:
+    checksums = {}
+    for file in folder.glob("*.parquet"):
+        with file.open("rb") as stream:
+            checksums[file.name] = 0
+            while block := stream.read(1 << 20):
+                checksums[file.name] = zlib.crc32(block, checksums[file.name])
+    return checksums
 
 
 def joined(parts: Sequence[Part], name: str, encounters: int | None) -> Iterator[pa.Table]:

@@ -18,7 +18,7 @@ from passerby.sim.recording import Batch
 from passerby.sim.staging import stage_day
 from passerby.tracks.dataset import Dataset, write_description
 from passerby.tracks.errors import InputError, reading
-from passerby.tracks.output import PathLike, check_free, remove, staged
+from passerby.tracks.output import PathLike, remove, staged, unfinished
 
 Progress = Callable[[float], None]  # is told the share of the work that is done
 _BARREN_DAYS = 50  # without one encounter, after which there will be none
@@ -50,8 +50,6 @@ def simulate(
     source, scenario = scenario, load_scenario(scenario, overrides)
     if seed < 0 or (workers is not None and workers < 1):
         raise InputError("the seed must be 0 or more, and the number of workers 1 or more")
-    if out is not None:
-        check_free(out, force)
     with reading("scenario" if isinstance(source, Scenario) else source):
         site = None if scenario.staging else checked_site(scenario)
 
@@ -66,16 +64,20 @@ def simulate(
         tables = {name: pa.concat_tables(joined(parts, name, limit)).to_pandas() for name in parts[0].names}
         return Dataset(tables, world, manifest)
 
-    with staged(out, force=force, resumable=True) as folder:
-        scratch = _resume(folder, manifest)
+    with unfinished(out, "days") as finished, staged(out, force=force, inputs=()) as folder:
+        _resume(finished, manifest)
 
         def run_day(day: int, steps: int) -> Part:
-            return PartOnDisk(scratch / str(day), batches(day, steps))
+            return PartOnDisk(finished / str(day), batches(day, steps))
 
-        parts = _run_days(scenario, run_day, threads, progress)
+        try:
+            parts = _run_days(scenario, run_day, threads, progress)
+        except InputError:  # the same run would fail again, so there is nothing to resume
+            remove(finished)
+            raise
+        folder.mkdir()
         if len(parts) == 1 and not limit:
-            remove(scratch / "run.json")
-            for file in scratch.glob("0/*.parquet"):
+            for file in finished.glob("0/*.parquet"):
                 file.replace(folder / file.name)
         else:
             Parallel(threads, backend="threading")(
@@ -83,20 +85,16 @@ def simulate(
                 for name in reversed(parts[0].names)
             )
         write_description(folder, world, manifest)
-        remove(scratch / "run.json")  # first, so that half-deleted days are never resumed
-        remove(scratch)
     return Dataset.open(out)
 
 
-def _resume(folder: Path, manifest: Mapping[str, Any]) -> Path:
-    """The folder of finished days, which is emptied unless they belong to this very run."""
-    scratch, run = folder / "days", json.dumps([manifest, version("passerby")])
-    stamp = scratch / "run.json"
-    if not (stamp.is_file() and stamp.read_text(encoding="utf-8") == run):
-        remove(folder)
-        scratch.mkdir(parents=True)
-        stamp.write_text(run, encoding="utf-8")
-    return scratch
+def _resume(finished: Path, manifest: Mapping[str, Any]) -> None:
+    """Empty the folder of finished days, unless they belong to this very run."""
+    stamp, run = finished / "run.json", json.dumps([manifest, version("passerby")]).encode()
+    if not (stamp.is_file() and stamp.read_bytes() == run):
+        remove(finished)
+        finished.mkdir()
+        stamp.write_bytes(run)
 
 
 def _run_days(

@@ -1,10 +1,10 @@
 """Datasets of tracks and encounters, simulated or recorded, and the formats they come in."""
 
+from passerby.tracks.csv_output import write_csv
 from passerby.tracks.dataset import Dataset, as_paths
 from passerby.tracks.errors import InputError
 from passerby.tracks.exporting import export
 from passerby.tracks.loading import load
-from passerby.tracks.output import write_csv
 from passerby.tracks.paths import Encounters, Tracks
 from passerby.tracks.summary import summarise
 from passerby.tracks.world import World, read_landmarks

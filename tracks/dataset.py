@@ -17,6 +17,7 @@ from passerby.tracks.cleaning import clean
 from passerby.tracks.columns import require_columns
 from passerby.tracks.documents import read_json
 from passerby.tracks.errors import InputError, reading
+from passerby.tracks.inputs import note_input
 from passerby.tracks.output import PathLike, staged
 from passerby.tracks.paths import Encounters, Paths, Tracks
 from passerby.tracks.world import World
@@ -43,6 +44,7 @@ class Dataset:
     tables: Mapping[str, pd.DataFrame | Path]
     world: World = field(default_factory=World)
     manifest: Mapping[str, Any] = field(default_factory=dict)
+    sources: tuple[Path, ...] = ()  # the files and folders that it was read from, which it may not be written over
 
     @classmethod
     def from_table(
@@ -79,15 +81,22 @@ class Dataset:
         for name, file in tables.items():
             with reading(file, ValueError):
                 require_columns(pq.read_schema(file).names, [TABLES[name]])
-        return cls(tables, world, manifest)
+        return cls(tables, world, manifest, (note_input(folder),))
 
     def save(self, out: PathLike, *, force: bool = False) -> None:
         """Write a folder that pandas opens without Passerby."""
-        with staged(out, force=force) as folder:
+        inputs = [source for source in self.sources if not self._has_all_of(source)]
+        with staged(out, force=force, inputs=inputs) as folder:
             folder.mkdir()
             for name in self.tables:
                 self.table(name).to_parquet(folder / f"{name}.parquet", index=False)
             write_description(folder, self.world, self.manifest)
+
+    def _has_all_of(self, folder: Path) -> bool:
+        """Whether each table of a dataset folder is here unchanged, so that saving over it would lose nothing."""
+        unchanged = {table.resolve() for table in self.tables.values() if isinstance(table, Path)}
+        stored = {file.resolve() for name in TABLES if (file := folder / f"{name}.parquet").exists()}
+        return bool(stored) and stored <= unchanged
 
     def with_robot(self, poses: Floats) -> Self:
         """The same, with the robot's rows of t, x, y and heading, if any is whole. One is kept for each time."""

@@ -6,11 +6,12 @@ from pathlib import Path
 import pyarrow as pa
 from pyarrow import csv
 
+from passerby.tracks.csv_output import inert
 from passerby.tracks.dataset import Dataset
 from passerby.tracks.errors import InputError, lookup
 from passerby.tracks.formats import bag, trajnet
 from passerby.tracks.loading import call_with
-from passerby.tracks.output import PathLike, inert, staged
+from passerby.tracks.output import PathLike, staged
 
 
 def export(
@@ -28,8 +29,8 @@ def export(
     the tracks and the robot.
     """
     writer = lookup("format", format, WRITERS)
-    with staged(out, force=force) as partial:
-        return int(call_with(writer, f"the format {format}", {"table": table, "fps": fps}, dataset, partial))
+    with staged(out, force=force, inputs=dataset.sources) as draft:
+        return int(call_with(writer, f"the format {format}", {"table": table, "fps": fps}, dataset, draft))
 
 
 def main_table(dataset: Dataset) -> str:

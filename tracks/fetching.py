@@ -12,9 +12,10 @@ import pooch
 import yaml
 from platformdirs import user_data_path
 
+from passerby.tracks.csv_output import write_csv
 from passerby.tracks.errors import InputError, lookup
 from passerby.tracks.formats import edinburgh, navwareset
-from passerby.tracks.output import PathLike, remove, write_csv
+from passerby.tracks.output import PathLike, unfinished
 from passerby.tracks.world import landmark_table
 
 HOST = "https://raw.githubusercontent.com"
@@ -74,20 +75,19 @@ def fetch(
     its checksum is replaced only with `force`. `mirror` is the address of a served copy of such a folder.
     """
     source, home = lookup("dataset", name, sources()), Path(folder or data_folder()) / name
-    partial = home.with_name(f"{name}.partial")
     wanted = [file for file, digest in source.files.items() if _digest(home / file) != digest]
     if not force and (changed := [file for file in wanted if (home / file).exists()]):
         raise InputError(f"{home / changed[0]} differs from the source's file; replace it with --force")
     urls = {file: f"{mirror.rstrip('/')}/{name}/{quote(file)}" if mirror else source.url(file) for file in wanted}
-    store = pooch.Pooch(partial, "", registry=dict(source.files), urls=urls)
-    for number, file in enumerate(wanted, 1):
-        _download(store, file)
-        progress(number / len(wanted))
-    for file in wanted:
-        (home / file).parent.mkdir(parents=True, exist_ok=True)
-        (partial / file).replace(home / file)
     if wanted:
-        remove(partial)
+        with unfinished(home, "downloads") as downloads:
+            store = pooch.Pooch(downloads, "", registry=dict(source.files), urls=urls)
+            for number, file in enumerate(wanted, 1):
+                _download(store, file)
+                progress(number / len(wanted))
+            for file in wanted:
+                (home / file).parent.mkdir(parents=True, exist_ok=True)
+                (downloads / file).replace(home / file)
     if name in _OURS and not (ours := home / _OURS[name][0]).exists():
         write_csv(_OURS[name][1](), ours)
     return home

@@ -12,6 +12,7 @@ from zipfile import BadZipFile
 from passerby.tracks.dataset import Dataset, as_paths
 from passerby.tracks.errors import InputError, lookup, reading
 from passerby.tracks.formats import bag, edinburgh, eth, juelich, lincoln, navwareset, plain, strands, thor, trajnet
+from passerby.tracks.inputs import note_input
 from passerby.tracks.output import PathLike
 from passerby.tracks.pace import refuse_absurd_speed
 from passerby.tracks.paths import Tracks
@@ -77,7 +78,7 @@ def load(
         dataset = replace(dataset, world=dataset.world.updated(other))
     if unit not in (None, "m") and landmarks is not None:
         _refuse_distant_landmarks(dataset, landmarks)
-    return dataset
+    return replace(dataset, sources=tuple(note_input(file) for file in (path, landmarks) if file is not None))
 
 
 def call_with(function: Callable[..., Any], name: str, options: Mapping[str, Any], *arguments: Any) -> Any:

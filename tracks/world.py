@@ -16,6 +16,7 @@ from passerby.tracks.columns import require_columns
 from passerby.tracks.documents import documents, opening
 from passerby.tracks.errors import InputError, reading
 from passerby.tracks.formats import soma
+from passerby.tracks.inputs import note_input
 from passerby.tracks.output import PathLike
 from passerby.tracks.table import read_table
 
@@ -46,6 +47,7 @@ def read_landmarks(path: PathLike) -> pd.DataFrame:
 
 def read_places(path: PathLike) -> "World":
     """The same as a world, which also has the regions of a SOMA export."""
+    note_input(path)
     with reading(path, ValueError):
         if opening(Path(path)):
             rows, regions = soma.places(documents(Path(path)))

@@ -15,6 +15,7 @@ from passerby.scenarios import BUILT_IN, Scenario, load_scenario, yaml_text
 from passerby.scenarios.loader import describe_problem, scenario_file
 from passerby.tracks.errors import InputError, lookup, reading
 from passerby.tracks.fetching import data_folder
+from passerby.tracks.inputs import note_input
 from passerby.tracks.output import PathLike
 
 M = TypeVar("M", bound=BaseModel)
@@ -50,7 +51,7 @@ class NoData(InputError):
 def read_file(kind: type[M], path: Path) -> M:
     """A YAML file, within the limits of a scenario's."""
     with reading(path):
-        text = yaml_text.read_text(path)
+        text = yaml_text.read_text(note_input(path, "settings"))
         if not isinstance(data := yaml_text.parse(text), dict):
             raise InputError(f"expected a mapping with the keys {', '.join(kind.model_fields)}")
         return _validated(kind, data, text)
@@ -90,6 +91,11 @@ def prepare(name: str, settings: Mapping[str, Any], folder: Path, public: PathLi
         if not (path := _located(written, folder, public)).exists():
             raise (NoData if written.startswith(PUBLIC) else InputError)(f"{path}: no such file or folder")
     return study
+
+
+def named_files(settings: Mapping[str, Any], folder: Path) -> list[Path]:
+    """The paths that the settings of a file in `folder` name, whether they exist or not."""
+    return [_located(str(settings[key]), folder, None) for key in (*_PATHS, "scenario") if settings.get(key)]
 
 
 def rebased(settings: Mapping[str, Any], old: Path, new: Path) -> dict[str, Any]:

@@ -51,7 +51,9 @@ def test_the_messages_lead_to_an_import_that_exports_again(passerby, hall_map):
         assert passerby(f"import out.{format} --out back --force").items() >= expected.items()
     assert "--force" in passerby("export data --format csv --out out.csv", refused=True)
     assert "replace the input" in passerby("export data --format csv --out data --force", refused=True)
-    assert "inside the input" in passerby("export data --format csv --out data/tracks.parquet --force", refused=True)
+    assert "a part of the dataset" in passerby(
+        "export data --format csv --out data/tracks.parquet --force", refused=True
+    )
 
 
 def test_from_map_says_which_landmarks_it_proposed(passerby, hall_map):

@@ -98,3 +98,18 @@ def test_staging_makes_every_kind_at_varied_rates(staged):
 def test_a_shortened_day_keeps_its_errands():
     walks = simulate("office", overrides={"clock.hours": ["09:00", "12:00"]}).table("walks")
     assert (walks["activity"] == "printer").sum() > 0.6 * 4 * 20
+
+
+@pytest.mark.parametrize("file", ["truth.parquet", "finished.json"])
+@pytest.mark.parametrize("damage", [lambda old: b"", lambda old: old[:99] + bytes(40) + old[139:], None])
+def test_a_day_that_a_power_cut_damaged_is_run_again(tmp_path, file, damage):
+    def interrupt(share):
+        if share > 0.5:
+            raise KeyboardInterrupt
+
+    options = {"days": 3, "workers": 1, "overrides": {"clock.hours.1": "09:02"}}
+    with pytest.raises(KeyboardInterrupt):
+        simulate("corridor", out=tmp_path / "data", progress=interrupt, **options)
+    damaged = tmp_path / "data.partial/days/1" / file
+    damaged.write_bytes(damage(damaged.read_bytes())) if damage else damaged.unlink()
+    assert_same(simulate("corridor", out=tmp_path / "data", **options), simulate("corridor", **options))
