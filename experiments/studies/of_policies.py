@@ -6,7 +6,7 @@ from pydantic import Field, model_validator
 
 from passerby.experiments.policies.evaluation import MAX_DAYS, evaluate_policies, scenarios_for
 from passerby.experiments.policies.loading import POLICIES
-from passerby.experiments.studies.study import InScenario, Measures
+from passerby.experiments.studies.study import InScenario, Measures, gains
 from passerby.tracks.errors import lookup
 
 
@@ -15,20 +15,26 @@ class Policy(InScenario):
 
     task: str
     policy: str
+    baseline: str | None = None  # another policy, for paired differences
     episodes: int = 200
     days: Annotated[int, Field(ge=0, le=MAX_DAYS)] = 5
 
     @model_validator(mode="after")
     def _possible(self) -> Self:
-        lookup("built-in policy", self.policy, POLICIES)  # a module's name in a file would run its code
+        for name in self._policies:
+            lookup("built-in policy", name, POLICIES)  # a module's name in a file would run its code
         scenarios_for(self.task, self.scenario, self.overrides, self.episodes, 0)
         return self
 
+    @property
+    def _policies(self) -> list[str]:
+        return [self.policy, *([self.baseline] if self.baseline else [])]
+
     def measure(self, seed: int) -> Measures:
-        """Each metric's mean over the episodes."""
+        """Each metric's mean over the episodes, and its difference from the baseline's."""
         results = evaluate_policies(
             self.task,
-            [self.policy],
+            self._policies,
             episodes=self.episodes,
             seed=seed,
             scenario=self.scenario,
@@ -36,4 +42,6 @@ class Policy(InScenario):
             days=self.days,
             workers=1,
         )
-        return dict(results.summary.set_index("metric")["mean"])
+        means = {name: dict(rows[["metric", "mean"]].to_numpy()) for name, rows in results.summary.groupby("policy")}
+        own = means[self.policy]
+        return own | (gains(own, means[self.baseline], self.baseline) if self.baseline else {})

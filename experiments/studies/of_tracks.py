@@ -11,7 +11,7 @@ from passerby.experiments.audit import audit
 from passerby.experiments.behaviour_scores import DEFAULT, METHODS, Split, behaviour_model
 from passerby.experiments.behaviour_studies import cut_and_split, split_in_time, transfer_scores
 from passerby.experiments.behaviours import LEAST_TRACKS
-from passerby.experiments.studies.study import Measures, OnData, Study
+from passerby.experiments.studies.study import Measures, OnData, Study, gains
 from passerby.experiments.track_truth import KnownTracks
 from passerby.qsr import Encoding, relations
 from passerby.qsr.behaviours import PRESETS
@@ -114,6 +114,7 @@ class Behaviours(OnData):
     """One method learns from the first four fifths of the tracks, and is scored on the rest."""
 
     method: str = DEFAULT
+    baseline: str | None = None  # another method, for paired differences
     cut: Literal["fragments", "sensor"] | None = None  # how whole tracks become partial ones with known exits
     model: BehaviourSettings = BehaviourSettings()
 
@@ -124,7 +125,8 @@ class Behaviours(OnData):
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
-        lookup("method", self.method, dict.fromkeys(METHODS))
+        for name in filter(None, (self.method, self.baseline)):
+            lookup("method", name, dict.fromkeys(METHODS))
         if self.cut and not self.data:
             raise ValueError("cut: only recorded data are cut; simulated tracks are partial already")
         load_scenario(Scenario(), self.overrides)
@@ -143,13 +145,19 @@ class Behaviours(OnData):
             raise InputError(f"only {len(train) + len(test)} tracks move 1 m or more; the study needs {LEAST_TRACKS}")
         if train.world.landmarks.empty:
             train = replace(train, world=replace(train.world, landmarks=propose_landmarks(train.tracks, seed)))
-        scores = Split(train, test, seed, [self.method], (0.2,), self._parameters()).scores
-        found = {name if seen == 1 else f"{name} at {seen:.0%} seen": v for _, name, seen, v in scores.to_numpy()}
-        return {name: found[name] for name in _OF_BEHAVIOURS if name in found}
+        own = _main_scores(Split(train, test, seed, [self.method], (0.2,), self._parameters()))
+        if self.baseline:
+            own |= gains(own, _main_scores(Split(train, test, seed, [self.baseline], (0.2,))), self.baseline)
+        return own
 
     def _parameters(self) -> dict[str, Any]:
         model = behaviour_model(self.method, 0)
         return self.model.applied_to(model.encoding or PRESETS[model.preset].encoding)
+
+
+def _main_scores(split: Split) -> Measures:
+    found = {name if seen == 1 else f"{name} at {seen:.0%} seen": v for _, name, seen, v in split.scores.to_numpy()}
+    return {name: found[name] for name in _OF_BEHAVIOURS if name in found}
 
 
 class Transfer(Study):

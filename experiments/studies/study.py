@@ -26,6 +26,15 @@ class Study(Section):
         return [value for _, value in self if isinstance(value, Path)]
 
 
+def gains(measures: Measures, baseline: Measures, name: str) -> Measures:
+    """Each measure minus that of the baseline of this name, on the same cases.
+
+    What the cases share cancels, so a gain needs a far smaller tolerance than the measure itself. It is exactly
+    zero once a method has decayed into its baseline.
+    """
+    return {f"{key} minus {name}'s": float(measures[key]) - float(baseline[key]) for key in measures if key in baseline}
+
+
 class InScenario(Study):
     """A `scenario` has the settings' changes in it already. Without one, they are left in `overrides`."""
 
