@@ -37,6 +37,10 @@ def import_(
     fps: Annotated[float | None, typer.Option(metavar="RATE", help="Times are frames, so many a second.")] = None,
     topic: Annotated[str | None, typer.Option(metavar="NAME", help="The bag's topic that has the people.")] = None,
     frame: Annotated[str | None, typer.Option(metavar="NAME", help="The bag's fixed frame; by default map.")] = None,
+    robot: Annotated[str | None, typer.Option(metavar="NAME", help="The track or body that is the robot.")] = None,
+    robot_poses: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="The robot's own table of t,x,y and perhaps heading.")
+    ] = None,
     any_speed: Annotated[bool, typer.Option("--any-speed", help="Accept an absurd walking speed.")] = False,
     force: Force = False,
     as_json: Json = False,
@@ -44,7 +48,7 @@ def import_(
     """Turn a recording into a dataset folder, and say what was understood."""
     from passerby.tracks import load, summarise
 
-    check_output(out, force, path, landmarks, map_)
+    check_output(out, force, path, landmarks, map_, robot_poses)
     world = None
     if map_:
         from passerby.scenarios import world_from_map
@@ -62,6 +66,8 @@ def import_(
         fps=fps,
         topic=topic,
         frame=frame,
+        robot=robot,
+        robot_poses=robot_poses,
         any_speed=any_speed,
     )
     summary = summarise(dataset)

@@ -12,10 +12,16 @@ from pandas.tseries.api import guess_datetime_format
 from passerby.tracks.csv_output import FORMULA
 from passerby.tracks.errors import InputError
 
-MISSING = ["", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NAN", "null", "NULL", "None", "-"]
+MISSING = ["", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NAN", "null", "NULL", "None", "-", "--", "?", "NaT", "<NA>"]
 _LATEST = 1e11  # s, the year 5138; a larger number is a Unix time in milli-, micro- or nanoseconds
 _DATE = re.compile(r"\s*\d+[-/.]\w+[-/.]\d+|.*\d:\d")
 _CLOCK = r"\d+:\d\d:\d\d(\.\d+)?"
+_DURATION = r"-?\d+ days?(,? \+?\d+:\d\d:\d\d(\.\d+)?)?|-?P(\d+D)?T[\d.HMS]+"  # as pandas and ISO 8601 write them
+_SPACES = "[\\s\xa0\u2000-\u200a\u202f\u205f\u3000]+"
+_INVISIBLE = "[\xad\u200b\u200e\u200f\u2060\ufeff]"
+_WHOLE = r"(0|-?[1-9]\d{0,17})(\.0+)?"
+_SCIENTIFIC = r"\d(\.\d+)?e\+(0\d|1[0-4])"  # as NumPy, MATLAB and R write numbers
+_FULL_TURN = 6.3  # rad, rounded up
 _EPOCH = pd.Timestamp(0, tz="UTC")
 
 
@@ -45,6 +51,8 @@ def seconds(column: pd.Series, per_second: float | None = None) -> pd.Series:
     if pd.api.types.is_datetime64_any_dtype(column):
         return _since_epoch(pd.to_datetime(column, utc=True))
     first = str(column.iloc[column.notna().argmax()]).strip() if len(column) else ""
+    if re.fullmatch(_DURATION, first):
+        return _durations(column.astype("str").str.strip())
     if _DATE.match(first) and not re.fullmatch(r"\d{1,3}(\.\d{3})+(,\d+)?", first):
         for zone in (None, "UTC"):
             with suppress(pa.ArrowInvalid):  # the usual forms, in a tenth of pandas' time and memory
@@ -58,15 +66,28 @@ def seconds(column: pd.Series, per_second: float | None = None) -> pd.Series:
     return values / next((unit for unit in (1.0, 1e3, 1e6) if not typical / unit > _LATEST), 1e9)
 
 
+def radians(column: pd.Series, unit: str | None = None) -> pd.Series:
+    """A column of angles in `unit`, which is deg or rad. Without one they are radians, if they can be."""
+    angles = numbers(column)
+    if unit is None:
+        complaint = f"is over a full turn in radians; name the column {column.name} (deg) or {column.name} (rad)"
+        refuse(angles, np.isfinite(angles) & (angles.abs() > _FULL_TURN), complaint)
+    return np.radians(angles) if unit == "deg" else angles
+
+
 def names(column: pd.Series) -> pd.Series:
     """Without stray spaces, or the apostrophe that `write_csv` adds; as integers if all are, so that ids match."""
     codes, distinct = pd.factorize(column)
-    tidy = pd.Series(distinct.astype("str").str.strip())
+    tidy = pd.Series(distinct.astype("str")).str.normalize("NFC").str.replace(_INVISIBLE, "", regex=True)
+    tidy = tidy.str.replace(_SPACES, " ", regex=True).str.strip()
     tidy = tidy.mask(tidy == "")
     guarded = tidy[tidy.str.startswith("'")].str[1:]
     tidy.update(guarded[[bool(FORMULA.match(name)) for name in guarded]])
-    if tidy.count() and tidy.dropna().str.fullmatch(r"(0|-?[1-9]\d{0,17})(\.0+)?").all():
-        tidy = tidy.str.replace(r"\.0+", "", regex=True).astype("Int64")
+    if tidy.count() and tidy.dropna().str.fullmatch(f"({_WHOLE}|{_SCIENTIFIC})").all():
+        scientific = tidy[tidy.str.contains("e")].astype(np.float64)
+        if (scientific % 1 == 0).all():
+            tidy.update(scientific.astype(np.int64).astype("str"))
+            tidy = tidy.str.replace(r"\.0+", "", regex=True).astype("Int64")
     return pd.Series(tidy.array.take(codes, allow_fill=True), index=column.index)
 
 
@@ -104,6 +125,12 @@ def _with_decimal_points(text: pd.Series) -> pd.Series:
     if text[~commas].str.fullmatch(r"-?\d{3}").any() and text[commas].str.fullmatch(r"-?[1-9]\d{0,2},\d{3}").all():
         refuse(text, commas, "may have a decimal comma or grouped thousands; save the numbers without grouping")
     return text.str.replace(",", ".")
+
+
+def _durations(text: pd.Series) -> pd.Series:
+    text = text.mask(text.isin(MISSING))
+    refuse(text, ~text.str.fullmatch(f"({_DURATION})"), "is not a duration such as 0 days 00:00:01.5")
+    return pd.to_timedelta(text).dt.total_seconds()
 
 
 def _clock_times(text: pd.Series) -> pd.Series:

@@ -1,20 +1,31 @@
 """What the columns of a table are called, and the units that they are in."""
 
 import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 import pandas as pd
 
-from passerby.tracks.cells import numbers, seconds
+from passerby.tracks.cells import numbers, radians, seconds
 from passerby.tracks.errors import InputError, lookup, suggest
 
 PER_METRE = {"m": 1.0, "cm": 100.0, "mm": 1000.0, "ft": 1 / 0.3048, "in": 1 / 0.0254}
 PER_SECOND = {"s": 1.0, "ms": 1e3, "us": 1e6, "ns": 1e9, "min": 1 / 60, "h": 1 / 3600, "d": 1 / 86400}
+UNIT_WORDS = {
+    **{unit: unit for unit in [*PER_METRE, *PER_SECOND, "rad", "deg"]},
+    **{
+        f"{prefix}{word}{plural}": f"{short}{unit}"
+        for word, unit in [("metre", "m"), ("meter", "m"), ("second", "s"), ("sec", "s")]
+        for prefix, short in [("", ""), ("milli", "m"), ("centi", "c") if unit == "m" else ("nano", "n")]
+        for plural in ("", "s")
+    },
+    "feet": "ft", "msec": "ms", "minutes": "min", "radians": "rad", "degrees": "deg",
+}
+TIME_NAMES = ("t", "time", "timestamp", "time_stamp", "stamp")
 Layouts = Sequence[Sequence[str]]
 
 _OUR_UNITS = re.compile(r"\s*[(\[](m|s|rad)[)\]]$")
-_WITH_UNIT = re.compile(rf"(.+?)[\s(\[/_]+({'|'.join([*PER_METRE, *PER_SECOND])})[)\]]?")
+_WITH_UNIT = re.compile(rf"(.+?)[\s(\[/_]+({'|'.join(UNIT_WORDS)})[)\]]?")
 # Only ever suggested: `id` may as well number the rows.
 _LOOKS_LIKE = {
     "track": r"(track|person|ped|pedestrian|agent|object|trajectory)(_?id)?|id|uuid",
@@ -26,13 +37,18 @@ _LOOKS_LIKE = {
 
 @dataclass(frozen=True)
 class Spelling:
-    """How a table differs from ours. See `load`."""
+    """How a table differs from ours. See `load`.
+
+    `usual` is for a second table, which the options were not written for. It has the names that each of our columns
+    may have, the likeliest first; and a unit in that table's header counts before the options.
+    """
 
     columns: Mapping[str, str] = field(default_factory=dict)
     header: Sequence[str] | None = None
     unit: str | float | None = None
     time_unit: str | None = None
     fps: float | None = None
+    usual: Mapping[str, Sequence[str]] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         if self.fps and self.time_unit:
@@ -46,9 +62,12 @@ class Spelling:
         plain = [column_name(cell) for cell in cells]
         if self.fps and "t" not in self.columns and "frame" in plain:
             given["frame"] = "t"
+        present = {*plain, *(split_unit(cell)[0] for cell in cells)} if self.usual else set()
+        for ours, choices in self.usual.items():
+            given |= dict.fromkeys([name for name in map(column_name, choices) if name in present][:1], ours)
         renamed = []
         for name, cell in zip(plain, cells, strict=True):
-            stem = _split_unit(cell)[0]
+            stem = split_unit(cell)[0]
             if name not in given and stem not in plain and (stem in numeric or stem in given):
                 name = stem
             renamed.append(given.get(name, f"source_{name}" if name in given.values() else name))
@@ -57,18 +76,29 @@ class Spelling:
     def require(self, cells: Sequence[object], layouts: Layouts, numeric: Collection[str]) -> None:
         """Raise unless the header holds one of the `layouts`, with the options that would mend it."""
         names = self.rename(cells, numeric)
+        lacking = all(share_missing(names, layout) for layout in layouts)
+        if lacking and not self.header and _are_values(cells):
+            order = ", with the columns in the file's order, such as frame,track,x,y or track,t,x,y"
+            takes_one = "t" in layouts[0] and not self.usual
+            advice = f"`passerby import` takes --header NAME,NAME,...{order}" if takes_one else "add one"
+            raise InputError(f"no header: expected {','.join(layouts[0])} but found {len(cells)} values; {advice}")
         for ours, theirs in self.columns.items():
             if ours not in names:
                 raise InputError(f"no column {theirs!r} to read as {ours}; {suggest(theirs, map(column_name, cells))}")
         try:
             require_columns(names, layouts)
         except InputError as error:
-            raise InputError(f"{error}{_advice(names, layouts)}") from None
+            raise InputError(f"{error}{'' if self.usual else _advice(names, layouts)}") from None
 
     def convert(self, column: pd.Series, cell: object) -> pd.Series:
-        """The column `t` in seconds, or any other in metres, by the unit given here or in its header `cell`."""
+        """`t` in seconds, `heading` in radians, or another column in metres, by the options or its header `cell`."""
+        stated = split_unit(cell)[1]
+        if column.name == "heading":
+            return radians(column, stated)
+        if stated and self.usual:
+            return Spelling().convert(column, cell)
         units, given = (PER_SECOND, self.time_unit) if column.name == "t" else (PER_METRE, self.unit)
-        stated = _split_unit(cell)[1]
+        given = None if stated in units and given == 1 / units[stated] else given
         if stated and (stated not in units or given not in (None, stated) or (self.fps and column.name == "t")):
             raise InputError(f"the column {cell!r} is in {stated}, which does not fit {column.name} or the options")
         unit = given or stated
@@ -81,7 +111,9 @@ class Spelling:
 
 def column_name(cell: object) -> str:
     """A header cell in our spelling: `Human X (m)` is `human_x`."""
-    return re.sub(r"[\s-]+", "_", _OUR_UNITS.sub("", str(cell).strip().lstrip("#").strip().lower()))
+    return re.sub(
+        r"[\s-]+", "_", _OUR_UNITS.sub("", str(cell).replace("\u200b", "").strip().lstrip("#").strip().lower())
+    )
 
 
 def require_columns(names: Sequence[str], layouts: Layouts) -> None:
@@ -99,20 +131,29 @@ def share_missing(names: Sequence[str], layout: Sequence[str]) -> float:
     return sum(name not in names for name in layout) / len(layout)
 
 
-def _split_unit(cell: object) -> tuple[str, str | None]:
+def split_unit(cell: object) -> tuple[str, str | None]:
+    """A header cell's name and unit: `X (Millimeters)` is x in mm."""
     match = _WITH_UNIT.fullmatch(str(cell).strip().lower()[:100])
-    return (column_name(match[1]), match[2]) if match else (column_name(cell), None)
+    return (column_name(match[1]), UNIT_WORDS[match[2]]) if match else (column_name(cell), None)
+
+
+def id_columns(names: Iterable[str]) -> list[str]:
+    """The names that may be those of a column of ids."""
+    return [name for name in names if re.fullmatch(f"{_LOOKS_LIKE['track']}|encounter", name)]
+
+
+def _are_values(cells: Sequence[object]) -> bool:
+    """Whether a line is a row of data: it has two numbers, as a position has, which no header does."""
+    return sum(bool(re.fullmatch(r"[-+]?[.,]?\d[\d.,]*([eE][-+]?\d+)?", str(cell).strip())) for cell in cells) >= 2
 
 
 def _advice(names: Sequence[str], layouts: Layouts) -> str:
     closest = min(layouts, key=lambda layout: share_missing(names, layout))
     if "t" not in closest or not share_missing(names, closest):
         return ""
-    if all(re.fullmatch(r"[\d._e+]*", name) for name in names[1:]):
-        return "; `passerby import` takes --header NAME,NAME,... for a file without one"
     options = []
     for ours in (name for name in closest if name not in names):
-        like = [name for name in names if re.fullmatch(_LOOKS_LIKE.get(ours, ours), _split_unit(name)[0])]
+        like = [name for name in names if re.fullmatch(_LOOKS_LIKE.get(ours, ours), split_unit(name)[0])]
         if ours == "t" and not like and "frame" in names:
             options.append("--fps RATE")
         else:

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from passerby.tracks.errors import InputError
+from passerby.tracks.unpacking import first_bytes, open_text, plain_name
 
 MAX_DEPTH = 64
 MAX_DOCUMENT = 64_000_000  # characters; MongoDB's own limit is 16 MB
@@ -22,7 +23,7 @@ _DECODER = json.JSONDecoder()
 def documents(path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
     """Each object and its line, in a file that has one after another, or an array of them."""
     text, line, open_arrays = "", 1, 0
-    with path.open(encoding="utf-8-sig") as file:
+    with open_text(path) as file:
         while True:
             text += (block := file.read(max(_BLOCK, len(text))))
             _check_depth(text)
@@ -61,9 +62,8 @@ def read_json(path: Path) -> Any:
 
 def opening(path: Path) -> str:
     """The start of a file that seems to hold JSON objects, and nothing for any other. It is enough to tell formats."""
-    with path.open(encoding="utf-8-sig", errors="replace") as file:
-        text = file.read(1_000_000)
-    return text if path.suffix.lower() in SUFFIXES or re.match(r'[\s\[]*\{\s*"', text) else ""
+    text = first_bytes(path, 1_000_000).decode("utf-8-sig", errors="replace")
+    return text if plain_name(path).suffix.lower() in SUFFIXES or re.match(r'[\s\[]*\{\s*"', text) else ""
 
 
 def _check_depth(text: str) -> None:

@@ -1,21 +1,38 @@
 """Open whatever a user has: a dataset folder, a plain table or a supported format."""
 
 import inspect
+import logging
 import math
 import zlib
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 from zipfile import BadZipFile
 
+from passerby.tracks.columns import Spelling
 from passerby.tracks.dataset import Dataset, as_paths
 from passerby.tracks.errors import InputError, lookup, reading
-from passerby.tracks.formats import bag, edinburgh, eth, juelich, lincoln, navwareset, plain, strands, thor, trajnet
+from passerby.tracks.formats import (
+    bag,
+    edinburgh,
+    eth,
+    juelich,
+    lincoln,
+    mocap,
+    navwareset,
+    plain,
+    strands,
+    thor,
+    trajnet,
+    ucy,
+)
+from passerby.tracks.formats.recordings import holds_poses
 from passerby.tracks.inputs import note_input
 from passerby.tracks.output import PathLike
-from passerby.tracks.pace import refuse_absurd_speed
+from passerby.tracks.pace import refuse_absurd_speed, refuse_standstill, refuse_swapped_ids
 from passerby.tracks.paths import Tracks
+from passerby.tracks.robot import with_robot_table, with_track_as_robot
 from passerby.tracks.world import World, read_places
 
 FORMATS = {  # tried in this order
@@ -28,10 +45,22 @@ FORMATS = {  # tried in this order
     "navwareset": navwareset,
     "lincoln": lincoln,
     "thor": thor,
+    "ucy": ucy,
+    "mocap": mocap,
     "table": plain,
 }
+_TABLES = ("juelich", "ucy", "mocap", "table")  # whose columns the options can name
+_WITH_COMPANIONS = ("eth", "lincoln", "navwareset")  # whose sources keep other tables beside the recordings
+_LISTED = 20  # names of skipped files
 _NEAR = 50.0  # m
-_ALSO_CALLED = {"csv": "table", "parquet": "table", "ros1": "bag", "ros2": "bag", "lcas": "trajnet"}
+_ALSO_CALLED = {
+    "csv": "table",
+    "parquet": "table",
+    "ros1": "bag",
+    "ros2": "bag",
+    "lcas": "trajnet",
+    "petrack": "juelich",
+}
 
 
 def load(
@@ -47,18 +76,31 @@ def load(
     fps: float | None = None,
     topic: str | None = None,
     frame: str | None = None,
+    robot: str | int | None = None,
+    robot_poses: PathLike | None = None,
     any_speed: bool = False,
 ) -> Dataset:
     """The data at `path`, recognised by its content unless `format` names one of `FORMATS`.
 
-    `landmarks` is a `name,type,x,y` table or a SOMA export, and `world` gives walls; both replace the data's own.
+    Args:
+        path: A dataset folder, a recording, or a folder of recordings.
+        format: One of `FORMATS`.
+        landmarks: A `name,type,x,y` table or a SOMA export, in place of the data's own.
+        world: Walls, in place of the data's own.
+        columns: A table's name for each of ours that differs.
+        header: The columns of a table that does not name them.
+        unit: That of a table's lengths, by name or in metres. By default metres.
+        time_unit: That of a table's times. By default seconds.
+        fps: Frames a second, if the times are frame numbers.
+        topic: The topic of a bag that has the people.
+        frame: The frame that a bag's poses are transformed into.
+        robot: The track or body that is the robot, and not a person.
+        robot_poses: The robot's own table of `t,x,y` and perhaps `heading`, on the tracks' clock.
+            `columns`, `unit`, `time_unit` and `fps` apply to it too.
+        any_speed: Accept a recording in which people walk absurdly fast or slowly, or not at all.
 
-    For a table, `columns` maps our names to the file's, and `header` names the columns of a file that does not.
-    `unit` is that of lengths, by name or in metres. Times are in `time_unit`, or are frames at `fps`.
-    For a bag, `topic` has the people, and `frame` is the one to transform them into.
-
-    A recording in which people walk absurdly fast or slowly is refused, unless `any_speed` is set.
-    So is an empty dataset, which `Dataset.open` opens.
+    Returns:
+        The dataset. An empty one is refused; `Dataset.open` opens it.
     """
     path = Path(path)
     if not path.exists():
@@ -69,11 +111,20 @@ def load(
         dataset: Dataset = call_with(Dataset.open, "a dataset folder", options, path)
         if not any(dataset.rows(name) for name in ("tracks", "encounters") if name in dataset):
             raise InputError(f"{path}: the dataset is empty; it has no tracks and no encounters")
+        with reading(path):
+            dataset = dataset if robot is None else with_track_as_robot(dataset, robot)
     else:
         with reading(path, ValueError, BadZipFile, zlib.error):
-            dataset = _read(path, format or ("table" if header else None), options)
+            besides = [Path(file).resolve() for file in (landmarks, robot_poses) if file is not None]
+            format = _ALSO_CALLED.get(format, format) if format else _recognise(path, options, besides)
+            dataset = _read(path, format, options, besides)
+            dataset = dataset if robot is None else with_track_as_robot(dataset, robot)
             if not any_speed:
-                refuse_absurd_speed(as_paths(dataset, Tracks))
+                _refuse_implausible(dataset, format, options)
+    if robot_poses is not None:
+        with reading(robot_poses, ValueError):
+            spelling = Spelling(columns or {}, None, unit, time_unit, fps)
+            dataset = with_robot_table(dataset, Path(robot_poses), spelling, any_speed=any_speed)
     for other in filter(None, [world, None if landmarks is None else read_places(landmarks)]):
         dataset = replace(dataset, world=dataset.world.updated(other))
     if unit not in (None, "m") and landmarks is not None:
@@ -102,12 +153,49 @@ def _refuse_distant_landmarks(dataset: Dataset, file: PathLike) -> None:
         )
 
 
-def _read(path: Path, format: str | None, options: Mapping[str, Any]) -> Dataset:
-    format = format or next((name for name, reader in FORMATS.items() if reader.recognises(path)), None)
-    if format is None:
-        raise InputError(f"no dataset here: no manifest.json, and none of the formats {', '.join(FORMATS)}")
-    format = _ALSO_CALLED.get(format, format)
-    dataset: Dataset = call_with(lookup("format", format, FORMATS).read, f"the format {format}", options, path)
+def _refuse_implausible(dataset: Dataset, format: str, options: Mapping[str, Any]) -> None:
+    tracks = as_paths(dataset, Tracks)
+    if format in _TABLES and "encounters" not in dataset:
+        refuse_standstill(tracks)
+        if header := ucy.HEADER if format == "ucy" else options["header"]:
+            refuse_swapped_ids(dataset.tracks, header, options["fps"])
+    refuse_absurd_speed(tracks)
+
+
+def _recognise(path: Path, options: Mapping[str, Any], besides: Collection[Path]) -> str:
+    if options["header"]:
+        return "table"
+    if bag.recognises(path):
+        return "bag"
+    for name, reader in FORMATS.items():
+        if reader is not bag and any(file == path or file.resolve() not in besides for file in reader.files(path)):
+            named = set(options["columns"] or ()) - ({"t"} if reader is mocap else set())
+            return "table" if name in _TABLES and named else name
+    raise InputError(f"no dataset here: no manifest.json, and none of the formats {', '.join(FORMATS)}")
+
+
+def _read(path: Path, format: str, options: Mapping[str, Any], besides: Collection[Path]) -> Dataset:
+    reader = lookup("format", format, FORMATS)
+    skipped = _skipped(path, format, besides) if path.is_dir() and reader is not bag else []
+    arguments = (path, besides) if reader is plain else (path,)
+    dataset: Dataset = call_with(reader.read, f"the format {format}", options, *arguments)
     given = {key: value for key, value in options.items() if value is not None}
-    described = {"source": format, "file": path.resolve().name, **({"options": given} if given else {})}
-    return replace(dataset, manifest={**described, **dataset.manifest})
+    facts = {"source": format, "file": path.resolve().name, "options": given, "skipped_files": skipped}
+    return replace(dataset, manifest={**{key: fact for key, fact in facts.items() if fact}, **dataset.manifest})
+
+
+def _skipped(folder: Path, format: str, besides: Collection[Path]) -> list[str]:
+    """The names of the files that the format does not take. A recording among those beside its own is refused."""
+    if not (taken := set(FORMATS[format].files(folder))):
+        return []
+    found = [file for file in sorted(folder.rglob("[!.]*")) if file not in taken and file.is_file()]
+    left = [file for file in found if "/." not in f"/{file.relative_to(folder).as_posix()}"]
+    left = [file for file in left if file.resolve() not in besides and not (file.parent / "manifest.json").exists()]
+    homes = {file.parent for file in taken}
+    for file in (file for file in left if holds_poses(file) or trajnet.files(file) or edinburgh.files(file)):
+        name = file.relative_to(folder)
+        if file.parent in homes and format not in _WITH_COMPANIONS:
+            raise InputError(f"{name} is not in the format {format}, as {min(taken).name} is; import it on its own")
+        logging.getLogger(__name__).warning("%s: %s is not read with the files of the format %s", folder, name, format)
+    names = [file.relative_to(folder).as_posix() for file in left]
+    return names[:_LISTED] + [f"and {len(names) - _LISTED} more"] * (len(names) > _LISTED)

@@ -1,6 +1,9 @@
-"""How fast people walk in a table, which shows a wrong unit."""
+"""How fast people walk in a table, which shows a wrong unit or a wrong column."""
+
+from collections.abc import Sequence
 
 import numpy as np
+import pandas as pd
 
 from passerby.tracks.columns import PER_METRE, PER_SECOND
 from passerby.tracks.errors import InputError
@@ -11,6 +14,8 @@ PLAUSIBLE_IN_WHOLE_SECONDS = (0.25, 3.5)  # narrower, since whole numbers are mo
 _USUAL = 1.2  # m/s
 _LEG = 1.0  # m; far above a tracker's noise
 _LEAST_LEGS = 3
+_ROUNDING = 1e-3  # frames
+_SHORTER = 0.5  # two people are usually more than twice as far apart as one person's successive poses
 _WINDOWS, _WINDOW = 100, 2000  # rows looked at, in a long table
 
 
@@ -41,6 +46,37 @@ def refuse_absurd_speed(tracks: Tracks) -> None:
             f"the median walking speed is {speed:.3g} m/s, so probably {_cause(speed, whole)}. "
             "`passerby import` takes these options, and --any-speed if the data are right as they are"
         )
+
+
+def refuse_standstill(tracks: Tracks) -> None:
+    """Raise if no position ever changes, as when the columns hold a placeholder."""
+    if len(tracks.t) > len(tracks) and not (tracks.xy != np.repeat(tracks.xy[tracks.first], tracks.lengths, 0)).any():
+        raise InputError(
+            f"nobody moves: each track keeps one position, such as {tracks.xy[0, 0]:g}, {tracks.xy[0, 1]:g}. Are x "
+            "and y the right columns? `passerby import` takes --any-speed if the data are right as they are"
+        )
+
+
+def refuse_swapped_ids(table: pd.DataFrame, header: Sequence[str], fps: float | None) -> None:
+    """Raise if the ids of a table without a header are really its frames, and its frames the ids."""
+    frames = table["t"] * (fps or 1)
+    if not pd.api.types.is_integer_dtype(table["track"]) or (frames - frames.round()).abs().max() > _ROUNDING:
+        return
+    ids = np.unique(table["track"])
+    if len(ids) < 2 or (np.diff(ids).min() == 1 and len(ids) <= frames.nunique()):  # as ids usually are
+        return
+    if 0 < _usual_stride(table, "t", "track") < _usual_stride(table, "track", "t") * _SHORTER:
+        other = {"track": "frame", "frame": "track", "t": "track"}
+        raise InputError(
+            "the ids seem to be frames, and the times ids: people take far shorter steps when read that way. Try "
+            f"--header {','.join(other.get(name, name) for name in header)} with --fps RATE, "
+            "or --any-speed if the data are right as they are"
+        )
+
+
+def _usual_stride(table: pd.DataFrame, track: str, time: str) -> float:
+    steps = table.sort_values(time).groupby(track)[["x", "y"]].diff().dropna()
+    return float(np.median(np.hypot(steps["x"], steps["y"]))) if len(steps) else np.nan
 
 
 def _cause(speed: float, whole: bool) -> str:

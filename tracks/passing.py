@@ -41,8 +41,13 @@ def find_encounters(dataset: Dataset, *, source: str = "tracks", within: float =
     `source` is "tracks" for what the robot saw, or "truth" for the whole paths. If the dataset has the
     truth, they are labelled from it. `group` is the person, and `track` the track that each is cut from.
     """
+    if "robot" not in dataset and "encounters" in dataset:
+        raise InputError("these data already are encounters; give them as they are to `encounters fit` or `classify`")
     if "robot" not in dataset:
-        raise InputError("there are no encounters in these data, and no robot poses to find them with")
+        raise InputError(
+            "there are no encounters in these data, and no robot poses to find them with; "
+            "`passerby import` takes those as --robot NAME or --robot-poses FILE"
+        )
     robot = dataset.robot.sort_values("t")
     robot_t, robot_at = robot["t"].to_numpy(), (robot["x"] + 1j * robot["y"]).to_numpy()
     truth = dict(_paths(dataset.truth.rename(columns={"person": "track"}))) if "truth" in dataset else {}

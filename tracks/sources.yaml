@@ -3,7 +3,7 @@
 edinburgh:
   content: 1,262 whole tracks of one day, from an overhead camera
   licence: None stated by OpenTraj; ask the owners before you share it
-  citation: Edinburgh Informatics Forum, University of Edinburgh
+  citation: Majecka 2009, Edinburgh Informatics Forum, University of Edinburgh
   repository: crowdbotp/OpenTraj
   commit: 97ec1d5e1b579f26febeaa9083705952deac338a
   folder: datasets/Edinburgh/annotations

@@ -34,4 +34,6 @@ def summarise(dataset: Dataset) -> dict[str, Any]:
         summary["encounters"] = len(encounters)
         if "label" in encounters:
             summary["classes"] = encounters["label"].value_counts().to_dict()
+    if skipped := dataset.manifest.get("skipped_files"):
+        summary["skipped_files"] = skipped
     return summary | {"dropped_rows": dataset.manifest.get("dropped_rows", {})}

@@ -3,7 +3,7 @@
 import csv
 import re
 import warnings
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
@@ -13,8 +13,9 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from passerby.tracks.cells import MISSING, names
-from passerby.tracks.columns import Layouts, Spelling, share_missing
+from passerby.tracks.columns import TIME_NAMES, UNIT_WORDS, Layouts, Spelling, share_missing, split_unit
 from passerby.tracks.errors import InputError
+from passerby.tracks.unpacking import binary_kind, first_bytes, open_text
 
 HEADER_WITHIN = 100  # lines
 MAX_COLUMNS = 2000
@@ -22,16 +23,19 @@ MAX_BYTES = 10**10
 MAX_CELLS = 10**9  # of a Parquet file, where a few bytes can stand for any number of rows
 _MAX_LINE = 100_000  # characters read of a line that may be the header
 _SEPARATORS = (",", ";", "\t", "|", " ")
-_PACKED = (".xlsx", ".xls", ".ods", ".zip", ".gz", ".bz2", ".xz", ".zst", ".tar", ".tgz", ".7z")
+_NO_UNIT = ("", "-", "#", "id", "px", "pixel", "pixels", "frame", "frames")  # in a row of units
 _TOTAL = re.compile(r"((grand |sub)?totals?|sum|mean|average):?", re.IGNORECASE)
 _CHUNK = 500_000  # rows; pandas holds a Python object for each text cell of those that it is parsing
 _AS_OURS = Spelling()
 
 
-class _Header(NamedTuple):
+class Header(NamedTuple):
+    """Where the rows of a text table are, and what stands above them."""
+
     line: int  # the last before the rows
     separator: str
     cells: list[str]
+    rows: int | None = None  # if they end before the file does
 
 
 def read_table(path: Path, layouts: Layouts, numeric: Collection[str], spelling: Spelling = _AS_OURS) -> pd.DataFrame:
@@ -40,15 +44,11 @@ def read_table(path: Path, layouts: Layouts, numeric: Collection[str], spelling:
     The header is the line that holds those names. The index is the line number, for messages.
     Of the `numeric` columns, `t` comes in seconds and the rest in metres. Other columns stay text.
     """
-    if path.suffix.lower() in _PACKED:
-        raise InputError("this is a workbook or an archive; unpack it, or save the table as CSV")
-    if path.stat().st_size > MAX_BYTES:
-        raise InputError(f"the file is larger than the limit of {MAX_BYTES // 10**9} GB")
-    if path.suffix.lower() == ".parquet":
+    if is_parquet(path):
         table, header = _read_parquet(path), None
         cells = list(spelling.header or table.columns)
     else:
-        header = _find_header(path, layouts, numeric, spelling)
+        header = _find_header(first_lines(path), layouts, numeric, spelling)
         cells = header.cells
     spelling.require(cells, layouts, numeric)
     ours = spelling.rename(cells, numeric)
@@ -63,12 +63,95 @@ def read_table(path: Path, layouts: Layouts, numeric: Collection[str], spelling:
     return table
 
 
+def read_cells(path: Path, header: Header) -> pd.DataFrame:
+    """The rows under a header as they are, with a column for each of its cells. The index is the line number."""
+    if is_parquet(path):
+        return _read_parquet(path).reindex(columns=header.cells)
+    places = [str(place) for place in range(len(header.cells))]
+    return _read_text(path, header, places, places)
+
+
+def is_parquet(path: Path) -> bool:
+    """Whether the file is Parquet, by its name or its content."""
+    return path.suffix.lower() == ".parquet" or first_bytes(path, 5) == b"PAR1\x15"
+
+
+def first_lines(path: Path) -> list[str]:
+    """The lines of a text table among which its header is."""
+    _check_size(path)
+    if kind := binary_kind(path):
+        raise InputError(f"this is {kind}, not a text table; unpack it or export the table, as CSV or Parquet")
+    with open_text(path, whole=False) as file:
+        lines = list(islice(iter(lambda: file.readline(_MAX_LINE), ""), HEADER_WITHIN))
+    if not any(line.strip() for line in lines):
+        raise InputError("the file is empty")
+    return lines
+
+
+def split(line: str, separator: str) -> list[str]:
+    """The cells of one line."""
+    return next(csv.reader([line.strip("\n ").removeprefix("# ")], delimiter=separator, skipinitialspace=True), [])
+
+
+def possible_headers(lines: Sequence[str]) -> list[Header]:
+    """Each line that is not empty, split in each way."""
+    headers = [
+        Header(number, separator, split(line, separator))
+        for number, line in enumerate(lines, 1)
+        if line.strip()
+        for separator in _SEPARATORS
+    ]
+    _check_width(max(len(header.cells) for header in headers))
+    return headers
+
+
+def with_units(header: Header, lines: Sequence[str], numeric: Sequence[int]) -> Header:
+    """The header joined with the row under it, if that holds the units of the columns at these places."""
+    line, row = next(iter(_rows_below(header, lines)), (0, []))
+    words = [cell.strip().strip("()[]").lower() for cell in row]
+    units = dict(zip(numeric, words, strict=True) if len(words) == len(numeric) else enumerate(words))
+    stated = [units.get(place, "") for place in numeric]
+    if any(word not in UNIT_WORDS and word not in _NO_UNIT for word in stated) or not any(map(str.isalpha, stated)):
+        return header
+    cells = list(header.cells)
+    for place, cell in enumerate(cells):
+        if (unit := UNIT_WORDS.get(units.get(place, ""))) and (place in numeric or split_unit(cell)[0] in TIME_NAMES):
+            if (own := split_unit(cell)[1]) not in (None, unit):
+                raise InputError(f"line {line}: the column {cell!r} is in {own}, but this row says {unit}")
+            cells[place] = cell if own else f"{cell} ({unit})"
+    return header._replace(line=line, cells=cells)
+
+
+def _rows_below(header: Header, lines: Sequence[str]) -> list[tuple[int, list[str]]]:
+    below = enumerate(lines[header.line :], header.line + 1)
+    rows = [(number, split(line, header.separator)) for number, line in below if not line.startswith("#")]
+    return [(number, cells) for number, cells in rows if any(cell.strip() for cell in cells)]
+
+
+def _with_row_names(header: Header, lines: Sequence[str]) -> Header:
+    """R writes each row's name before it, quoted or counting up, and nothing above those in the header."""
+    rows = _rows_below(header, lines)
+    first = [cells[0] for _, cells in rows]
+    if not rows or any(len(cells) != len(header.cells) + 1 for _, cells in rows) or len(set(first)) < len(first):
+        return header
+    quoted = all(lines[number - 1].startswith('"') for number, _ in rows)
+    counting = len(first) > 1 and first == [str(row + 1) for row in range(len(first))]
+    named = (quoted or counting) and any(cells[-1].strip() for _, cells in rows)
+    return header._replace(cells=["", *header.cells]) if named else header
+
+
+def _check_size(path: Path) -> None:
+    if path.stat().st_size > MAX_BYTES:
+        raise InputError(f"the file is larger than the limit of {MAX_BYTES // 10**9} GB")
+
+
 def _check_width(columns: int) -> None:
     if columns > MAX_COLUMNS:
         raise InputError(f"the table is wider than the limit of {MAX_COLUMNS:,} columns; give each pose a row")
 
 
 def _read_parquet(path: Path) -> pd.DataFrame:
+    _check_size(path)
     described = pq.read_metadata(path)
     _check_width(described.num_columns)
     if described.num_rows * described.num_columns > MAX_CELLS:
@@ -78,53 +161,49 @@ def _read_parquet(path: Path) -> pd.DataFrame:
     return table.set_axis(table.index + 1)
 
 
-def _find_header(path: Path, layouts: Layouts, numeric: Collection[str], spelling: Spelling) -> _Header:
-    with path.open(encoding="utf-8-sig") as file:
-        lines = list(islice(iter(lambda: file.readline(_MAX_LINE), ""), HEADER_WITHIN))
-    candidates = [
-        _Header(number, separator, cells)
-        for number, line in enumerate(lines, 1)
-        if line.strip()
-        for separator in _SEPARATORS
-        for cells in csv.reader([line.strip("\n ").removeprefix("# ")], delimiter=separator, skipinitialspace=True)
-    ]
-    if not candidates:
-        raise InputError("the file is empty")
-    _check_width(max(len(candidate.cells) for candidate in candidates))
+def _find_header(lines: Sequence[str], layouts: Layouts, numeric: Collection[str], spelling: Spelling) -> Header:
+    candidates = possible_headers(lines)
     if spelling.header:
         rows = [row for row in candidates if not lines[row.line - 1].lstrip().startswith("#")]
         fitting = [row for row in rows if len(row.cells) == len(spelling.header)]
         if not fitting:
             raise InputError(f"no line has the {len(spelling.header)} columns {','.join(spelling.header)}")
         first = min(fitting, key=lambda row: (row.line, row.separator == ","))  # which may be a decimal comma
-        return _Header(first.line - 1, first.separator, list(spelling.header))
+        return Header(first.line - 1, first.separator, list(spelling.header))
 
-    def misfit(header: _Header) -> tuple[float, bool]:
+    def misfit(header: Header) -> tuple[float, bool, bool]:
         ours = spelling.rename(header.cells, numeric)
-        return min(share_missing(ours, layout) for layout in layouts), len(ours) < min(map(len, layouts))
+        missing = min(share_missing(ours, layout) for layout in layouts)
+        return missing, len(ours) < min(map(len, layouts)), missing == 1 and lines[header.line - 1].startswith("#")
 
-    return min(candidates, key=misfit)
+    header = min(candidates, key=misfit)
+    header = _with_row_names(header, lines)
+    ours = spelling.rename(header.cells, numeric)
+    return with_units(header, lines, [place for place, name in enumerate(ours) if name in numeric])
 
 
-def _read_text(path: Path, header: _Header, ours: list[str], numeric: Collection[str]) -> pd.DataFrame:
+def _read_text(path: Path, header: Header, ours: list[str], numeric: Collection[str]) -> pd.DataFrame:
     with warnings.catch_warnings():
         warnings.simplefilter("error", pd.errors.ParserWarning)
         try:
-            with pd.read_csv(
-                path,
-                encoding="utf-8-sig",
-                sep=r"\s+" if header.separator == " " else header.separator,
-                skiprows=header.line,
-                names=ours,
-                index_col=False,
-                dtype={name: "str" for name in ours if name not in numeric},
-                na_values={name: MISSING if name in numeric else [""] for name in ours},
-                keep_default_na=False,
-                skip_blank_lines=False,
-                skipinitialspace=True,
-                chunksize=_CHUNK,
-                low_memory=False,
-            ) as chunks:
+            with (
+                open_text(path) as text,
+                pd.read_csv(
+                    text,
+                    nrows=header.rows,
+                    sep=r"\s+" if header.separator == " " else header.separator,
+                    skiprows=header.line,
+                    names=ours,
+                    index_col=False,
+                    dtype={name: "str" for name in ours if name not in numeric},
+                    na_values={name: MISSING if name in numeric else [""] for name in ours},
+                    keep_default_na=False,
+                    skip_blank_lines=False,
+                    skipinitialspace=True,
+                    chunksize=_CHUNK,
+                    low_memory=False,
+                ) as chunks,
+            ):
                 table = pd.concat([_without_remarks(chunk) for chunk in chunks])
         except (pd.errors.ParserError, pd.errors.ParserWarning) as error:
             raise InputError(f"the rows do not fit the header on line {header.line}: {error}") from error

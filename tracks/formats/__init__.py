@@ -1,1 +1,1 @@
-"""One module for each file format, with `recognises(path)` and `read(path)`."""
+"""One module for each file format, with `read(path)` and the `files(path)` that it takes; a bag has `recognises`."""

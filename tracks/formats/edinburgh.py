@@ -8,7 +8,8 @@ import pandas as pd
 
 from passerby.tracks.dataset import Dataset
 from passerby.tracks.errors import InputError
-from passerby.tracks.formats.recordings import HOUR, files_in, first_bytes, in_turn
+from passerby.tracks.formats.recordings import HOUR, files_in, in_turn
+from passerby.tracks.unpacking import first_bytes, open_text
 from passerby.tracks.world import World, landmark_table
 
 METRES_PER_PIXEL = 0.0247
@@ -28,24 +29,22 @@ _TRACK = re.compile(r"\s*TRACK\.(\w+)\s*=\s*(.*)")
 _POSES = re.compile(r"\[(\[\s*(-?[\d.]++\s*+){3}\];?\s*)*+\];?\s*")
 
 
-def recognises(path: Path) -> bool:
-    """A file that starts as the source's do, or a folder of them."""
-    return bool(_days(path))
+def files(path: Path) -> list[Path]:
+    """The files that start as the source's do."""
+    return [file for file in files_in(path, ".txt") if re.search(rb"(Properties|TRACK)\.R\d+\s*=", first_bytes(file))]
 
 
 def read(path: Path) -> Dataset:
     """One day's tracks; or a folder's days, 24 hours apart in order of name, with the day in each id."""
-    table = in_turn(_days(path) if path.is_dir() else [path], _read_day, spacing=24 * HOUR)
+    table = in_turn(files(path) if path.is_dir() else [path], _read_day, spacing=24 * HOUR)
     return Dataset.from_table(table, World(landmarks=landmark_table(EXITS)))
-
-
-def _days(path: Path) -> list[Path]:
-    return [file for file in files_in(path, ".txt") if re.search(rb"(Properties|TRACK)\.R\d+\s*=", first_bytes(file))]
 
 
 def _read_day(file: Path) -> pd.DataFrame:
     names, poses = [], []
-    for number, line in enumerate(file.read_text(encoding="utf-8-sig").splitlines(), 1):
+    with open_text(file) as text:
+        lines = text.read().splitlines()
+    for number, line in enumerate(lines, 1):
         if match := _TRACK.match(line):
             if not _POSES.fullmatch(match[2]):
                 raise InputError(f"line {number}: track {match[1]} is not a whole list of [x y frame]")

@@ -8,28 +8,27 @@ import pandas as pd
 from passerby.tracks.dataset import Dataset
 from passerby.tracks.errors import InputError
 from passerby.tracks.formats.recordings import frame_step
+from passerby.tracks.unpacking import open_text, plain_name
 
 SECONDS_PER_ANNOTATION = 0.4
 _COLUMNS = ("frame", "track", "x", "z", "y", "vx", "vz", "vy")
 
 
-def recognises(path: Path) -> bool:
-    """A file named `obsmat.txt`, or a folder that holds one."""
-    return path.name.lower() == "obsmat.txt" or bool(_sequences(path))
+def files(path: Path) -> list[Path]:
+    """The files named `obsmat.txt`, up to one level down."""
+    found = [*path.glob("obsmat.*"), *path.glob("*/obsmat.*")] if path.is_dir() else [path]
+    return [file for file in found if plain_name(file).name.lower() == "obsmat.txt"]
 
 
 def read(path: Path) -> Dataset:
     """One sequence. Sequences differ in frames per annotation, so the usual step gives the clock."""
-    files = _sequences(path) if path.is_dir() else [path]
-    if len(files) != 1:
-        raise InputError(f"{len(files)} files are named obsmat.txt here, each of its own place; give one sequence")
-    table = pd.read_csv(files[0], sep=r"\s+", header=None, dtype=np.float64, encoding="utf-8-sig")
+    found = files(path) if path.is_dir() else [path]
+    if len(found) != 1:
+        raise InputError(f"{len(found)} files are named obsmat.txt here, each of its own place; give one sequence")
+    with open_text(found[0]) as text:
+        table = pd.read_csv(text, sep=r"\s+", header=None, dtype=np.float64)
     if table.shape[1] != len(_COLUMNS):
         raise InputError(f"expected the 8 columns {' '.join(_COLUMNS)} but found {table.shape[1]}")
     table = table.set_axis(_COLUMNS, axis=1).astype({"track": np.int64})
     table["t"] = table["frame"] * SECONDS_PER_ANNOTATION / frame_step(table)
     return Dataset.from_table(table[["track", "t", "x", "y"]])
-
-
-def _sequences(path: Path) -> list[Path]:
-    return [*path.glob("obsmat.txt"), *path.glob("*/obsmat.txt")] if path.is_dir() else []

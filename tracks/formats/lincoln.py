@@ -13,8 +13,8 @@ from passerby.tracks.columns import require_columns
 from passerby.tracks.dataset import Dataset, as_paths
 from passerby.tracks.errors import InputError, reading
 from passerby.tracks.paths import Encounters
+from passerby.tracks.unpacking import MAX_UNPACKED_BYTES
 
-MAX_UNPACKED_BYTES = 1 << 30
 LABELS = {"pb": "head_on", "hot": "human_overtakes", "rot": "robot_overtakes", "pc": "crossing", "u": "other"}
 _COLUMNS = {
     "human_pose_t": "t",
@@ -27,15 +27,17 @@ _CLASS_FOLDER = re.compile(rf"({'|'.join(LABELS)})[lr]?")
 _BY_PERSON = "study_HRSI_rosbags"  # this archive has a folder for each participant
 
 
-def recognises(path: Path) -> bool:
-    """An archive, a folder of archives or an unpacked one, whose first CSV has the source's columns."""
-    first = next(_files(path), None)
-    return first is not None and b"human_pose_t" in first[1][:1000]
+def files(path: Path) -> list[Path]:
+    """The archives, or else the labelled CSV files, if the first of those has the source's columns."""
+    first = next(_contents(path), None)
+    if first is None or b"human_pose_t" not in first[1][:1000]:
+        return []
+    return _archives(path) or list(_unpacked(path).values())
 
 
 def read(path: Path) -> Dataset:
     """Every encounter, with sides pooled, since the source swaps left and right in some files."""
-    parts = [_read_encounter(name, content) for name, content in _files(path)]
+    parts = [_read_encounter(name, content) for name, content in _contents(path)]
     if not parts:
         raise InputError(f"no encounters: there is no CSV in a folder named {', '.join(LABELS)}")
     dataset = Dataset.from_table(pd.concat(parts, ignore_index=True))
@@ -62,10 +64,18 @@ def _class_of(name: PurePosixPath) -> str | None:
     return matches[-1] if matches and name.suffix == ".csv" and not name.name.startswith(".") else None
 
 
-def _files(path: Path) -> Iterator[tuple[PurePosixPath, bytes]]:
+def _archives(path: Path) -> list[Path]:
+    return [file for file in (sorted(path.glob("*.zip")) or [path]) if file.suffix.lower() == ".zip"]
+
+
+def _unpacked(path: Path) -> dict[PurePosixPath, Path]:
+    found = {PurePosixPath(path.resolve().name, *file.relative_to(path).parts): file for file in path.rglob("*.csv")}
+    return {name: file for name, file in sorted(found.items()) if _class_of(name)}
+
+
+def _contents(path: Path) -> Iterator[tuple[PurePosixPath, bytes]]:
     """The labelled CSV files, from the archives if there are any. Nothing is unpacked to disk."""
-    archives = [file for file in (sorted(path.glob("*.zip")) or [path]) if file.suffix.lower() == ".zip"]
-    for file in archives:
+    for file in (archives := _archives(path)):
         with reading(None, RuntimeError, EOFError), zipfile.ZipFile(file) as archive:  # such as for a password
             if sum(entry.file_size for entry in archive.infolist()) > MAX_UNPACKED_BYTES:
                 raise InputError("the archive unpacks to more than the limit of 1 GiB")
@@ -73,9 +83,8 @@ def _files(path: Path) -> Iterator[tuple[PurePosixPath, bytes]]:
                 if _class_of(PurePosixPath(entry)):
                     yield PurePosixPath(entry), archive.read(entry)
     if not archives:
-        for file in sorted(path.rglob("*.csv")):
-            if _class_of(name := PurePosixPath(path.resolve().name, *file.relative_to(path).parts)):
-                yield name, file.read_bytes()
+        for name, file in _unpacked(path).items():
+            yield name, file.read_bytes()
 
 
 def _read_encounter(name: PurePosixPath, content: bytes) -> pd.DataFrame:

@@ -31,14 +31,15 @@ _SCENES = {scene: (kind, *run) for five, *run in _RUNS for scene, kind in zip(fi
 _NAME = re.compile(r"track_scene(\d+)_.*\.csv")
 
 
-def recognises(path: Path) -> bool:
-    """One of the source's files, or a folder with some up to two levels down."""
-    return bool(_files(path))
+def files(path: Path) -> list[Path]:
+    """The files named as the source's are, up to two levels down."""
+    found = [file for depth in range(3) for file in path.glob("*/" * depth + "*.csv")] if path.is_dir() else [path]
+    return sorted(file for file in found if _NAME.fullmatch(file.name))
 
 
 def read(path: Path) -> Dataset:
     """Every encounter, grouped by scene. A circular crossing gives one for each of its five people."""
-    parts = [part for file in _files(path) for part in _read_file(file)]
+    parts = [part for file in files(path) for part in _read_file(file)]
     if not parts:
         raise InputError("no encounters: there is no file named like track_scene1_col1_from_....csv")
     return Dataset.from_table(pd.concat(parts, ignore_index=True))
@@ -48,11 +49,6 @@ def scenes() -> pd.DataFrame:
     """What each scene is: `scene,scenario,robot,behaviour`."""
     rows = [(scene, *facts) for scene, facts in _SCENES.items() if scene]
     return pd.DataFrame(rows, columns=["scene", "scenario", "robot", "behaviour"])
-
-
-def _files(path: Path) -> list[Path]:
-    found = [file for depth in range(3) for file in path.glob("*/" * depth + "*.csv")] if path.is_dir() else [path]
-    return sorted(file for file in found if _NAME.fullmatch(file.name))
 
 
 def _read_file(file: Path) -> list[pd.DataFrame]:

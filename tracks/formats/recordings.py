@@ -1,14 +1,22 @@
 """What several formats share: a file for each recording, and frame numbers for a clock."""
 
-from collections.abc import Callable, Sequence
+import re
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
+from passerby.tracks.columns import TIME_NAMES
 from passerby.tracks.errors import InputError, reading
+from passerby.tracks.table import is_parquet
+from passerby.tracks.unpacking import binary_kind, first_bytes, plain_name
 
 HOUR = 3600.0
+NUMBER = r"[-+]?(?:\d++\.?\d*+|\.\d++)(?:[eE][-+]?\d++)?"
+TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".dat", ".parquet")
+_OPENING = 8192  # bytes; the comments of a file and its first rows
+_NOTES = re.compile(r"read_?me|licen[cs]e", re.IGNORECASE)
 
 
 def files_in(path: Path, *suffixes: str) -> list[Path]:
@@ -16,32 +24,60 @@ def files_in(path: Path, *suffixes: str) -> list[Path]:
     if not path.is_dir():
         return [path]
     for pattern in ("[!.]*", "[!.]*/[!.]*"):
-        if found := sorted(file for file in path.glob(pattern) if file.suffix.lower() in suffixes and file.is_file()):
+        named = (file for file in path.glob(pattern) if plain_name(file).suffix.lower() in suffixes and file.is_file())
+        if found := sorted(file for file in named if not (file.parent / "manifest.json").exists()):
             return found
     return []
 
 
-def first_bytes(file: Path) -> bytes:
-    """Enough of a file to recognise it by."""
-    with file.open("rb") as stream:
-        return stream.read(4096)
+def opening_lines(file: Path) -> list[str]:
+    """The first whole lines that are not empty, stripped. They are enough to tell formats."""
+    lines = (start := first_bytes(file, _OPENING)).decode("utf-8-sig", errors="replace").splitlines()
+    cut = len(start) == _OPENING and len(lines) > 1
+    return [line.strip() for line in lines[: -1 if cut else None] if line.strip()]
+
+
+def holds_poses(file: Path) -> bool:
+    """Whether a file is a table with a time and a position, unlike notes, landmarks or a camera's 3 by 3 matrix."""
+    if plain_name(file).suffix.lower() not in TABLE_SUFFIXES or _NOTES.match(file.name):
+        return False
+    if is_parquet(file) or not (lines := opening_lines(file)) or binary_kind(file):
+        return file.stat().st_size > 0
+    words = [set(re.findall("[a-z]+", line.lower())) for line in lines]
+    if named := next((line for line in words if {"x", "y"} <= line), None):
+        return "name" not in named or not named.isdisjoint([*TIME_NAMES, "frame"])
+    counts = [len(re.findall(rf"(?<![\w.]){NUMBER}(?![\w.])", line)) for line in lines]
+    return counts != [3, 3, 3] and sum(count >= 3 for count in counts) >= len(lines) / 2
+
+
+def file_names(files: Sequence[Path]) -> list[str]:
+    """A short name for each file that no other has."""
+    stems = [plain_name(file).stem for file in files]
+    within = [f"{file.parent.name}/{stem}" for file, stem in zip(files, stems, strict=True)]
+    for names in (stems, within):
+        if len(set(names)) == len(files):
+            return names
+    twice = [file.name for file, name in zip(files, within, strict=True) if within.count(name) > 1]
+    raise InputError(f"{twice[0]} and {twice[1]} may be the same recording; remove one, or rename it")
 
 
 def in_turn(files: Sequence[Path], read: Callable[[Path], pd.DataFrame], spacing: float = HOUR) -> pd.DataFrame:
-    """The tracks of recordings that each have their own clock and ids.
-
-    Each starts at the first multiple of `spacing` after the one before, and has its file's name in its ids.
-    """
+    """The tracks of files that each have their own clock and ids. See `one_after_another`."""
     if not files:
         raise InputError("there is no file of this format here")
     if len(files) == 1:
         return read(files[0])
-    tables, start = [], 0.0
-    unique = len({file.stem for file in files}) == len(files)
-    for file in files:
+    tables = {}
+    for file, name in zip(files, file_names(files), strict=True):
         with reading(file.name, ValueError):
-            table = read(file)
-        name = file.stem if unique else f"{file.parent.name}/{file.stem}"
+            tables[name] = read(file)
+    return one_after_another(tables, spacing)
+
+
+def one_after_another(recordings: Mapping[str, pd.DataFrame], spacing: float = HOUR) -> pd.DataFrame:
+    """Each recording starts at the first multiple of `spacing` after the one before, and has its name in its ids."""
+    tables, start = [], 0.0
+    for name, table in recordings.items():
         tables.append(table.assign(track=f"{name}/" + table["track"].astype("str"), t=table["t"] + start))
         t = tables[-1]["t"].to_numpy()
         start = spacing * (t.max(where=np.isfinite(t), initial=start) // spacing + 1)

@@ -20,15 +20,15 @@ from passerby.tracks.world import World, landmark_table
 _OUR_FIELDS = re.compile(r'"(trajectory|roi_id|posearray|config|sequence_id)"\s*:')
 
 
-def recognises(path: Path) -> bool:
-    """A `mongoexport` file of trajectories or of SOMA documents, or a folder of them."""
-    return bool(_files(path))
+def files(path: Path) -> list[Path]:
+    """The `mongoexport` files of trajectories or of SOMA documents."""
+    return [file for file in files_in(path, *SUFFIXES) if _OUR_FIELDS.search(opening(file))]
 
 
 def read(path: Path) -> Dataset:
     """The tracks, with the chunks of each joined; the robot's poses; and the SOMA objects and regions."""
     ids, lengths, people, robot, others = [], [], array("d"), array("d"), []
-    for file in _files(path) if path.is_dir() else [path]:
+    for file in files(path) if path.is_dir() else [path]:
         with reading(file.name if path.is_dir() else None):
             for line, document in documents(file):
                 if "trajectory" not in document and "uuid" not in document:
@@ -49,10 +49,6 @@ def read(path: Path) -> Dataset:
     table.insert(0, "track", pd.array(ids, "str").repeat(lengths))
     world = World(landmarks=landmark_table(landmarks), regions=regions)
     return Dataset.from_table(table, world).with_robot(np.reshape(robot, (-1, 4)))
-
-
-def _files(path: Path) -> list[Path]:
-    return [file for file in files_in(path, *SUFFIXES) if _OUR_FIELDS.search(opening(file))]
 
 
 def _stamp(pose: Any) -> float:

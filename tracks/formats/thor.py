@@ -7,27 +7,24 @@ import pandas as pd
 
 from passerby.tracks.columns import Spelling
 from passerby.tracks.dataset import Dataset
-from passerby.tracks.formats.recordings import files_in, first_bytes, in_turn
+from passerby.tracks.formats.recordings import files_in, in_turn
 from passerby.tracks.paths import Tracks
 from passerby.tracks.table import read_table
+from passerby.tracks.unpacking import first_bytes
 
 _HEADER = ("t", "track", "x", "y", "speed", "angle")
 # Seconds with a fraction, a whole id, a position, a speed that is not negative, and an angle of one digit
 _ROWS = re.compile(rb"(\xef\xbb\xbf)?(\d+\.\d+,\d+(\.0)?(,-?[\d.e-]+){2},\d[\d.e-]*,-?[0-6]\.[\de-]+\s+){3}")
 
 
-def recognises(path: Path) -> bool:
-    """A file whose first rows are like the source's, or a folder of them."""
-    return bool(_runs(path))
+def files(path: Path) -> list[Path]:
+    """The files whose first rows are like the source's."""
+    return [file for file in files_in(path, ".csv") if _ROWS.match(first_bytes(file))]
 
 
 def read(path: Path) -> Dataset:
     """One run; or a folder's runs, an hour apart in order of name, with the run in each id."""
-    return Dataset.from_table(in_turn(_runs(path) if path.is_dir() else [path], _read_run))
-
-
-def _runs(path: Path) -> list[Path]:
-    return [file for file in files_in(path, ".csv") if _ROWS.match(first_bytes(file))]
+    return Dataset.from_table(in_turn(files(path) if path.is_dir() else [path], _read_run))
 
 
 def _read_run(file: Path) -> pd.DataFrame:

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from passerby.tracks.arrays import Floats, changes
+from passerby.tracks.categories import OBSERVED, PREDICTED, scene_tags
 from passerby.tracks.cells import names
 from passerby.tracks.dataset import Dataset, as_paths
 from passerby.tracks.documents import SUFFIXES, documents, opening
@@ -16,19 +17,19 @@ from passerby.tracks.formats.recordings import files_in, frame_step, in_turn
 from passerby.tracks.paths import Tracks
 
 USUAL_FPS = 2.5
-SCENE_FRAMES = 21  # nine to observe and twelve to predict
+SCENE_FRAMES = OBSERVED + PREDICTED
 MAX_FRAMES = 10**8
 _ON_FRAME = 0.01  # of a frame; a pose this near counts as taken at it
 
 
-def recognises(path: Path) -> bool:
-    """A file of scenes or poses, or a folder of them."""
-    return bool(_files(path))
+def files(path: Path) -> list[Path]:
+    """The files of scenes or poses."""
+    return [file for file in files_in(path, *SUFFIXES) if re.search(r'\{\s*"(scene|track)"\s*:\s*\{', opening(file))]
 
 
 def read(path: Path, *, fps: float | None = None) -> Dataset:
     """One file, or a folder's in turn. `fps` is poses a second, as in the scenes, whatever the step in `f`."""
-    table = in_turn(_files(path) if path.is_dir() else [path], partial(_read_file, fps=fps))
+    table = in_turn(files(path) if path.is_dir() else [path], partial(_read_file, fps=fps))
     predicted = table.pop("predicted")
     return Dataset.from_table(table[~predicted], dropped={"prediction": int(predicted.sum())})
 
@@ -36,7 +37,8 @@ def read(path: Path, *, fps: float | None = None) -> Dataset:
 def write(dataset: Dataset, file: Path, *, fps: float | None = None) -> int:
     """Write the tracks at `fps`, by default their own rate, and return the number of poses.
 
-    Each unbroken run of 21 frames is a scene. A track whose id is not an integer is numbered, and has a `name`.
+    Each unbroken run of 21 frames is a scene, tagged with its category.
+    A track whose id is not an integer is numbered, and has a `name`.
     """
     tracks = as_paths(dataset, Tracks)
     step = _usual_step(tracks)
@@ -52,19 +54,16 @@ def write(dataset: Dataset, file: Path, *, fps: float | None = None) -> int:
     poses = pd.DataFrame(
         {"f": f.astype(np.int64) + round(origin * fps), "p": ids if numbered else owner, "x": x, "y": y}
     )
+    scenes = _scenes(poses)
     with file.open("w", encoding="utf-8", newline="") as stream:
         for kind, rows in [
-            ("scene", _scenes(poses).assign(fps=fps, tag=0)),
+            ("scene", scenes.assign(fps=fps, tag=scene_tags(scenes, poses))),
             ("track", (poses if numbered else poses.assign(name=ids)).sort_values("f", kind="stable")),
         ]:
             for start in range(0, len(rows), 100_000):
                 lines = rows.iloc[start : start + 100_000].to_json(orient="records", lines=True, double_precision=7)
                 stream.writelines(f'{{"{kind}":{line}}}\n' for line in lines.splitlines())
     return len(poses)
-
-
-def _files(path: Path) -> list[Path]:
-    return [file for file in files_in(path, *SUFFIXES) if re.search(r'\{\s*"(scene|track)"\s*:\s*\{', opening(file))]
 
 
 def _read_file(file: Path, fps: float | None) -> pd.DataFrame:
