@@ -1,9 +1,9 @@
 """The headers of tables that have columns for each body: plain ones, and those of Vicon, OptiTrack and Qualisys."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import accumulate, dropwhile, takewhile
+from itertools import dropwhile, takewhile
 from pathlib import Path
 
 import pyarrow.parquet as pq
@@ -28,9 +28,11 @@ _CELLS = [
 _UNIT = re.compile(r"[\s(\[/_]+[a-z]+[)\]]?$", re.IGNORECASE)
 # Pairs of x and y that are not the place of a body
 _OTHER_VECTOR = re.compile(
-    r"(^|[\W_])([vaq]|vel(ocity)?|speed|acc(el(eration)?)?|rot(ation)?|ori(entation)?|quat(ernion)?|ang(le|ular)|linear"
-    r"|gyro|force|dir(ection)?|gaze|goal|size|std|var|cov|err(or)?|min|max)($|[\W_])|(?-i:Vel|Acc|Rot|Quat)"
+    r"(^|[\W_])((?-i:v)|vel(ocity)?|speed|acc(el(eration)?)?|rot(ation)?|orientation|quat(ernion)?|ang(le|ular)|linear"
+    r"|gyro|force|dir(ection)?|gaze|goal|size|std|var|cov|err(or)?)($|[\W_])|(?-i:[a-z\d](Vel|Acc|Rot|Quat))",
+    re.IGNORECASE,
 )
+_EPISODE = re.compile(r"enc|trial|run|episode|scene|take|label|.*_id$")
 _VICON_SECTIONS = ("objects", "segments", "trajectories")  # those with positions
 
 
@@ -56,7 +58,7 @@ class Bodies:
 
 def is_vicon(lines: Sequence[str]) -> bool:
     """Whether these are the first lines of an export from Nexus or Tracker."""
-    return any(re.match(r"\W*Frame\W+Sub ?Frame\W", line) for line in lines)
+    return all(any(re.match(part, line) for line in lines) for part in (r"\W*Frame\W+Sub ?Frame\W", r"[\d.]+\W*$"))
 
 
 def find_bodies(path: Path) -> Bodies | None:
@@ -74,18 +76,25 @@ def find_bodies(path: Path) -> Bodies | None:
     )
 
 
-def _plain(headers: Iterable[Header], lines: Sequence[str]) -> Bodies | None:
+def _plain(headers: Sequence[Header], lines: Sequence[str]) -> Bodies | None:
     found = []
     for header in headers:
-        if points := _points(header.cells):
+        if re.search("[xX]", "".join(header.cells)) and (points := _points(header.cells)):
             if id_columns(column_name(cell) for cell in header.cells):
                 return None  # a row for each pose
             found.append((header, points))
-    header, points = max(found, key=lambda one: len(one[1]), default=(None, []))
-    if header is None or not any(point.body for point in points):
+    if not found:
         return None
+    header, points = max(found, key=lambda one: len(one[1]))
+    bodies = {point.body.lower() for point in points}
     numeric = [place for point in points for place in point.places.values()]
-    return Bodies(with_units(header, lines, numeric), points)
+    others = {split_unit(cell)[0] for place, cell in enumerate(header.cells) if place not in numeric}
+    if "" in bodies and "robot" not in bodies:  # one person, perhaps also as x_raw and y_raw
+        return None
+    if {"human_x", "robot_x"} <= set(map(column_name, header.cells)) and any(map(_EPISODE.match, others)):
+        return None  # encounters, under another name
+    listed = {cell for row in headers if row.cells[0] == "BODY_NAMES" for cell in row.cells}  # beside gaze, in THOR
+    return Bodies(with_units(header, lines, numeric), [point for point in points if point.body in listed] or points)
 
 
 def _points(cells: Sequence[str]) -> list[Point]:
@@ -101,26 +110,19 @@ def _points(cells: Sequence[str]) -> list[Point]:
             if axis != "heading" or split_unit(cell)[1]:
                 found.setdefault(last := body, {}).setdefault(axis, place)
     whole = {body: places for body, places in found.items() if {"x", "y"} <= set(places)}
-    whole = {body: places for body, places in whole.items() if not _is_other_vector(body)}
+    whole = {body: places for body, places in whole.items() if not _OTHER_VECTOR.search(body)}
     # THOR names the markers of Helmet_2 as Helmet_2 - 1, and may give its centre too.
     owners = {body: re.sub(r" - \d+$", "", body) for body in whole}
     points = [Point(owner, whole[body]) for body, owner in owners.items() if owner == body or owner not in whole]
     return [point for point in points if not re.fullmatch(rf"p|{_POSITION}", point.body.lower() or "-")]
 
 
-def _is_other_vector(body: str) -> bool:
-    """A single letter is more often a name, unless it is the v of a velocity or follows a name."""
-    if len(body) == 1:
-        return body == "v"
-    return bool(
-        _OTHER_VECTOR.search(body) or _OTHER_VECTOR.search(re.sub(r"(?<![^\W_])[A-Z](?![^\W_])", "_", body).lower())
-    )
-
-
 def _grouped(owners: Sequence[str], axes: Sequence[str]) -> list[Point]:
     """The points under a row of names such as Anna:Head, each of which stands above its first column or all."""
     points: list[Point] = []
-    for place, (owner, axis) in enumerate(zip(accumulate(owners, lambda a, b: b or a), axes, strict=False)):
+    owner = ""
+    for place, (above, axis) in enumerate(zip(owners, axes, strict=False)):
+        owner = above or owner
         if axis == "x":
             points.append(Point(owner.partition(":")[0].strip(), {}))
         if points and axis in ("x", "y", "z"):

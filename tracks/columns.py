@@ -19,7 +19,11 @@ UNIT_WORDS = {
         for prefix, short in [("", ""), ("milli", "m"), ("centi", "c") if unit == "m" else ("nano", "n")]
         for plural in ("", "s")
     },
-    "feet": "ft", "msec": "ms", "minutes": "min", "radians": "rad", "degrees": "deg",
+    "feet": "ft",
+    "msec": "ms",
+    "minutes": "min",
+    "radians": "rad",
+    "degrees": "deg",
 }
 TIME_NAMES = ("t", "time", "timestamp", "time_stamp", "stamp")
 Layouts = Sequence[Sequence[str]]

@@ -27,7 +27,7 @@ from passerby.tracks.formats import (
     trajnet,
     ucy,
 )
-from passerby.tracks.formats.recordings import holds_poses
+from passerby.tracks.formats.recordings import holds_poses, in_a_dataset
 from passerby.tracks.inputs import note_input
 from passerby.tracks.output import PathLike
 from passerby.tracks.pace import refuse_absurd_speed, refuse_standstill, refuse_swapped_ids
@@ -190,7 +190,7 @@ def _skipped(folder: Path, format: str, besides: Collection[Path]) -> list[str]:
         return []
     found = [file for file in sorted(folder.rglob("[!.]*")) if file not in taken and file.is_file()]
     left = [file for file in found if "/." not in f"/{file.relative_to(folder).as_posix()}"]
-    left = [file for file in left if file.resolve() not in besides and not (file.parent / "manifest.json").exists()]
+    left = [file for file in left if file.resolve() not in besides and not in_a_dataset(file)]
     homes = {file.parent for file in taken}
     for file in (file for file in left if holds_poses(file) or trajnet.files(file) or edinburgh.files(file)):
         name = file.relative_to(folder)

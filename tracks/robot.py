@@ -1,15 +1,17 @@
 """The robot's poses in a recording: one of its tracks, or a table of their own."""
 
+from collections.abc import Collection
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from passerby.tracks.arrays import Floats
+from passerby.tracks.arrays import Floats, changes
 from passerby.tracks.cells import names, radians
 from passerby.tracks.cleaning import clean
-from passerby.tracks.columns import TIME_NAMES, Spelling
+from passerby.tracks.columns import TIME_NAMES, Spelling, split_unit
 from passerby.tracks.dataset import Dataset
 from passerby.tracks.errors import InputError, suggest
 from passerby.tracks.pace import PLAUSIBLE, walking_speed
@@ -31,15 +33,15 @@ def with_track_as_robot(dataset: Dataset, name: str | int) -> Dataset:
     _refuse_encounters(dataset)
     tracks, wanted = dataset.tracks, str(names(pd.Series([str(name)])).iloc[0])
     ids = {str(track): track for track in tracks["track"].unique()}
-    found = [wanted] if wanted in ids else [known for known in ids if known.casefold() == wanted.casefold()]
-    if len(found) != 1:
+    if not (found := _named(wanted, ids)):
         raise InputError(f"no track {wanted!r} to take as the robot; {suggest(wanted, ids)}")
-    if len(ids) == 1:
+    if len(found) == len(ids):
         raise InputError(f"{wanted!r} is the only track, so there are no people besides the robot")
-    own = tracks["track"] == ids[found[0]]
+    own = tracks["track"].isin([ids[one] for one in found])
     poses = tracks[own].sort_values("t")
-    if "heading" in poses:
-        poses = poses.assign(heading=radians(poses["heading"]))
+    if changes(poses["track"].to_numpy()).sum() > len(found):
+        raise InputError(f"{found[0]} and {found[1]} are there at the same time; give the robot's whole name")
+    poses = poses[["t", "x", "y"]].assign(heading=_own_heading(poses))
     people = replace(dataset, tables={**dataset.tables, "tracks": tracks[~own].reset_index(drop=True)})
     return people.with_robot(_rows(poses))
 
@@ -68,6 +70,22 @@ def with_robot_table(dataset: Dataset, path: Path, spelling: Spelling, *, any_sp
     counts = {f"robot's {reason}": rows for reason, rows in dropped.items() if rows}
     manifest = {**dataset.manifest, "dropped_rows": {**dataset.manifest.get("dropped_rows", {}), **counts}}
     return replace(dataset, manifest=manifest).with_robot(_rows(poses))
+
+
+def _named(wanted: str, ids: Collection[str]) -> list[str]:
+    """The id itself; or else those that differ in letter case, or that have a file's name before it."""
+    if wanted in ids:
+        return [wanted]
+    return [known for known in ids if f"/{known}".casefold().endswith(f"/{wanted}".casefold())]
+
+
+def _own_heading(poses: pd.DataFrame) -> pd.Series | float:
+    for column in poses:
+        name, unit = split_unit(column)
+        if name in _HEADINGS:
+            with suppress(InputError):  # the people's table may mean anything by such a column
+                return radians(poses[column], unit)
+    return np.nan
 
 
 def _refuse_encounters(dataset: Dataset) -> None:

@@ -80,3 +80,13 @@ def test_one_failing_source_does_not_stop_the_others(passerby, monkeypatch):
     monkeypatch.setattr(fetching, "fetch", fetch)
     assert "eth has moved" in passerby("data fetch all --out here", refused=True)
     assert tried == list(fetching.sources())
+
+
+@pytest.mark.parametrize("option", ["--robot 9", "--robot-poses robot.csv"])
+def test_encounters_are_found_with_the_robot_of_an_import(passerby, option):
+    t = np.arange(50) / 10
+    (robot := pd.DataFrame({"t": t, "x": 6 - t / 2, "y": 0.0})).to_csv("robot.csv")
+    tracks = [robot.assign(track=1, x=1.2 * t, y=0.8), robot.assign(track=9)]
+    pd.concat(tracks if option == "--robot 9" else tracks[:1]).to_csv("in.csv")
+    assert passerby(f"import in.csv {option} --out data").items() >= {"tracks": 1, "robot_poses": 50}.items()
+    assert passerby("encounters find data --out found")["encounters"] == 1

@@ -79,3 +79,29 @@ def test_a_track_shorter_than_a_trajnet_frame_is_kept(tmp_path):
     brief = pd.DataFrame({"track": 2, "t": [0.5, 0.54], "x": 7.0, "y": 8.0})
     export(Dataset.from_table(pd.concat([walkers([1]).tracks, brief])), tmp_path / "out", format="trajnet", fps=2.5)
     assert load(tmp_path / "out").tracks.query("track == 2").to_numpy().tolist() == [[2, 0.4, 7, 8]]
+
+
+FRAME = np.arange(21)
+TURNING = 0.4 * (FRAME.clip(max=9) + 1j * (FRAME - 9).clip(min=0))
+
+
+@pytest.mark.parametrize(
+    ("path", "other", "tag"),
+    [
+        (0.04 * FRAME, 9 + 0 * FRAME, [1, []]),
+        (0.4 * FRAME, 8 - 0.4 * FRAME, [2, []]),
+        (TURNING, TURNING + 2j, [3, [1]]),
+        (TURNING, 3.6 + 1j * (12 - 0.4 * FRAME), [3, [2]]),
+        (TURNING, TURNING + 0.6, [3, [3]]),
+        (TURNING, 3.6 + 5j + 0.4 * (FRAME - 14), [3, [4]]),
+        (TURNING, TURNING - 20, [4, []]),
+        (0.4 * FRAME[:9], 9 + 0 * FRAME[:5], [4, []]),
+    ],
+)
+def test_a_trajnet_scene_is_tagged_with_its_category(tmp_path, path, other, tag):
+    parts = [
+        pd.DataFrame({"track": track, "t": FRAME[: len(at)] * 0.4, "x": at.real + 5e5, "y": at.imag})
+        for track, at in enumerate([path, other])
+    ]
+    export(Dataset.from_table(pd.concat(parts)), tmp_path / "out", format="trajnet")
+    assert json.loads((tmp_path / "out").read_text().splitlines()[0])["scene"]["tag"] == tag

@@ -17,7 +17,7 @@ from passerby.tracks.unpacking import open_text, plain_name
 
 FRAMES_PER_SECOND = 16.0  # of the HERMES runs, which have no comments
 _HEIGHTS = {"m": (1.0, 2.5), "cm": (100.0, 250.0)}  # of a head, which is what z is
-_WIDEST = 50.0  # m; no experiment's tracks are longer, and none are shorter than so many centimetres
+_FASTEST = 10.0  # a second; no crowd moves so many metres, and even a standing one sways so many centimetres
 _NAME = re.compile(r"[aub][a-z]+(-\d{3}){2,3}\w*\.txt")  # such as bo-360-050-050.txt
 _ROW = re.compile(rf"\d+\s+-?\d+(\s+{NUMBER}){{2,}}(\s.*)?")
 _RATES = (r"(?:frame[ _-]?rate|\bfps)[^\d\n]{0,12}(\d+(?:[.,]\d+)?)", r"(\d+(?:[.,]\d+)?) ?(?:fps|frames per second)")
@@ -96,18 +96,18 @@ def _read_run(file: Path, fps: float | None, unit: str | float | None) -> pd.Dat
     rate = fps or float((_stated(_RATES, comments) or "0").replace(",", "."))
     if not rate and comments and not _NAME.fullmatch(plain_name(file).name):
         raise InputError("the comments state no frame rate; `passerby import` takes it as --fps RATE")
+    table["t"] = table["frame"] / (rate or FRAMES_PER_SECOND)
     stated = _stated(_UNITS, comments)
     spelling = Spelling(unit=unit or (None if stated else _likely_unit(table)))
     label = f" ({UNIT_WORDS[stated]})" if stated else ""
     position = {axis: spelling.convert(table[axis], axis + label) for axis in "xy"}
-    t = table["frame"] / (rate or FRAMES_PER_SECOND)
-    return pd.DataFrame({"track": table["track"].astype(np.int64), "t": t, **position})
+    return pd.DataFrame({"track": table["track"].astype(np.int64), "t": table["t"], **position})
 
 
 def _likely_unit(table: pd.DataFrame) -> str:
-    """Metres or centimetres, which are a hundred times apart: by people's heights, or else by their tracks' lengths."""
+    """Metres or centimetres, which are a hundred times apart: by people's heights, or else by their speeds."""
     for unit, (least, most) in _HEIGHTS.items():
-        if "z" in table and table["z"].nunique() and table["z"].between(least, most).mean() > 0.5:
+        if "z" in table and table["z"].between(least, most).mean() > 0.5:
             return unit
-    positions = table.groupby("track")[["x", "y"]]
-    return "cm" if (positions.max() - positions.min()).max(axis=None) > _WIDEST else "m"
+    steps = table.sort_values("t").groupby("track")[["t", "x", "y"]].diff()
+    return "cm" if (np.hypot(steps["x"], steps["y"]) / steps["t"]).quantile(0.9) > _FASTEST else "m"

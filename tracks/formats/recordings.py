@@ -7,15 +7,15 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from passerby.tracks.columns import TIME_NAMES
+from passerby.tracks.columns import UNIT_WORDS
 from passerby.tracks.errors import InputError, reading
-from passerby.tracks.table import is_parquet
+from passerby.tracks.table import HEADER_WITHIN, is_parquet
 from passerby.tracks.unpacking import binary_kind, first_bytes, plain_name
 
 HOUR = 3600.0
 NUMBER = r"[-+]?(?:\d++\.?\d*+|\.\d++)(?:[eE][-+]?\d++)?"
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".dat", ".parquet")
-_OPENING = 8192  # bytes; the comments of a file and its first rows
+_OPENING = 65_536  # bytes; the comments of a file and its first rows
 _NOTES = re.compile(r"read_?me|licen[cs]e", re.IGNORECASE)
 
 
@@ -25,9 +25,14 @@ def files_in(path: Path, *suffixes: str) -> list[Path]:
         return [path]
     for pattern in ("[!.]*", "[!.]*/[!.]*"):
         named = (file for file in path.glob(pattern) if plain_name(file).suffix.lower() in suffixes and file.is_file())
-        if found := sorted(file for file in named if not (file.parent / "manifest.json").exists()):
+        if found := sorted(file for file in named if not _NOTES.match(file.name) and not in_a_dataset(file)):
             return found
     return []
+
+
+def in_a_dataset(file: Path) -> bool:
+    """Whether the file is part of a dataset folder, as when an import was saved beside its recordings."""
+    return (file.parent / "manifest.json").exists() and (file.parent / "tracks.parquet").exists()
 
 
 def opening_lines(file: Path) -> list[str]:
@@ -43,9 +48,10 @@ def holds_poses(file: Path) -> bool:
         return False
     if is_parquet(file) or not (lines := opening_lines(file)) or binary_kind(file):
         return file.stat().st_size > 0
-    words = [set(re.findall("[a-z]+", line.lower())) for line in lines]
+    lines = lines[:HEADER_WITHIN]
+    words = (set(re.findall("[a-z]+", line.lower())) for line in lines)
     if named := next((line for line in words if {"x", "y"} <= line), None):
-        return "name" not in named or not named.isdisjoint([*TIME_NAMES, "frame"])
+        return "name" not in named or not named <= {"name", "type", "x", "y", "z", *UNIT_WORDS}
     counts = [len(re.findall(rf"(?<![\w.]){NUMBER}(?![\w.])", line)) for line in lines]
     return counts != [3, 3, 3] and sum(count >= 3 for count in counts) >= len(lines) / 2
 

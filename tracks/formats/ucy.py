@@ -11,7 +11,7 @@ from passerby.tracks.dataset import Dataset
 from passerby.tracks.errors import InputError
 from passerby.tracks.formats.recordings import NUMBER, files_in, in_turn, opening_lines
 from passerby.tracks.paths import Tracks
-from passerby.tracks.table import read_table
+from passerby.tracks.table import HEADER_WITHIN, read_table
 
 HEADER = ("frame", "track", "x", "y")
 _ROW = re.compile(rf"({NUMBER})\s+({NUMBER})(\s+({NUMBER}|\?|nan)){{2}}", re.IGNORECASE)
@@ -35,8 +35,8 @@ def read(path: Path, *, fps: float | None = None, unit: str | float | None = Non
 
 
 def _has_the_rows(file: Path) -> bool:
-    rows = [_ROW.fullmatch(line) for line in opening_lines(file)]
-    return bool(rows) and all(row and float(row[1]).is_integer() and float(row[2]).is_integer() for row in rows)
+    rows = map(_ROW.fullmatch, lines := opening_lines(file)[:HEADER_WITHIN])
+    return bool(lines) and all(row and float(row[1]).is_integer() and float(row[2]).is_integer() for row in rows)
 
 
 def _read_file(file: Path, spelling: Spelling) -> pd.DataFrame:
