@@ -102,7 +102,7 @@ def _interactions(path: np.ndarray, others: np.ndarray) -> list[int]:
     bearing, near = np.angle((others - path)[OBSERVED:], deg=True) - own_way, distance[OBSERVED:] < _REACH
 
     def towards(angles: Floats, centre: float, width: float = _CONE) -> np.ndarray:
-        return np.asarray(near & (np.abs((angles - centre + 180) % 360 - 180) <= width))
+        return np.asarray(near & ((centre + width - angles) % 360 < 2 * width))
 
     ahead = towards(bearing, 0)
     beside = (towards(bearing, 90, _BESIDE) | towards(bearing, 270, _BESIDE)).any(axis=0)

@@ -20,7 +20,7 @@ _DURATION = r"-?\d+ days?(,? \+?\d+:\d\d:\d\d(\.\d+)?)?|-?P(\d+D)?T[\d.HMS]+"  #
 _SPACES = "[\\s\xa0\u2000-\u200a\u202f\u205f\u3000]+"
 _INVISIBLE = "[\xad\u200b\u200e\u200f\u2060\ufeff]"
 _WHOLE = r"(0|-?[1-9]\d{0,17})(\.0+)?"
-_SCIENTIFIC = r"\d(\.\d+)?e\+(0\d|1[0-4])"  # as NumPy, MATLAB and R write numbers
+_SCIENTIFIC = r"\d(\.\d+)?[eE]\+(0\d|1[0-4])"  # as NumPy, R and spreadsheets write numbers
 _FULL_TURN = 6.3  # rad, rounded up
 _EPOCH = pd.Timestamp(0, tz="UTC")
 
@@ -78,13 +78,14 @@ def radians(column: pd.Series, unit: str | None = None) -> pd.Series:
 def names(column: pd.Series) -> pd.Series:
     """Without stray spaces, or the apostrophe that `write_csv` adds; as integers if all are, so that ids match."""
     codes, distinct = pd.factorize(column)
-    tidy = pd.Series(distinct.astype("str")).str.normalize("NFC").str.replace(_INVISIBLE, "", regex=True)
-    tidy = tidy.str.replace(_SPACES, " ", regex=True).str.strip()
+    tidy = pd.Series(distinct.astype("str").str.strip())
+    odd = tidy[tidy.str.contains("[^ -~]|  ")].str.normalize("NFC").str.replace(_INVISIBLE, "", regex=True)
+    tidy.update(odd.str.replace(_SPACES, " ", regex=True).str.strip())
     tidy = tidy.mask(tidy == "")
     guarded = tidy[tidy.str.startswith("'")].str[1:]
     tidy.update(guarded[[bool(FORMULA.match(name)) for name in guarded]])
     if tidy.count() and tidy.dropna().str.fullmatch(f"({_WHOLE}|{_SCIENTIFIC})").all():
-        scientific = tidy[tidy.str.contains("e")].astype(np.float64)
+        scientific = tidy[tidy.str.contains("[eE]")].astype(np.float64)
         if (scientific % 1 == 0).all():
             tidy.update(scientific.astype(np.int64).astype("str"))
             tidy = tidy.str.replace(r"\.0+", "", regex=True).astype("Int64")

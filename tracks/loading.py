@@ -51,6 +51,7 @@ FORMATS = {  # tried in this order
 }
 _TABLES = ("juelich", "ucy", "mocap", "table")  # whose columns the options can name
 _WITH_COMPANIONS = ("eth", "lincoln", "navwareset")  # whose sources keep other tables beside the recordings
+_OTHER_DATA = (".xlsx", ".xls", ".ods", ".sqlite", ".db", ".h5", ".mat", ".npy", ".feather", ".c3d", ".zip")
 _LISTED = 20  # names of skipped files
 _NEAR = 50.0  # m
 _ALSO_CALLED = {
@@ -129,7 +130,8 @@ def load(
         dataset = replace(dataset, world=dataset.world.updated(other))
     if unit not in (None, "m") and landmarks is not None:
         _refuse_distant_landmarks(dataset, landmarks)
-    return replace(dataset, sources=tuple(note_input(file) for file in (path, landmarks) if file is not None))
+    inputs = (path, landmarks, robot_poses)
+    return replace(dataset, sources=tuple(note_input(file) for file in inputs if file is not None))
 
 
 def call_with(function: Callable[..., Any], name: str, options: Mapping[str, Any], *arguments: Any) -> Any:
@@ -192,10 +194,11 @@ def _skipped(folder: Path, format: str, besides: Collection[Path]) -> list[str]:
     left = [file for file in found if "/." not in f"/{file.relative_to(folder).as_posix()}"]
     left = [file for file in left if file.resolve() not in besides and not in_a_dataset(file)]
     homes = {file.parent for file in taken}
-    for file in (file for file in left if holds_poses(file) or trajnet.files(file) or edinburgh.files(file)):
-        name = file.relative_to(folder)
-        if file.parent in homes and format not in _WITH_COMPANIONS:
+    for file in left:
+        name, recording = file.relative_to(folder), holds_poses(file) or trajnet.files(file) or edinburgh.files(file)
+        if recording and file.parent in homes and format not in _WITH_COMPANIONS:
             raise InputError(f"{name} is not in the format {format}, as {min(taken).name} is; import it on its own")
-        logging.getLogger(__name__).warning("%s: %s is not read with the files of the format %s", folder, name, format)
+        if recording or file.suffix.lower() in _OTHER_DATA:
+            logging.getLogger(__name__).warning("%s: %s is not read with the %s files", folder, name, format)
     names = [file.relative_to(folder).as_posix() for file in left]
     return names[:_LISTED] + [f"and {len(names) - _LISTED} more"] * (len(names) > _LISTED)

@@ -111,7 +111,8 @@ def with_units(header: Header, lines: Sequence[str], numeric: Sequence[int]) -> 
     words = [cell.strip().strip("()[]").lower() for cell in row]
     units = dict(zip(numeric, words, strict=True) if len(words) == len(numeric) else enumerate(words))
     stated = [units.get(place, "") for place in numeric]
-    if any(word not in UNIT_WORDS and word not in _NO_UNIT for word in stated) or not any(map(str.isalpha, stated)):
+    worded = any(map(str.isalpha, stated)) or set(words) == {"-"}
+    if not worded or any(word not in UNIT_WORDS and word not in _NO_UNIT for word in stated):
         return header
     cells = list(header.cells)
     for place, cell in enumerate(cells):
@@ -165,11 +166,11 @@ def _find_header(lines: Sequence[str], layouts: Layouts, numeric: Collection[str
     candidates = possible_headers(lines)
     if spelling.header:
         rows = [row for row in candidates if not lines[row.line - 1].lstrip().startswith("#")]
-        fitting = [row for row in rows if len(row.cells) == len(spelling.header)]
+        fitting = [row for row in rows if len(spelling.header) in (len(row.cells), _filled(row.cells))]
         if not fitting:
             raise InputError(f"no line has the {len(spelling.header)} columns {','.join(spelling.header)}")
         first = min(fitting, key=lambda row: (row.line, row.separator == ","))  # which may be a decimal comma
-        return Header(first.line - 1, first.separator, list(spelling.header))
+        return Header(first.line - 1, first.separator, [*spelling.header, ""][: len(first.cells)])
 
     def misfit(header: Header) -> tuple[float, bool, bool]:
         ours = spelling.rename(header.cells, numeric)
@@ -180,6 +181,11 @@ def _find_header(lines: Sequence[str], layouts: Layouts, numeric: Collection[str
     header = _with_row_names(header, lines)
     ours = spelling.rename(header.cells, numeric)
     return with_units(header, lines, [place for place, name in enumerate(ours) if name in numeric])
+
+
+def _filled(cells: Sequence[str]) -> int:
+    """The number of cells, without the empty one after a separator at the end."""
+    return len(cells) - (cells[-1:] == [""])
 
 
 def _read_text(path: Path, header: Header, ours: list[str], numeric: Collection[str]) -> pd.DataFrame:
@@ -215,7 +221,7 @@ def _without_remarks(rows: pd.DataFrame) -> pd.DataFrame:
     """Without the empty rows, and the comments: those that begin with # and are not whole rows."""
     partial = rows[rows.iloc[:, -1].isna()]
     first = partial.iloc[:, 0].astype("str").fillna("").str.strip()
-    remarks = partial.iloc[:, 1:].isna().all(axis=1) & first.str.match("#|$") | first.str.match("#( |$)")
+    remarks = partial.iloc[:, 1:].isna().all(axis=1) & first.str.match("#|```|$") | first.str.match("#( |$)")
     return rows.drop(partial.index[remarks]) if remarks.any() else rows
 
 

@@ -39,7 +39,7 @@ def read(tmp_path):
     return read
 
 
-@pytest.mark.parametrize(("form", "sep"), [("%.1f", "\t"), ("%g", " "), ("%.18e", " "), ("%.7e", "\t")])
+@pytest.mark.parametrize(("form", "sep"), [("%.1f", "\t"), ("%g", " "), ("%.18e", " "), ("%.7E", "\t"), ("%g", ",")])
 def test_eth_and_ucy_text_has_the_frame_first(read, form, sep):
     assert_the_walk(read(text := rows("frame track x y", form, sep), fps=25))
     with pytest.raises(InputError, match=r"--fps RATE.*--header frame,track,x,y"):
@@ -92,6 +92,15 @@ def test_petrack_text_takes_a_unit_and_a_rate_that_it_lacks(read):
         read(text.replace("x y", "x/m y/m"), unit="cm", fps=25)
 
 
+def test_a_petrack_row_that_lacks_a_value_is_not_shifted(read):
+    with pytest.raises(InputError, match="row 37 has too few values"):
+        read("# framerate: 25\n" + rows("track frame x y z") + "1\t120\t\t1.5\t1.7\n")
+
+
+def test_rows_without_a_header_may_end_in_a_separator(read):
+    assert_the_walk(read(rows("frame track x y").replace("\n", "\t\n"), fps=25))
+
+
 def test_mot_boxes_without_a_position_are_no_poses(read):
     options = {"header": ["frame", "track", "x", "y", "z"], "fps": 25}
     with pytest.raises(InputError, match="nobody moves"):
@@ -110,7 +119,9 @@ def test_a_file_without_a_header_is_told_so(read, row, options):
 @pytest.mark.parametrize(
     "text",
     [
+        f"```csv\n{CSV}```\n",
         CSV.replace("y\n", "y\n,s,m,m\n"),
+        CSV.replace("y\n", "y\n-,-,-,-\n"),
         CSV.replace("y\n", "y\n[-],[sec],[Meters],[Meters]\n"),
         CSV.replace(",", " ").replace("y\n", "y\ns m m\n"),
         WALK.assign(t=WALK["t"] * 1e3, x=WALK["x"] * 100).to_csv(index=False).replace("y\n", "y\nid,ms,cm,m\n"),
@@ -119,7 +130,7 @@ def test_a_file_without_a_header_is_told_so(read, row, options):
         WALK.set_axis(WALK.index + 1).to_csv(index_label=False),
         WALK.set_axis([f"r{row}" for row in WALK.index]).to_csv(sep=" ", index_label=False, quoting=2),
     ],
-    ids=range(8),
+    ids=range(10),
 )
 def test_units_rows_durations_and_row_names_read_like_the_clean_file(read, text):
     assert_the_walk(read(text))

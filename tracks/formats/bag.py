@@ -5,7 +5,7 @@ from pathlib import Path
 
 from passerby.tracks.dataset import Dataset
 from passerby.tracks.errors import InputError
-from passerby.tracks.formats.recordings import first_bytes
+from passerby.tracks.unpacking import first_bytes
 
 
 def recognises(path: Path) -> bool:

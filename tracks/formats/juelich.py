@@ -8,18 +8,19 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from passerby.tracks.cells import MISSING, numbers
+from passerby.tracks.cells import numbers
 from passerby.tracks.columns import UNIT_WORDS, Spelling
 from passerby.tracks.dataset import Dataset
 from passerby.tracks.errors import InputError
-from passerby.tracks.formats.recordings import NUMBER, files_in, in_turn, opening_lines
+from passerby.tracks.formats.recordings import files_in, in_turn, opening_lines
 from passerby.tracks.unpacking import open_text, plain_name
 
 FRAMES_PER_SECOND = 16.0  # of the HERMES runs, which have no comments
 _HEIGHTS = {"m": (1.0, 2.5), "cm": (100.0, 250.0)}  # of a head, which is what z is
 _FASTEST = 10.0  # a second; no crowd moves so many metres, and even a standing one sways so many centimetres
 _NAME = re.compile(r"[aub][a-z]+(-\d{3}){2,3}\w*\.txt")  # such as bo-360-050-050.txt
-_ROW = re.compile(rf"\d+\s+-?\d+(\s+{NUMBER}){{2,}}(\s.*)?")
+_WHOLE = r"-?\d+(\.0*|\.\d+[eE]\+\d+)?"
+_ROW = re.compile(rf"({_WHOLE}\s+){{2}}\S+\s+\S+(\s.*)?")
 _RATES = (r"(?:frame[ _-]?rate|\bfps)[^\d\n]{0,12}(\d+(?:[.,]\d+)?)", r"(\d+(?:[.,]\d+)?) ?(?:fps|frames per second)")
 _LENGTH = r"([cm]?m|(?:centi|milli)?met(?:er|re)s?)\b"
 _UNITS = (
@@ -60,11 +61,9 @@ def _is_known(file: Path) -> bool:
     comments, row = _opening(file)
     if _NAME.fullmatch(plain_name(file).name):
         return True
-    if not _ROW.fullmatch(row):
-        return False
     if line := _column_line(comments):
-        return {"track", "frame", "x", "y"} <= set(_places(line))
-    return "framerate" in comments or "petrack" in comments
+        return {"track", "frame", "x", "y"} <= set(_places(line)) and len(row.split()) >= 4
+    return bool(_ROW.fullmatch(row)) and ("framerate" in comments or "petrack" in comments)
 
 
 def _column_line(comments: str) -> list[str]:
@@ -85,13 +84,17 @@ def _stated(patterns: tuple[str, ...], comments: str) -> str | None:
 def _read_run(file: Path, fps: float | None, unit: str | float | None) -> pd.DataFrame:
     comments = _opening(file)[0]
     with open_text(file) as text:
-        rows = pd.read_csv(text, sep=r"\s+", header=None, comment="#", na_values=MISSING, low_memory=False)
+        rows = pd.read_csv(
+            text, sep=r"\s+", header=None, comment="#", na_values=[""], keep_default_na=False, low_memory=False
+        )
     places = _places(_column_line(comments))
     if not {"track", "frame", "x", "y"} <= set(places):
         places = _places(["id", "frame", "x", "y", "z"])
     if any(place >= rows.shape[1] for name, place in places.items() if name != "z"):
         raise InputError(f"expected the columns id frame x y z but found {rows.shape[1]}")
     rows = rows.set_axis(rows.index + comments.count("\n") + bool(comments) + 1)
+    if (short := rows[min(max(places.values()), rows.shape[1] - 1)].isna()).any():
+        raise InputError(f"row {short.argmax() + 1} has too few values, so it is unclear which is which")
     table = pd.DataFrame({name: numbers(rows[at].rename(name)) for name, at in places.items() if at in rows})
     rate = fps or float((_stated(_RATES, comments) or "0").replace(",", "."))
     if not rate and comments and not _NAME.fullmatch(plain_name(file).name):

@@ -19,6 +19,7 @@ from passerby.tracks.paths import Tracks
 USUAL_FPS = 2.5
 SCENE_FRAMES = OBSERVED + PREDICTED
 MAX_FRAMES = 10**8
+_DECIMALS = 7
 _ON_FRAME = 0.01  # of a frame; a pose this near counts as taken at it
 
 
@@ -57,11 +58,13 @@ def write(dataset: Dataset, file: Path, *, fps: float | None = None) -> int:
     scenes = _scenes(poses)
     with file.open("w", encoding="utf-8", newline="") as stream:
         for kind, rows in [
-            ("scene", scenes.assign(fps=fps, tag=scene_tags(scenes, poses))),
+            ("scene", scenes.assign(fps=fps, tag=scene_tags(scenes, poses.round(_DECIMALS)))),
             ("track", (poses if numbered else poses.assign(name=ids)).sort_values("f", kind="stable")),
         ]:
             for start in range(0, len(rows), 100_000):
-                lines = rows.iloc[start : start + 100_000].to_json(orient="records", lines=True, double_precision=7)
+                lines = rows.iloc[start : start + 100_000].to_json(
+                    orient="records", lines=True, double_precision=_DECIMALS
+                )
                 stream.writelines(f'{{"{kind}":{line}}}\n' for line in lines.splitlines())
     return len(poses)
 

@@ -14,7 +14,7 @@ from passerby.tracks.paths import Tracks
 from passerby.tracks.table import HEADER_WITHIN, read_table
 
 HEADER = ("frame", "track", "x", "y")
-_ROW = re.compile(rf"({NUMBER})\s+({NUMBER})(\s+({NUMBER}|\?|nan)){{2}}", re.IGNORECASE)
+_ROW = re.compile(rf"({NUMBER})[\s,;]+({NUMBER})([\s,;]+({NUMBER}|\?|nan?)){{2}}[,;]?", re.IGNORECASE)
 
 
 def files(path: Path) -> list[Path]:
