@@ -15,6 +15,11 @@ Sample = tuple[float, ...]  # t, the translation x y z, and the quaternion x y z
 _SLACK = 1e-6  # s; above the rounding of a Unix time in float64
 
 
+def as_poses(t: Floats, at: Floats, ahead: Floats) -> Floats:
+    """Rows of t, x, y and heading, from the points where a body is and points straight ahead of it."""
+    return np.column_stack([t, at[:, :2], np.arctan2(ahead[:, 1] - at[:, 1], ahead[:, 0] - at[:, 0])])
+
+
 class Link:
     """The pose of a child frame in its parent. One that never changes holds at all times."""
 
@@ -46,13 +51,11 @@ class Frames:
     def __contains__(self, frame: str) -> bool:
         return frame in self._tree
 
-    def add(self, parent: str, child: str, sample: Sample, *, static: bool = False) -> None:
-        """Record a transform. A static one replaces those before it."""
+    def add(self, parent: str, child: str, sample: Sample) -> None:
+        """Record a transform."""
         samples = self._samples[parent, child]
         if not samples:
             self._tree.add_edge(parent, child)
-        if static:
-            samples.clear()
         samples.append(sample)
 
     def joins(self, source: str, target: str) -> bool:
@@ -78,7 +81,7 @@ class Frames:
     def poses(self, t: Floats, source: str, target: str) -> Floats:
         """Rows of t, x, y and heading: where the frame `source` is in `target`."""
         at, ahead = (self.carry(np.tile([x, 0.0, 0.0], (len(t), 1)), t, source, target) for x in (0.0, 1.0))
-        return np.column_stack([t, at[:, :2], np.arctan2(ahead[:, 1] - at[:, 1], ahead[:, 0] - at[:, 0])])
+        return as_poses(t, at, ahead)
 
     def _links(self, source: str, target: str) -> Iterator[tuple[Link, bool]]:
         for near, far in pairwise([] if source == target else nx.shortest_path(self._tree, source, target)):
