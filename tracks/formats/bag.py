@@ -16,7 +16,16 @@ def recognises(path: Path) -> bool:
 
 
 def read(path: Path, *, topic: str | None = None, frame: str | None = None) -> Dataset:
-    """The tracked people of one topic, and the robot, in one fixed frame."""
+    """The tracked people of one topic, and the robot, in one fixed frame.
+
+    Args:
+        path: A bag's file or folder.
+        topic: The topic that has the people. By default it is the only one of the best type that has any.
+        frame: The frame to carry poses into. By default it is `map`, or in a bag without that `world`, then `odom`.
+
+    Returns:
+        The tracks (m, s), with the robot's poses if the bag gives them.
+    """
     _require_rosbags()
     from passerby.tracks.ros.reading import read_bag
 

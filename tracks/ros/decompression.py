@@ -1,17 +1,15 @@
 """Limits on how far the compressed parts of a bag unpack. rosbags has none of its own."""
 
-import bz2
 import shutil
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
 from io import BytesIO
 from pathlib import Path
 from threading import RLock
-from typing import Any
 from unittest.mock import patch
 
-import lz4.frame
+import pyarrow as pa
 from rosbags.rosbag1 import reader as rosbag1_reader
 from rosbags.rosbag2 import storage_mcap
 
@@ -21,9 +19,7 @@ MAX_CHUNK = 2**28  # bytes in one chunk or message; recorders write chunks of 1 
 MAX_UNPACKED = 2**30  # bytes that any bag may unpack to, however small it is
 MAX_RATIO = 1000  # bytes more for each packed byte; sensor data reach 2 to 20, and occupancy grids a few hundred
 ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
-_BLOCK = 2**22  # bytes unpacked between checks
-_zstd = vars(storage_mcap)["zstd"]  # the standard library's or its backport, whichever rosbags depends on
-_OPENERS: dict[str, Callable[[Any], Any]] = {"bz2": bz2.open, "lz4": lz4.frame.open, "zstd": _zstd.open}
+_BLOCK = 2**20  # bytes unpacked between checks
 _PATCHING = RLock()
 
 
@@ -36,7 +32,7 @@ class Decompressor:
     def chunk(self, compression: str, packed: bytes, _stated_size: int = 0) -> bytes:
         """One chunk or message. The size that the bag states for it is not trusted."""
         unpacked = BytesIO()
-        for block in self._blocks(compression, BytesIO(packed), len(packed)):
+        for block in self._blocks(compression, pa.BufferReader(packed)):
             if unpacked.tell() + len(block) > MAX_CHUNK:
                 raise InputError(f"a compressed chunk or message unpacks past the limit of {MAX_CHUNK // 2**20} MiB")
             unpacked.write(block)
@@ -44,9 +40,9 @@ class Decompressor:
 
     def file(self, packed: Path, unpacked: Path) -> None:
         """A whole zstd file. It is measured first, so that one past the limit never fills the disk."""
-        for _ in self._blocks("zstd", packed, packed.stat().st_size):
+        for _ in self._blocks("zstd", pa.OSFile(str(packed))):
             pass
-        with _zstd.open(packed) as source, unpacked.open("wb") as target:
+        with pa.input_stream(packed, "zstd") as source, unpacked.open("wb") as target:
             shutil.copyfileobj(source, target)
 
     @contextmanager
@@ -56,10 +52,10 @@ class Decompressor:
         with _PATCHING, patch.dict(rosbag1_reader.decompressors, ros1), patch.dict(storage_mcap.DECOMPRESSORS, mcap):
             yield
 
-    def _blocks(self, compression: str, source: BytesIO | Path, packed_size: int) -> Iterator[bytes]:
-        self._allowance += MAX_RATIO * packed_size
-        with _OPENERS[compression](source) as stream:
-            while block := stream.read1(_BLOCK):
+    def _blocks(self, compression: str, source: pa.NativeFile) -> Iterator[bytes]:
+        self._allowance += MAX_RATIO * source.size()
+        with pa.CompressedInputStream(source, compression) as stream:
+            while block := stream.read(_BLOCK):
                 self._allowance -= len(block)
                 if self._allowance < 0:
                     raise InputError(

@@ -97,13 +97,17 @@ def _detections(message: Any) -> Iterator[Sighting]:
     for one in message.detections:
         label, at = "", one.bbox.center.position
         if one.results:
-            best = max(one.results, key=lambda result: getattr(result, "hypothesis", result).score)
+            best = max(one.results, key=_score)
             label = str(best.hypothesis.class_id if hasattr(best, "hypothesis") else best.id)  # `id` until Foxy
             own = best.pose.pose.position
             at = own if any((own.x, own.y, own.z)) else at  # with a pose here, some drivers give the box in pixels
         if not label or label.isdecimal() or _PERSON_CLASS.search(label):
             track = getattr(one, "id", getattr(one, "tracking_id", ""))
             yield sighting(track, one.header, at, message.header, group=label if label.isdecimal() else "")
+
+
+def _score(result: Any) -> float:
+    return float(getattr(result, "hypothesis", result).score)
 
 
 def _bodies(markers: Iterable[Any]) -> Iterator[Sighting]:

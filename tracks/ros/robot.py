@@ -81,15 +81,12 @@ def _tf_tree(bag: Bag, topic: str) -> tuple[Frames, list[str]]:
             if any(placed[child] > 1 for child in names):
                 others.append(space)
                 continue
+            parents = Counter(child for _, child in trees[space])
             for (parent, child), samples in trees[space].items():
                 # A person's frame changes its parent, and would be a false short cut between the two.
-                for sample in [] if child.startswith("person_") and _parents(trees[space], child) > 1 else samples:
+                for sample in [] if child.startswith("person_") and parents[child] > 1 else samples:
                     frames.add(parent, child, sample)
     return frames, others
-
-
-def _parents(links: _Links, frame: str) -> int:
-    return sum(child == frame for _, child in links)
 
 
 def _odometry_topic(connections: Sequence[Connection], own: list[str], others: list[str]) -> list[Connection]:
