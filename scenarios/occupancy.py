@@ -1,29 +1,39 @@
 """ROS map_server maps: a YAML file and an image, read as Nav2 reads them."""
 
 import math
-from pathlib import Path
-from typing import Annotated, Literal, NamedTuple
+import os
+import re
+from pathlib import Path, PureWindowsPath
+from typing import Annotated, Any, Literal, NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 from PIL import Image
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import BaseModel, BeforeValidator, Field, ValidationError
 
 from passerby.scenarios import yaml_text
-from passerby.tracks.arrays import Bools, Points
+from passerby.tracks.arrays import Bools, Floats, Points
 from passerby.tracks.errors import InputError, reading
 
 MAX_PIXELS = 64_000_000
 _UNKNOWN_GREY = 205  # what map savers write for unexplored space
+_SHADE = 10  # grey levels; closer ones are the same shade, as 254 and an image editor's 255 are
+MIN_FLOOR = 4.0  # m²; anything smaller is not the inside of a building
+_NAN = re.compile(r"[-+]?\.?nan(\(ind\))?", re.IGNORECASE)  # as C, YAML and Windows print it
+
+
+def _zero_if_nan(yaw: object) -> object:
+    """ROS's map saver writes NaN for a map whose orientation was never set."""
+    return 0.0 if _NAN.fullmatch(str(yaw)) else yaw
 
 
 class _MapFile(BaseModel, allow_inf_nan=False):
     image: str
     resolution: Annotated[float, Field(ge=0.005, le=0.5)]
-    origin: tuple[float, float, float]
+    origin: tuple[float, float, Annotated[float, BeforeValidator(_zero_if_nan)]]
     negate: bool = False
     free_thresh: Annotated[float, Field(ge=0, le=1)] = 0.196
-    mode: Literal["trinary", "scale", "raw"] = "trinary"
+    mode: Annotated[Literal["trinary", "scale", "raw"], BeforeValidator(lambda mode: str(mode).lower())] = "trinary"
 
 
 class OccupancyMap(NamedTuple):
@@ -62,7 +72,7 @@ def read_map(path: Path) -> OccupancyMap:
         except ValidationError as error:
             problems = [f"{'.'.join(map(str, e['loc']))}: {e['msg']}".lstrip(": ") for e in error.errors()]
             raise InputError(f"not a map_server map: {'; '.join(problems)}") from None
-    picture = path.parent / file.image
+    picture = _find_image(path, file.image)
     with reading(picture, ValueError, Image.DecompressionBombError), Image.open(picture) as image:
         if image.width * image.height > MAX_PIXELS:
             raise InputError(f"{image.width} by {image.height} pixels is past the limit of {MAX_PIXELS:,}")
@@ -76,9 +86,32 @@ def read_map(path: Path) -> OccupancyMap:
     if file.mode == "raw":
         free = grey / 100 < file.free_thresh
     else:
-        free = (grey / 255 if file.negate else 1 - grey / 255) < file.free_thresh
+        lightness = 255 - grey if file.negate else grey
+        free = 1 - lightness / 255 < file.free_thresh
         # Under the common free_thresh of 0.25 this grey would count as free, and people would walk outdoors.
         if file.mode == "trinary" and (free & (grey > _UNKNOWN_GREY)).any():
             free &= grey != _UNKNOWN_GREY
+        free &= ~_background(lightness, free & opaque, file.resolution)
     x, y, yaw = file.origin
     return OccupancyMap((free & opaque)[::-1], file.resolution, complex(x, y), yaw)
+
+
+def rim(pixels: NDArray[Any]) -> NDArray[Any]:
+    """The pixels along the four edges of an image."""
+    return np.concatenate([pixels[0], pixels[-1], pixels[:, 0], pixels[:, -1]])
+
+
+def _find_image(path: Path, image: str) -> Path:
+    """Map savers write the image's whole path, which is wrong once the map has been copied to another computer."""
+    stated, beside = path.parent / image, path.parent / PureWindowsPath(image).name  # which splits at / and at \\
+    # Unlike `Path.is_file`, this does not raise for another user's folder.
+    return next(filter(os.path.isfile, (stated, beside)), stated)
+
+
+def _background(lightness: Floats, free: Bools, resolution: float) -> Bools:
+    """The grey around a lighter floor. It stands for unexplored space, even if it is light enough to count as free."""
+    shade = np.median(rim(lightness))
+    floor = free & (lightness > shade + _SHADE)
+    if rim(free).mean() > 0.5 and floor.sum() * resolution**2 >= MIN_FLOOR:
+        return np.asarray(np.abs(lightness - shade) <= _SHADE)
+    return np.zeros_like(free)

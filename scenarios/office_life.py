@@ -12,13 +12,27 @@ _WATCH = (120, 360)  # s
 _VISIT = {"per_day": 2, "stay": (10, 120)}  # to each other type of landmark
 
 
-def office_scenario(description: str, world: dict[str, Any], patrol: list[dict[str, Any]]) -> Scenario:
-    """One person for each desk of `world`, which must have the `AMENITIES` too. They also visit its other places."""
+def office_scenario(description: str, world: dict[str, Any], patrol: list[dict[str, Any]], **robot: float) -> Scenario:
+    """Office life in a world that has an exit. Routines that need any other of the `AMENITIES` run only if it is there.
+
+    Args:
+        description: The scenario's description.
+        world: Its `world` section. Each desk gets one person, who also visits landmarks of types that are new.
+        patrol: The robot's waypoints.
+        **robot: Other keys of the `robot` section.
+
+    Returns:
+        The scenario.
+    """
     types = [landmark["type"] for landmark in world["landmarks"].values()]
-    staff = load_scenario("office").people["staff"].model_dump(mode="json")
+    missing = set(AMENITIES) - set(types)
+    groups = load_scenario("office").people.items()
+    people = {name: group.model_dump(mode="json") for name, group in groups if not missing & set(group.route)}
+    staff = people["staff"]
     staff["count"] = types.count("desk")
+    staff["routines"] = {name: routine for name, routine in staff["routines"].items() if routine["to"] not in missing}
     staff["routines"] |= {f"visit_{kind}": {"to": kind, **_VISIT} for kind in types if kind not in ("desk", *AMENITIES)}
-    changes = {"description": description, "world": world, "robot": {"patrol": patrol}, "people.staff": staff}
+    changes = {"description": description, "world": world, "robot": {"patrol": patrol, **robot}, "people": people}
     return load_scenario("office", changes)
 
 

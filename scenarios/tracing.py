@@ -1,5 +1,6 @@
 """From the pixels of a SLAM map to one clean floor, and its outlines."""
 
+import math
 from pathlib import Path
 from typing import Any
 
@@ -8,7 +9,7 @@ import numpy as np
 import shapely
 from scipy import ndimage
 
-from passerby.scenarios.occupancy import OccupancyMap, read_map
+from passerby.scenarios.occupancy import MIN_FLOOR, OccupancyMap, read_map, rim
 from passerby.scenarios.office_life import rounded
 from passerby.scenarios.schema import Floor
 from passerby.tracks.arrays import Bools, Floats
@@ -21,6 +22,10 @@ _SPECK = 0.015  # m²; a smaller obstacle is noise, or a chair leg that has sinc
 _CRACK = 0.3  # m; a narrower gap in a wall is closed, so nobody is seen through it
 _FURNITURE = 2.0  # m²; a smaller free-standing obstacle is taken to be low, and is seen over
 _SIMPLIFY = 0.04  # m by which an outline may move when it is straightened
+_ENTRANCE = 2.0  # m; the outdoors does not reach in through a narrower gap in a building's wall
+_OPEN_RIM = 0.25  # of the image's edge; if more is free, the outdoors may have been drawn as floor
+_BUILDING = 0.25  # the least share of the hull of all obstacles that a building's floor fills; a shed fills less
+_SHELL = 0.9  # the least share of a building's outline that is wall; an aisle between shelves has less
 
 
 def world_from_map(path: PathLike) -> World:
@@ -30,10 +35,10 @@ def world_from_map(path: PathLike) -> World:
 
 def read_floor(path: PathLike) -> OccupancyMap:
     """The map, cut down to its largest connected floor."""
-    grid = read_map(Path(path))
+    grid = _indoors(read_map(Path(path)))
     if grid.free.any():
         grid = grid.around(largest(grid.free), margin=2 * _CRACK)
-        height, width = np.multiply(grid.free.shape, grid.resolution)
+        height, width = _size(grid)
         if height * width > MAX_AREA:
             raise InputError(
                 f"{path}: the floor spans {width:.0f} by {height:.0f} m, past the limit of {MAX_AREA:,} m²; "
@@ -74,10 +79,39 @@ def outlines(floor: OccupancyMap) -> dict[str, Any]:
     return found
 
 
+def _size(grid: OccupancyMap) -> Floats:
+    return np.asarray(np.multiply(grid.free.shape, grid.resolution))
+
+
+def _indoors(grid: OccupancyMap) -> OccupancyMap:
+    """The building alone, if the map shows one with free space around it. An open yard or hall stays whole."""
+    if rim(grid.free).mean() < _OPEN_RIM or not (solid := ~_despeckled(grid)).any():
+        return grid
+    built = grid._replace(free=~solid).around(solid, margin=0)
+    if _size(built).prod() > MAX_AREA:
+        return grid
+    # The outdoors is all that a disc as wide as an entrance can sweep, coming from beyond the image.
+    reach = _ENTRANCE / 2 / grid.resolution
+    pad = math.ceil(reach) + 2
+    free = np.pad(built.free, pad, constant_values=True)
+    centres = ndimage.label(ndimage.distance_transform_edt(free) > reach)[0]
+    outdoors = free & (ndimage.distance_transform_edt(centres != centres[0, 0]) <= reach + 1)
+    floor = largest(free & ~outdoors)
+    outline = ndimage.binary_dilation(floor) & ~floor
+    hull = shapely.multipoints(np.argwhere(~free & ndimage.binary_dilation(free))).convex_hull
+    if floor.sum() < max(MIN_FLOOR / grid.resolution**2, _BUILDING * hull.area) or (~free[outline]).mean() < _SHELL:
+        return grid
+    return built._replace(free=floor[pad:-pad, pad:-pad])
+
+
+def _despeckled(grid: OccupancyMap) -> Bools:
+    blobs = ndimage.label(~grid.free, np.ones((3, 3)))[0]
+    return np.asarray(grid.free | (np.bincount(blobs.ravel()) * grid.resolution**2 < _SPECK)[blobs])
+
+
 def _clean(grid: OccupancyMap) -> Bools:
     """The free pixels, without specks in the floor, cracks in the walls, or stray rays beyond them."""
-    blobs = ndimage.label(~grid.free, np.ones((3, 3)))[0]
-    free = grid.free | (np.bincount(blobs.ravel()) * grid.resolution**2 < _SPECK)[blobs]
+    free = _despeckled(grid)
     size = round(_CRACK / grid.resolution) | 1
     diagonal = np.eye(round(size / 2**0.5) | 1, dtype=bool)
     lines = np.ones((1, size), bool), np.ones((size, 1), bool), diagonal, diagonal[::-1]

@@ -52,6 +52,8 @@ def test_an_untidy_map_becomes_a_scenario_that_runs(tmp_path, two_rooms, yaw):
         ([254, 205, 0], {"free_thresh": 0.25}, [True, False, False]),
         ([254, 205, 0], {"negate": "true"}, [False, False, True]),
         ([0, 100, 255], {"mode": "raw"}, [True, False, False]),
+        ([0, 100, 255], {"mode": "RAW"}, [True, False, False]),
+        ([254, 205, 0], {"mode": "Trinary"}, [True, False, False]),
         ([[254, 255], [254, 0], [0, 255]], {}, [True, False, False]),
     ],
 )
@@ -111,3 +113,69 @@ def test_a_stray_pixel_far_away_changes_nothing_and_a_vast_floor_is_refused(tmp_
     assert world_from_map(write_map(tmp_path, vast)).to_geojson() == expected
     with pytest.raises(InputError, match="spans 250 by 250 m, past the limit"):
         world_from_map(write_map(tmp_path, np.full((500, 500), 254, np.uint8), resolution=0.5))
+
+
+def room(rows, columns):
+    return np.pad(np.full((rows, columns), 254, np.uint8), 2)
+
+
+@pytest.mark.parametrize(
+    "keys",
+    [
+        *({"origin": f"[0, 0, {nan}]"} for nan in ("-nan", "nan", ".NaN", "-nan(ind)")),
+        *({"image": f"{folder}m.png"} for folder in ("/home/robot/maps/", "../maps/", "C:\\maps\\", "~/")),
+    ],
+)
+def test_what_map_savers_write_gives_the_same_walls(tmp_path, keys):
+    expected = world_from_map(write_map(tmp_path, room(60, 80))).to_geojson()
+    assert world_from_map(write_map(tmp_path, room(60, 80), **keys)).to_geojson() == expected
+
+
+@pytest.mark.parametrize(("outside", "entrance"), [(216, 0), (216, 80), (240, 0), (254, 0), (255, 24)])
+@pytest.mark.parametrize("negate", [0, 1])
+def test_the_floor_is_inside_the_building_when_the_outside_counts_as_free(tmp_path, outside, entrance, negate):
+    grey = np.pad(room(120, 200), 100, constant_values=outside)
+    grey[100:102, 150 : 150 + entrance] = 254
+    walls = world_from_map(write_map(tmp_path, 255 - grey if negate else grey, negate=negate)).walls
+    assert shapely.total_bounds(walls) == pytest.approx([5.1, 5.1, 15.1, 11.1], abs=0.15)
+
+
+@pytest.mark.parametrize("has_shed", [False, True])
+def test_an_open_yard_stays_whole(tmp_path, has_shed):
+    grey = np.full((300, 400), 254, np.uint8)
+    for left in (100, 145):  # two shelves, with an aisle between them
+        grey[60:240, left : left + 15] = 0
+    if has_shed:
+        grey[200:264, 300:364] = room(60, 60)
+    walls = world_from_map(write_map(tmp_path, grey)).walls
+    assert shapely.total_bounds(walls) == pytest.approx([0, 0, 20, 15], abs=0.15)
+
+
+def arena():
+    """As TurtleBot3's world: 5 m across, with nine pillars 1.1 m apart."""
+    y, x = (np.mgrid[:140, :140] - 70) * 0.05
+    free = shapely.contains_xy(shapely.Point(0, 0).buffer(2.8).simplify(0.3), x, y)
+    for centre in (complex(a, b) for a in (-1.1, 0, 1.1) for b in (-1.1, 0, 1.1)):
+        free &= np.abs(x + 1j * y - centre) > 0.18
+    return np.where(free, 254, 0).astype(np.uint8)
+
+
+@pytest.mark.parametrize(("grey", "people"), [(arena(), 2), (room(40, 60), 1), (room(20, 240), 2)])
+def test_a_cramped_floor_gets_as_many_people_as_fit(tmp_path, grey, people):
+    scenario = scenario_from_map(write_map(tmp_path, grey))
+    assert (scenario.people["staff"].count, check_scenario(scenario)) == (people, [])
+    data = simulate(scenario, days=1)
+    assert audit(data).passed
+    assert len(data.tracks)
+
+
+def test_a_floor_that_holds_nobody_is_refused_for_its_size(tmp_path):
+    with pytest.raises(InputError, match=r"can walk on only 0\.\d m²"):
+        scenario_from_map(write_map(tmp_path, room(25, 25)))
+
+
+@pytest.mark.parametrize(("kind", "meant"), [("kitchn", "kitchen"), ("dsek", "desk"), ("Printers", "printer")])
+def test_a_misspelt_type_is_queried(tmp_path, kind, meant):
+    own = pd.DataFrame({"name": ["a", "b", "c"], "type": ["meeting_room", "cabin", kind], "x": [1, 3, 5], "y": 1})
+    with pytest.raises(InputError, match=f"'c' has the type '{kind}'; did you mean '{meant}'"):
+        scenario_from_map(write_map(tmp_path, room(120, 200)), landmarks=own)
