@@ -14,6 +14,7 @@ from pydantic import BaseModel, BeforeValidator, Field, ValidationError
 from passerby.scenarios import yaml_text
 from passerby.tracks.arrays import Bools, Floats, Points
 from passerby.tracks.errors import InputError, reading
+from passerby.tracks.inputs import note_input
 
 MAX_PIXELS = 64_000_000
 _UNKNOWN_GREY = 205  # what map savers write for unexplored space
@@ -68,12 +69,12 @@ def read_map(path: Path) -> OccupancyMap:
     """Which pixels are known to be free."""
     with reading(path):
         try:
-            file = _MapFile.model_validate(yaml_text.parse(yaml_text.read_text(path)))
+            file = _MapFile.model_validate(yaml_text.parse(yaml_text.read_text(note_input(path))))
         except ValidationError as error:
             problems = [f"{'.'.join(map(str, e['loc']))}: {e['msg']}".lstrip(": ") for e in error.errors()]
             raise InputError(f"not a map_server map: {'; '.join(problems)}") from None
     picture = _find_image(path, file.image)
-    with reading(picture, ValueError, Image.DecompressionBombError), Image.open(picture) as image:
+    with reading(picture, ValueError, Image.DecompressionBombError), Image.open(note_input(picture)) as image:
         if image.width * image.height > MAX_PIXELS:
             raise InputError(f"{image.width} by {image.height} pixels is past the limit of {MAX_PIXELS:,}")
         if image.mode.startswith("I"):  # 16 bits of grey, which `convert` would clip
