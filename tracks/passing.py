@@ -113,7 +113,8 @@ def _at(when: Floats, t: Floats, path: Path) -> Path:
 
 
 def _paths(table: pd.DataFrame) -> Iterator[tuple[Any, tuple[Floats, Path]]]:
-    for track in as_paths(table, Tracks):
+    tracks = as_paths(table, Tracks)
+    for track in tracks[tracks.chronological()]:
         yield track.ids[0], (track.t, track.xy[:, 0] + 1j * track.xy[:, 1])
 
 

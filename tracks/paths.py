@@ -112,6 +112,15 @@ class Paths:
         lengths = np.clip(np.ceil(self.lengths * fraction - 1e-9), 1, self.lengths).astype(np.int64)
         return self.cut(np.zeros_like(lengths), lengths)
 
+    def chronological(self) -> Ints:
+        """The paths' numbers by their first time. Ties go by their poses, so a table's row order plays no part."""
+        middle = (self.first + self.last) // 2
+        poses = [key for row in (self.first, self.last, middle) for key in (self.t[row], *self.xy[row].T)]
+        order = np.lexsort(poses[::-1])
+        if changes(*(key[order] for key in poses)).all():
+            return order
+        return np.lexsort([self.ids.astype(str), *poses[::-1]])
+
     def displacement(self) -> Floats:
         """Each path's greatest distance from its first pose; for an encounter, the human's."""
         reach = [np.empty(0)]
@@ -119,6 +128,12 @@ class Paths:
             away = norm(block.xy[:, :2] - np.repeat(block.xy[block.first, :2], block.lengths, axis=0))
             reach.append(np.maximum.reduceat(away, block.first))
         return np.concatenate(reach)
+
+    def localised(self) -> Self:
+        """Each path from its own first position, to the micrometre: the same numbers, wherever the origin is."""
+        start = np.tile(self.xy[self.first[self.lengths > 0], :2], len(self.COORDINATES) // 2)
+        xy = (self.xy - start.repeat(self.lengths[self.lengths > 0], axis=0)).round(6)
+        return type(self)(self.ids, self.offsets, self.t, xy)
 
     def resample(self, step: float, window: float) -> Self:
         """A pose every `step` seconds, each the mean position over `window` seconds around its time.
