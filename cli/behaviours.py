@@ -56,7 +56,7 @@ def fit(
     """Learn behaviours, without labels."""
     from passerby.qsr.behaviours import PRESETS, BehaviourModel
     from passerby.tracks import load
-    from passerby.tracks.errors import lookup, reading
+    from passerby.tracks.errors import InputError, lookup, reading
 
     check_output(out, force, data, landmarks)
     encoding = replace(lookup("preset", preset, PRESETS).encoding, objects="type" if by_type else "name", joint=joint)
@@ -65,6 +65,8 @@ def fit(
         model = BehaviourModel(preset=preset, n_behaviours=k, region=region, encoding=encoding, random_state=seed).fit(
             dataset
         )
+        if k is not None and model.n_behaviours_ != k:
+            raise InputError(f"--k {k} is too many: these tracks allow at most {model.n_behaviours_} behaviours")
     model.save(out, force=force)
     described = [
         f"{i}: {words} ({n} tracks)" for i, (words, n) in enumerate(zip(model.descriptions_, model.sizes_, strict=True))
@@ -85,7 +87,10 @@ def predict(
     check_output(out, force, model, data, landmarks)
     fitted, dataset = BehaviourModel.load(model), load(data, landmarks=landmarks)
     with reading(data):
-        table = fitted.for_landmarks(dataset.world.landmarks).classify(dataset)
+        table = fitted.for_data(dataset).classify(dataset)
+    if landmarks:
+        with reading(landmarks):
+            fitted.check_landmarks(dataset.world.landmarks)
     write_csv(table, out, force=force)
     counts = {"tracks": len(table), "judged": table["behaviour"].count(), "novel": (table["novelty"] > 1).sum()}
     report({**counts, "out": out}, as_json)

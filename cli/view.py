@@ -30,14 +30,19 @@ def view(
     from passerby.qsr import BehaviourModel, EncounterClassifier
     from passerby.report.replay import write_replay
     from passerby.tracks import load
+    from passerby.tracks.errors import reading
 
     check_output(out, force, data, behaviours, encounters, landmarks)
+    dataset, model = load(data, landmarks=landmarks), BehaviourModel.load(behaviours) if behaviours else None
+    if model and landmarks:
+        with reading(landmarks):
+            model.check_landmarks(dataset.world.landmarks)
     shown = write_replay(
-        load(data, landmarks=landmarks),
+        dataset,
         out,
         start=start,
         end=end,
-        behaviours=BehaviourModel.load(behaviours) if behaviours else None,
+        behaviours=model,
         encounters=EncounterClassifier.load(encounters) if encounters else None,
         fit=fit,
         speed=speed,

@@ -30,9 +30,10 @@ _AREAS = 500  # test tracks in a split whose target areas are measured
 
 
 def behaviour_model(method: str, seed: int) -> BehaviourModel:
-    """The unfitted model of `DEFAULT`, `PAPER` or `QDC_ONLY`."""
+    """The unfitted model of `DEFAULT`, `PAPER` or `QDC_ONLY`, for the folds of one recording."""
     encoding = replace(PAPER_ENCODING, calculi=("qdc",)) if method == QDC_ONLY else None
-    return BehaviourModel(preset=DEFAULT if method == DEFAULT else PAPER, encoding=encoding, random_state=seed)
+    preset = DEFAULT if method == DEFAULT else PAPER
+    return BehaviourModel(preset=preset, encoding=encoding, random_state=seed, check_place=False)
 
 
 def macro_scores(final: Ints, guessed: Ints) -> dict[str, float]:

@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import product
 from typing import Any
 
-import numpy as np
 import pandas as pd
 from sklearn.metrics import adjusted_mutual_info_score
 
@@ -45,7 +44,7 @@ def split_in_time(known: KnownTracks) -> tuple[KnownTracks, KnownTracks]:
 def cut_and_split(whole: Dataset, seed: int, robot: Scenario | None) -> tuple[KnownTracks, KnownTracks]:
     """Tracks cut as `fragments` or by a `robot`: of the first four fifths of the people, and of the rest."""
     tracks = as_paths(whole, Tracks)
-    early = tracks.ids[np.argsort(tracks.t[tracks.first], kind="stable")[: int(_TRAINING_SHARE * len(tracks))]]
+    early = tracks.ids[tracks.chronological()[: int(_TRAINING_SHARE * len(tracks))]]
     known = KnownTracks.of(observe(whole, robot, seed=seed) if robot else fragments(whole, seed))
     trains = known.truth["person"].isin(early).to_numpy()
     return known[trains], known[~trains]

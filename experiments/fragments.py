@@ -17,6 +17,8 @@ def fragments(whole: Dataset, seed: int = 0) -> Dataset:
     The origin and destination are the landmarks within 2.5 m of the whole track's ends.
     """
     tracks, rng = as_paths(whole, Tracks), np.random.default_rng(seed)
+    names = tracks.ids.astype(str)
+    tracks = tracks[np.lexsort((names, np.char.str_len(names)))]  # so each gets its draws, whatever the rows' order
     landmarks = whole.world.landmarks if len(whole.world.landmarks) else propose_exits(tracks)
     lengths = np.minimum(rng.integers(*_POSES, size=len(tracks), endpoint=True), tracks.lengths)
     labels = {

@@ -28,10 +28,13 @@ class Labelled:
     def of(
         cls, dataset: Dataset, classes: Classes | None = None, column: str = "label", *, strict: bool = True
     ) -> Self:
-        """The encounters that have one of the classes."""
+        """The encounters that have one of the classes, in order of time."""
         labels = encounter_classes(dataset, classes, column=column, strict=strict)
-        details = dataset.encounters.drop_duplicates("encounter").reset_index(drop=True)
-        return cls(as_paths(dataset, Encounters), labels.to_numpy(object), details)[labels.notna().to_numpy()]
+        encounters, table = as_paths(dataset, Encounters), dataset.encounters
+        details = table.sort_values("t").drop_duplicates("encounter")
+        details = details.iloc[pd.Index(details["encounter"]).get_indexer(encounters.ids)].reset_index(drop=True)
+        order = encounters.chronological()
+        return cls(encounters, labels.to_numpy(object), details)[order[labels.notna().to_numpy()[order]]]
 
     def __len__(self) -> int:
         return len(self.labels)

@@ -32,8 +32,8 @@ class KnownTracks:
         keep = tracks.displacement() >= min_displacement
         if region:
             keep &= shapely.intersects_xy(lookup("region", region, dataset.world.regions), *tracks.xy[tracks.first].T)
-        chosen = np.flatnonzero(keep)
-        tracks = tracks[chosen[np.argsort(tracks.t[tracks.first[chosen]], kind="stable")]]
+        order = tracks.chronological()
+        tracks = tracks[order[keep[order]]]
         labels = dataset.labels.set_index("track") if "labels" in dataset else pd.DataFrame()
         truth = labels.reindex(index=tracks.ids, columns=_KNOWN).reset_index(drop=True)
         future = np.full(len(tracks), np.nan, dtype=np.complex128)
@@ -43,6 +43,7 @@ class KnownTracks:
             when = tracks.t[tracks.last] + HORIZON
             for person, own in poses.groupby("person").indices.items():
                 if person in rows:
+                    own = own[np.argsort(t[own], kind="stable")]
                     future[rows[person]] = np.interp(when[rows[person]], t[own], x[own] + 1j * y[own])
         return cls(tracks, truth.assign(future=future), dataset.world)
 

@@ -9,6 +9,7 @@ from hmmlearn.hmm import CategoricalHMM
 from scipy import sparse
 
 from passerby.tracks.arrays import Floats, Ints, offsets_of, owners, ranges
+from passerby.tracks.errors import InputError
 
 _RESCALE_EVERY = 6  # steps; even if each has a probability of 1e-40, that is far from underflow
 
@@ -59,10 +60,25 @@ class BatchedHMM(CategoricalHMM):
 
     def score(self, X: Ints, lengths: Sequence[int] | None = None) -> float:
         """The log-likelihood of the sequences together. The matrices are checked when a model loads, not here."""
-        return float(_batch(X, lengths).log_likelihoods([self]).sum())
+        symbols = np.asarray(X)
+        usual = self._has_matrices and symbols.dtype.kind == "i" and symbols.shape[1:] == (1,) and len(symbols)
+        if usual and 0 <= symbols.min() <= symbols.max() < self.emissionprob_.shape[1]:
+            with np.errstate(divide="ignore", invalid="ignore"):
+                total = float(_batch(symbols, lengths).log_likelihoods([self]).sum())
+            if np.isfinite(total):
+                return total
+        return float(super().score(X, lengths))  # which says what is wrong
 
-    def _get_n_fit_scalars_per_param(self) -> None:
-        """hmmlearn counts every cell as a free parameter and logs a warning, though most are fixed at zero."""
+    @property
+    def _has_matrices(self) -> bool:
+        return all(hasattr(self, name) for name in ("startprob_", "transmat_", "emissionprob_"))
+
+    def _init(self, X: Ints, lengths: Sequence[int] | None = None) -> None:
+        """With nothing to initialise, hmmlearn would only warn of too little data for cells that are fixed at zero."""
+        if self.init_params or not self._has_matrices:
+            super()._init(X, lengths)
+        else:
+            self._check_and_set_n_features(X)
 
     def _do_estep(self, X: Ints, lengths: Sequence[int] | None) -> tuple[dict[str, Any], float]:
         batch, backwards = _batch(X, lengths), np.ascontiguousarray(self.transmat_.T)
@@ -88,4 +104,7 @@ class BatchedHMM(CategoricalHMM):
 
 
 def _batch(X: Ints, lengths: Sequence[int] | None) -> Batch:
-    return Batch(np.asarray(X).ravel(), np.array([len(X)] if lengths is None else lengths, dtype=np.int64))
+    sizes = np.array([len(X)] if lengths is None else lengths, dtype=np.int64)
+    if sizes.sum() != len(X) or sizes.min() < 1:
+        raise InputError(f"the lengths must each be 1 or more, and sum to the {len(X)} samples")
+    return Batch(np.asarray(X).ravel(), sizes)

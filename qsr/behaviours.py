@@ -8,7 +8,7 @@ from typing import Self, TypeAlias
 import numpy as np
 import pandas as pd
 import shapely
-from sklearn.base import BaseEstimator, ClusterMixin
+from sklearn.base import BaseEstimator, ClusterMixin, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
 from passerby.qsr.areas import Areas
@@ -21,6 +21,7 @@ from passerby.qsr.judge import UNJUDGED, Judge, Verdicts
 from passerby.qsr.landmarks import propose_landmarks
 from passerby.qsr.live import LiveBehaviours
 from passerby.qsr.occupancy import Grid
+from passerby.qsr.place import Place, in_place
 from passerby.qsr.storage import save_model, stored_model
 from passerby.qsr.words import describe
 from passerby.tracks.arrays import Bools, Floats, Ints
@@ -47,17 +48,19 @@ PRESETS = {
 }
 
 
-class BehaviourModel(Displayed, ClusterMixin, BaseEstimator):
+class BehaviourModel(Displayed, ClusterMixin, TransformerMixin, BaseEstimator):
     """A scikit-learn clusterer of tracks, which also says where each is going and how novel it is.
 
     Args:
         landmarks: a `name,type,x,y` table. By default the dataset's own, or else proposed from the tracks.
         preset: "default", or "paper" for the published method.
-        n_behaviours: k. By default the silhouette chooses it.
+        n_behaviours: k. By default the silhouette chooses it. It is never more than the kinds of track.
         min_displacement: metres from its first pose that a track must get, to be learned from.
         region: a shapely polygon, or a region's name in the dataset. Only tracks that begin in it count.
         encoding: replaces the preset's.
         random_state: the seed of k-means.
+        check_place: whether data from another place are refused. Turn it off only for data that are known to be
+            from the same place, such as the folds of one recording. A model file does not keep it.
 
     After fitting: `labels_`, `n_behaviours_`, `landmarks_`, `descriptions_`, `code_book_`, `cluster_centers_`.
     """
@@ -72,6 +75,7 @@ class BehaviourModel(Displayed, ClusterMixin, BaseEstimator):
         region: shapely.Polygon | str | None = None,
         encoding: Encoding | None = None,
         random_state: int = 0,
+        check_place: bool = True,
     ) -> None:
         self.landmarks = landmarks
         self.preset = preset
@@ -80,10 +84,11 @@ class BehaviourModel(Displayed, ClusterMixin, BaseEstimator):
         self.region = region
         self.encoding = encoding
         self.random_state = random_state
+        self.check_place = check_place
 
     def fit(self, X: TrackData, y: None = None) -> Self:
         """Learn behaviours. Tracks that are too short, or outside the region, get -1 in `labels_`."""
-        tracks, world = as_paths(X, Tracks), X.world if isinstance(X, Dataset) else World()
+        tracks, world = as_paths(X, Tracks), _world(X)
         self.region_ = lookup("region", self.region, world.regions) if isinstance(self.region, str) else self.region
         usable = self._usable(tracks)
         if usable.sum() < 3:
@@ -95,7 +100,7 @@ class BehaviourModel(Displayed, ClusterMixin, BaseEstimator):
         landmarks = world.landmarks if self.landmarks is None else as_landmarks(self.landmarks)
         if landmarks.empty:
             landmarks = propose_landmarks(tracks[usable], self.random_state)
-        self.world_ = replace(world, landmarks=landmarks)
+        self.world_, self._surveyed = replace(world, landmarks=landmarks), world.landmarks
         encoder = Encoder(landmarks, self.encoding or self._method.encoding)
         return self._learn(encoder, CodeBook(), tracks, usable, [])
 
@@ -103,46 +108,50 @@ class BehaviourModel(Displayed, ClusterMixin, BaseEstimator):
         """Learn again from all earlier tracks and these. The code book grows, and keeps its columns."""
         if not hasattr(self, "judge_"):
             return self.fit(X)
-        tracks = as_paths(X, Tracks)
+        tracks = self._tracks(X, unseen_parts=True)
         return self._learn(self.judge_.encoder, self.code_book_, tracks, self._usable(tracks), [self._own_experience()])
 
     def predict(self, X: TrackData) -> Ints:
         """Each track's behaviour; -1 if it is too short to judge, or begins outside the region."""
-        return self._place(X)[0]
+        return self._assign(self._tracks(X))[0]
 
     def transform(self, X: TrackData) -> Floats:
         """Each track's distance to each behaviour."""
-        return self._place(X)[1]
+        return self._assign(self._tracks(X))[1]
 
     def score(self, X: TrackData, y: None = None) -> float:
         """The mean silhouette of these tracks, measured to the centres. Higher is better, for searches."""
-        behaviours, distances = self._place(X)
+        behaviours, distances = self._assign(self._tracks(X))
         nearest = np.sort(distances[behaviours != UNJUDGED], axis=1)[:, :2]
         return float(np.mean(1 - (nearest[:, 0] / nearest[:, -1].clip(1e-12)) ** 2))
 
     def classify(self, X: TrackData) -> pd.DataFrame:
         """`track,behaviour,destination,novelty,probability`, empty where a track is too short to judge.
 
-        `probability` is that of the destination. A `novelty` over 1 is novel.
+        `probability` is that of the destination, as in `destinations`. A `novelty` over 1 is novel.
         """
-        tracks = as_paths(X, Tracks)
+        tracks = self._tracks(X)
         verdicts = self._verdicts(tracks)
         judged = pd.Series(verdicts.behaviour != UNJUDGED)
-        names = self.landmarks_["name"].array[np.nan_to_num(verdicts.destinations).argmax(axis=1)]
+        names = self.landmarks_["name"].array[verdicts.destination]
         table = {
             "track": tracks.ids,
             "behaviour": pd.Series(verdicts.behaviour, dtype="Int64").where(judged),
             "destination": pd.Series(names).where(judged),
             "novelty": verdicts.novelty,
-            "probability": verdicts.destinations.max(axis=1),
+            "probability": verdicts.probabilities[np.arange(len(tracks)), verdicts.destination],
         }
         return pd.DataFrame(table)
 
     def destinations(self, X: TrackData) -> pd.DataFrame:
-        """For each track, each landmark's probability of being where the person is going."""
-        tracks = as_paths(X, Tracks)
+        """For each track, each landmark's probability of being where the person is going.
+
+        They are calibrated, and come from chained tracks under both presets, so the destination that the paper's
+        method names need not be the likeliest. A moved model has seen nobody in its building, and gives NaN.
+        """
+        tracks = self._tracks(X)
         index = pd.Index(tracks.ids, name="track")
-        return pd.DataFrame(self._verdicts(tracks).destinations, index, self.landmarks_["name"])
+        return pd.DataFrame(self._verdicts(tracks).probabilities, index, self.landmarks_["name"])
 
     def occupancy(self) -> Grid:
         """Where each behaviour is expected: `values[behaviour, row, column]`, whose greatest value is 1."""
@@ -151,24 +160,24 @@ class BehaviourModel(Displayed, ClusterMixin, BaseEstimator):
 
     def occupancy_likelihood(self, X: TrackData) -> Floats:
         """The mean occupancy along each track, under each behaviour. The default also heeds the direction."""
-        check_is_fitted(self)
-        return self._areas.likelihood(as_paths(X, Tracks))
+        tracks = self._tracks(X)
+        return self._areas.likelihood(tracks)
 
     def target_areas(self, X: TrackData, *, seconds: float = 3.0) -> list[Grid | None]:
         """For each track, a grid of where its person will be `seconds` after its last pose; None if too short.
 
         The paper's is its behaviour's occupancy grid, whatever the time. `Grid.area` gives a polygon.
         """
-        tracks = as_paths(X, Tracks)
+        tracks = self._tracks(X)
         if not 0 <= seconds <= 60:
             raise InputError(f"a target area looks from 0 to 60 seconds ahead, not {seconds}")
-        behaviours = self.predict(tracks)
-        return self._areas.targets(tracks, behaviours, seconds)
+        return self._areas.targets(tracks, self._assign(tracks)[0], seconds)
 
     def live(self) -> LiveBehaviours:
         """A stream that takes each track a chunk at a time."""
         check_is_fitted(self)
-        return LiveBehaviours(self.judge_, self._method.least_motion, self.region_)
+        place = self._place if self.check_place else None
+        return LiveBehaviours(self.judge_, self._method.least_motion, self.region_, place)
 
     def moved_to(self, landmarks: pd.DataFrame) -> Self:
         """The same behaviours in another building, which takes an encoding with `objects="type"`."""
@@ -177,6 +186,10 @@ class BehaviourModel(Displayed, ClusterMixin, BaseEstimator):
         if old.encoding.objects != "type":
             raise InputError("only a model whose graphlets name types can move; fit it with objects by type")
         encoder = Encoder(landmarks, old.encoding, old.objects)
+        if not set(encoder.landmarks["type"]) & set(self.landmarks_["type"]):
+            known = ", ".join(sorted(set(self.landmarks_["type"])))
+            raise InputError(f"the model cannot move there: none of those landmarks has one of its types, {known}")
+        moved._surveyed = encoder.landmarks
         moved.world_, moved.region_, moved._experience = World(landmarks=encoder.landmarks), None, None
         nowhere = self._areas.samples.take(np.zeros(0, int))
         moved._adopt(
@@ -190,14 +203,44 @@ class BehaviourModel(Displayed, ClusterMixin, BaseEstimator):
         A model by name is refused for data in which most landmarks of the same names stand elsewhere.
         """
         check_is_fitted(self)
-        if landmarks.empty or landmarks.equals(self.landmarks_):
+        if landmarks.empty:
             return self
+        landmarks = as_landmarks(landmarks)
         if self.judge_.encoder.encoding.objects == "type":
-            return self.moved_to(landmarks)
-        shared = landmarks.merge(self.landmarks_, on="name")
-        if len(shared) and (np.hypot(shared["x_x"] - shared["x_y"], shared["y_x"] - shared["y_y"]) > 1.0).mean() > 0.5:
-            raise InputError("its landmarks stand elsewhere than the model's; for another building, fit by type")
+            same = len(landmarks) == len(self.landmarks_) == len(landmarks.merge(self.landmarks_))
+            return self if same else self.moved_to(landmarks)
+        self._place.is_same(World(landmarks=landmarks))
         return self
+
+    def check_landmarks(self, landmarks: pd.DataFrame) -> None:
+        """Refuse landmarks that were given for the model to use, if it would not use them.
+
+        Args:
+            landmarks: a `name,type,x,y` table. A model by type takes any, and one by name only its own.
+        """
+        check_is_fitted(self)
+        if self.judge_.encoder.encoding.objects == "name" and not (own := in_place(landmarks, self.landmarks_)).all():
+            raise InputError(
+                f"the model has no landmark {landmarks['name'].iloc[own.argmin()]!r} at that place, and uses only "
+                "those that it was fitted with; leave the landmarks out or, for another place, fit again or fit by type"
+            )
+
+    def for_data(self, dataset: Dataset) -> Self:
+        """The model to use on any part of a dataset, which is checked here once, as a whole.
+
+        Args:
+            dataset: if it has another building's landmarks, a model by type is moved to them.
+
+        Returns:
+            A copy that does not check the place again.
+        """
+        check_is_fitted(self)
+        by_type = self.judge_.encoder.encoding.objects == "type"
+        model = self.for_landmarks(dataset.world.landmarks) if by_type else self
+        model._tracks(dataset)
+        model = copy.copy(model)
+        model.check_place = False
+        return model
 
     def save(self, out: PathLike, *, force: bool = False) -> None:
         """Write the fitted model, as data only."""
@@ -208,6 +251,8 @@ class BehaviourModel(Displayed, ClusterMixin, BaseEstimator):
             "parameters": {name: getattr(self, name) for name in plain},
             "encoding": vars(encoding),
             "world": self.world_.to_geojson(),
+            "surveyed": World(landmarks=self._surveyed).to_geojson(),
+            "objects": self.judge_.encoder.objects,
             "region": self.region_ and self.region_.wkt,
             "silhouettes": list(clusters.silhouettes.items()),
         }
@@ -222,15 +267,28 @@ class BehaviourModel(Displayed, ClusterMixin, BaseEstimator):
             region = shapely.from_wkt(stored.header["region"], on_invalid="ignore")
             model = cls(world.landmarks, region=region, encoding=encoding, **stored.header["parameters"])
             model.world_, model.region_ = world, region
+            model._surveyed = World.from_geojson(stored.header.get("surveyed", stored.header["world"])).landmarks
+            objects = stored.header.get("objects", world.landmarks[encoding.objects].tolist())
             book = CodeBook(stored.array("codes", int, -1))
             centres, silhouettes = stored.array("centres", float, -1, len(book)), dict(stored.header["silhouettes"])
             clusters = Clusters(book, centres, not model._method.published, silhouettes)
-            model._settle(Encoder(world.landmarks, encoding), clusters, Experience.restored(stored))
+            model._settle(Encoder(world.landmarks, encoding, objects), clusters, Experience.restored(stored))
         return model
 
     @property
     def _method(self) -> _Method:
         return lookup("preset", self.preset, PRESETS)
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "judge_")
+
+    def _tracks(self, X: TrackData, *, unseen_parts: bool = False) -> Tracks:
+        """The one way in for data that a fitted model is asked about."""
+        check_is_fitted(self)
+        tracks = as_paths(X, Tracks)
+        if self.check_place:
+            self._place.check(tracks, _world(X), unseen_parts=unseen_parts)
+        return tracks
 
     def _in_region(self, tracks: Tracks) -> Bools:
         everywhere = np.ones(len(tracks), dtype=bool)
@@ -249,7 +307,8 @@ class BehaviourModel(Displayed, ClusterMixin, BaseEstimator):
     ) -> Self:
         if self.n_behaviours is not None and self.n_behaviours < 1:
             raise InputError(f"the number of behaviours must be 1 or more, not {self.n_behaviours}")
-        new, kept = Experience.gather(encoder, tracks, usable)
+        order = tracks.chronological()
+        new, kept = Experience.gather(encoder, tracks[order], usable[order])
         experience = Experience.joined([*earlier, new])
         if not experience.bags.tracks:
             raise InputError("no track lasts long enough to have a relation of motion; is t in seconds?")
@@ -257,7 +316,7 @@ class BehaviourModel(Displayed, ClusterMixin, BaseEstimator):
         clusters = Clusters.fit(experience.bags, book, ks, rooted=not self._method.published, seed=self.random_state)
         self._settle(encoder, clusters, experience)
         self.labels_ = np.full(len(tracks), UNJUDGED)
-        self.labels_[kept] = self._areas.members[experience.bags.tracks - new.bags.tracks :]
+        self.labels_[order[kept]] = self._areas.members[experience.bags.tracks - new.bags.tracks :]
         return self
 
     def _settle(self, encoder: Encoder, clusters: Clusters, experience: Experience) -> None:
@@ -266,11 +325,12 @@ class BehaviourModel(Displayed, ClusterMixin, BaseEstimator):
         distances = np.concatenate([clusters.distances(part) for part in experience.bags.blocks(1000)])
         members = distances.argmin(axis=1)
         limits = spread_limits(distances.min(axis=1), members, len(clusters.centres))
-        judge = Judge(encoder, clusters, limits, None if self._method.published else experience.samples)
+        judge = Judge(encoder, clusters, limits, experience.samples, self._method.published)
         self._adopt(Areas(judge, self.world_, experience.samples, members))
 
     def _adopt(self, areas: Areas) -> None:
         self._areas, self.judge_, clusters = areas, areas.judge, areas.judge.clusters
+        self._place = Place(areas.world, areas.samples, self._surveyed, self.region_)
         self.landmarks_, self.code_book_ = self.judge_.encoder.landmarks, clusters.code_book
         self.cluster_centers_, self.n_behaviours_ = clusters.centres, len(clusters.centres)
         self.sizes_ = np.bincount(areas.members, minlength=self.n_behaviours_)
@@ -278,15 +338,14 @@ class BehaviourModel(Displayed, ClusterMixin, BaseEstimator):
 
     def _encoded(self, tracks: Tracks) -> Iterator[tuple[Bags, Tracks, Bools]]:
         """What the judge is given, a block of tracks at a time."""
-        check_is_fitted(self)
         encoder = self.judge_.encoder
         for block in tracks.blocks(BLOCK) if len(tracks) else [tracks]:
             own, frames = encoder.both_frames(block)
             eligible = (block.displacement() >= self._method.least_motion) & self._in_region(block)
             yield encoder.count(*encoder.relate(block, own)), frames, eligible
 
-    def _place(self, X: TrackData) -> tuple[Ints, Floats]:
-        behaviours, distances = zip(*(self.judge_.place(*b) for b in self._encoded(as_paths(X, Tracks))), strict=True)
+    def _assign(self, tracks: Tracks) -> tuple[Ints, Floats]:
+        behaviours, distances = zip(*(self.judge_.place(*b) for b in self._encoded(tracks)), strict=True)
         return np.concatenate(behaviours), np.concatenate(distances)
 
     def _verdicts(self, tracks: Tracks) -> Verdicts:
@@ -301,3 +360,7 @@ class BehaviourModel(Displayed, ClusterMixin, BaseEstimator):
             f"{self.sizes_.sum():,} tracks, {len(self.landmarks_):,} landmarks and {len(self.code_book_):,} graphlets"
         )
         return f"{self.n_behaviours_} behaviours from {learned}; preset {self.preset}.", pd.DataFrame(table)
+
+
+def _world(data: TrackData) -> World:
+    return data.world if isinstance(data, Dataset) else World()

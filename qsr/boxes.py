@@ -4,6 +4,7 @@ Edges within the tolerance of each other count as being in one place.
 """
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 from itertools import product
 
 import numpy as np
@@ -45,8 +46,15 @@ def _connection(frames: Frames) -> Codes:
 def _coarser(name: str, merged: str) -> Calculus:
     """RCC8 with its relations, in their order, renamed to the words of `merged`."""
     labels = tuple(dict.fromkeys(merged.split()))
-    code = np.array([labels.index(label) for label in merged.split()], dtype=np.int8)
-    return Calculus(name, labels, lambda frames: code.take(_connection(frames)), of_boxes=True)
+    return Calculus(name, labels, _Renamed(tuple(map(labels.index, merged.split()))), of_boxes=True)
+
+
+@dataclass(frozen=True)
+class _Renamed:
+    codes: tuple[int, ...]  # for each relation of RCC8
+
+    def __call__(self, frames: Frames) -> Codes:
+        return np.array(self.codes, dtype=np.int8).take(_connection(frames))
 
 
 def _rectangles(frames: Frames) -> Codes:

@@ -13,7 +13,7 @@ from passerby.tracks.errors import InputError
 Codes = NDArray[np.signedinteger[Any]]
 
 UNDEFINED = -1  # the code where no relation holds, such as the direction between coincident points
-ROUNDING = 1e-9  # m; a smaller difference is arithmetic, not motion
+ROUNDING = 1e-7  # m; a smaller difference is arithmetic, not motion. At 10,000 km, float64 has steps of 2e-9 m
 
 
 def points(xy: Floats) -> Points:

@@ -24,7 +24,8 @@ def _ternary(frames: Frames) -> Codes:
     base, reach = np.abs(sight), np.abs(onwards)
     turn = onwards * sight.conj()
     eighths = np.angle(turn) / _EIGHTH
-    sector = np.floor(eighths + 1e-9).astype(np.int8) & 7  # a diagonal belongs to the sector that it begins
+    doubt = ROUNDING / np.minimum(base, reach).clip(ROUNDING)
+    sector = np.floor(eighths + doubt).astype(np.int8) & 7  # a diagonal belongs to the sector that it begins
     straight = np.minimum(np.abs(turn.real), np.abs(turn.imag)) <= slack * base
     way = np.where(straight, len(_SECTORS) + ((sector + 1) >> 1 & 3), sector)
     code = way + (reach > base + slack).view(np.int8) * (len(_TPCC) // 2)

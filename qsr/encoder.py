@@ -29,6 +29,7 @@ from passerby.tracks.paths import Tracks
 from passerby.tracks.world import as_landmarks
 
 BLOCK = 1 << 14  # poses encoded at once, so that the temporaries stay in the processor's cache
+_TIE_DIGITS = 5  # distances in metres that agree so far are equal, wherever the origin is
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -70,9 +71,10 @@ class Encoder:
         if len(self.landmarks) > MAX_OBJECTS or len(self.states) > MAX_STATES:
             raise InputError(f"the limits are {MAX_OBJECTS:,} landmarks and {MAX_STATES:,} combined relations")
         words = self.landmarks[self.encoding.objects].tolist()
-        self.objects = list(dict.fromkeys([*objects, *words]))
+        self.objects = list(dict.fromkeys([*objects, *sorted(words)]))
         self.object_of = pd.Index(self.objects).get_indexer(words)  # for each landmark
         self.points = points(self.landmarks[["x", "y"]].to_numpy())
+        self.by_name = np.argsort(self.landmarks["name"].to_numpy(str))  # breaks ties, whatever the table's order
         self._lead = int(any(calculus.of_motion for calculus in self.calculi))  # frames without a state
 
     def graphlets(self, tracks: Tracks) -> Bags:
@@ -110,6 +112,10 @@ class Encoder:
         """The graphlets that these codes stand for."""
         return [self._decode(code) for code in codes.tolist()]
 
+    def likeliest(self, chances: Floats) -> Ints:
+        """For each row of the landmarks' chances, the number of the greatest."""
+        return np.asarray(self.by_name[np.nan_to_num(chances[:, self.by_name]).round(9).argmax(axis=1)])
+
     def frames(self, tracks: Tracks) -> Tracks:
         """The poses that relations are computed on."""
         window = self.encoding.smoothing
@@ -124,7 +130,8 @@ class Encoder:
     def relate(self, tracks: Tracks, frames: Tracks) -> tuple[Codes, Ints, Ints]:
         """The states [rank of nearness, frame], how many frames each track has, and the landmarks [rank, track]."""
         starts = points(tracks.xy[tracks.first])
-        landmarks = np.argsort(np.abs(self.points[:, None] - starts), axis=0, kind="stable")[: self.nearest]
+        distances = np.abs(self.points[self.by_name, None] - starts).round(_TIE_DIGITS)
+        landmarks = self.by_name[np.argsort(distances, axis=0, kind="stable")[: self.nearest]]
         counts = np.maximum(frames.lengths - self._lead, 0)
         now = ranges(frames.first + self._lead, counts)
         before = now - self._lead

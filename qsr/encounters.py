@@ -5,20 +5,23 @@ from typing import Any, Self, TypeAlias
 
 import numpy as np
 import pandas as pd
+from hmmlearn.hmm import CategoricalHMM
 from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.metrics import euclidean_distances
 from sklearn.utils.validation import check_is_fitted
 
 from passerby.qsr import hmm
+from passerby.qsr.calibration import Scaling, scaled
 from passerby.qsr.display import Displayed
 from passerby.qsr.enriched import time_shares
+from passerby.qsr.hmm_scalings import Beginning, Scalings, class_chances, fit_scalings
 from passerby.qsr.linear import fit_weights, logits
 from passerby.qsr.live_encounter import LiveEncounter
 from passerby.qsr.sequences import Smoothing, state_sequences
 from passerby.qsr.sides import LEFT, SPANS, fit_sides, misses
 from passerby.qsr.storage import save_model, stored_model
-from passerby.tracks.arrays import Floats
+from passerby.tracks.arrays import Floats, Ints
 from passerby.tracks.classes import encounter_classes
 from passerby.tracks.dataset import Dataset, as_paths
 from passerby.tracks.errors import InputError, lookup
@@ -56,21 +59,33 @@ class EncounterClassifier(Displayed, ClassifierMixin, BaseEstimator):
         if len(names) < 2:
             raise InputError(f"learning needs two classes or more, but the data has {names.tolist()}")
         self.classes_ = np.array(names.tolist())
-        encounters, classes = encounters[classes >= 0], classes[classes >= 0]
+        order = encounters.chronological()
+        encounters, classes = encounters[order[classes[order] >= 0]], classes[order[classes[order] >= 0]]
         sequences = state_sequences(encounters, self.smoothing_)
-        self.hmms_ = {}
         for number, name in enumerate(names.tolist()):
-            own = [sequences[row] for row in np.flatnonzero(classes == number)]
-            if not any(map(len, own)):
+            if not any(len(sequences[row]) for row in np.flatnonzero(classes == number)):
                 raise InputError(f"every encounter of the class {name!r} is too short to learn from")
-            self.hmms_[name] = hmm.train_hmm(own, learn_emissions=self.preset == "paper")
 
+        def train(rows: Ints) -> list[CategoricalHMM]:
+            by_class = ([sequences[row] for row in rows[classes[rows] == number]] for number in range(len(names)))
+            return [hmm.train_hmm(own, learn_emissions=self.preset == "paper") for own in by_class]
+
+        self.hmms_ = dict(zip(names.tolist(), train(np.arange(len(classes))), strict=True))
         parts = _KEPT if self.preset == "paper" else {*_ENDED, *_ONGOING}
         shares = {fraction: time_shares(encounters.head(fraction)) for fraction in parts}
         self.weights_ = np.zeros((2, shares[1.0].shape[1] + 1, len(names)))  # for ended, and for ongoing ones
         if self.preset != "paper":
             self.weights_[0] = fit_weights([shares[part] for part in _ENDED], classes, len(names), 2.0)
             self.weights_[1] = fit_weights([shares[part] for part in _ONGOING], classes, len(names), 10.0)
+        beginnings = [
+            Beginning(
+                state_sequences(encounters.head(part), self.smoothing_),
+                None if self.preset == "paper" else _softmax(logits(self.weights_[1], shares[part])),
+            )
+            for part in _ONGOING
+            if part < 1
+        ]
+        self.scalings_ = fit_scalings(train, classes, sequences, beginnings)
         self.side_weights_ = fit_sides(encounters)
         kept = np.random.default_rng(0).permutation(len(classes))[:_EXAMPLES]
         self.examples_ = np.array([shares[part][kept] for part in _KEPT])
@@ -82,17 +97,38 @@ class EncounterClassifier(Displayed, ClassifierMixin, BaseEstimator):
 
         An `ongoing` encounter has not ended at its last pose.
         """
+        check_is_fitted(self)
         return np.nan_to_num(self._probabilities(as_paths(X, Encounters), ongoing), nan=1 / len(self.classes_))
 
     def predict(self, X: EncounterData, *, ongoing: bool = False) -> NDArray[Any]:
         """The likeliest class of each encounter. `classify` also says which were too short to judge."""
-        return np.asarray(self.classes_[self.predict_proba(X, ongoing=ongoing).argmax(axis=1)])
+        likeliest = self.predict_proba(X, ongoing=ongoing).argmax(axis=1)
+        return np.asarray(self.classes_[likeliest])
+
+    def score(self, X: EncounterData, y: Any = None, sample_weight: Any = None) -> float:
+        """The accuracy on the encounters that have a class.
+
+        Args:
+            X: the encounters.
+            y: their classes, as for `fit`.
+            sample_weight: a weight for each, in the same form as `y`. By default they are equal.
+        """
+        check_is_fitted(self)
+        encounters = as_paths(X, Encounters)
+        labels = _labels(X, y, encounters.ids)
+        weights = np.ones(len(labels)) if sample_weight is None else _labels(X, sample_weight, encounters.ids)
+        known = labels.notna().to_numpy()
+        if not known.any():
+            raise InputError("no encounter has a class to score against")
+        right = self.predict(encounters[known]).astype(object) == labels.to_numpy(object)[known]
+        return float(np.average(right, weights=np.asarray(weights, dtype=np.float64)[known]))
 
     def classify(self, X: EncounterData, *, ongoing: bool = False, reject: bool = False) -> pd.DataFrame:
         """`encounter,predicted,confidence`, empty where an encounter is too short to judge.
 
         With `reject`, one whose `unfamiliarity` is over 1 is predicted as "none", without a confidence.
         """
+        check_is_fitted(self)
         encounters = as_paths(X, Encounters)
         chances = self._probabilities(encounters, ongoing)
         confidence = pd.Series(chances.max(axis=1))
@@ -113,6 +149,7 @@ class EncounterClassifier(Displayed, ClassifierMixin, BaseEstimator):
 
     def decode(self, X: EncounterData, *, ongoing: bool = False) -> list[list[str]]:
         """Each encounter as the likeliest legal sequence of QTC_C states, under the HMM of its predicted class."""
+        check_is_fitted(self)
         encounters = as_paths(X, Encounters)
         pairs = zip(
             self.predict(encounters, ongoing=ongoing), state_sequences(encounters, self.smoothing_), strict=True
@@ -121,15 +158,18 @@ class EncounterClassifier(Displayed, ClassifierMixin, BaseEstimator):
 
     def next_states(self, X: EncounterData) -> pd.DataFrame:
         """For each ongoing encounter, the probability of each QTC_C state coming next, and of the end."""
+        check_is_fitted(self)
         encounters = as_paths(X, Encounters)
-        pairs = zip(
-            self.predict_proba(encounters, ongoing=True), state_sequences(encounters, self.smoothing_), strict=True
-        )
-        rows = [chances @ [hmm.next_states(one, states) for one in self.hmms_.values()] for chances, states in pairs]
+        sequences, mixture = state_sequences(encounters, self.smoothing_), self.predict_proba(encounters, ongoing=True)
+        chances = hmm.successors(list(self.hmms_.values()), sequences, mixture)
+        rows = scaled(chances, *self.scalings_.next_state)
         return pd.DataFrame(rows, pd.Index(encounters.ids, name="encounter"), hmm.STATES).drop(columns="start")
 
     def passes_left(self, X: EncounterData) -> Floats:
-        """For each ongoing encounter, the probability that the person goes left of the robot, as they see it."""
+        """For each ongoing encounter, the probability that the person goes left of the robot, as they see it.
+
+        It supposes that the two do pass each other.
+        """
         check_is_fitted(self)
         return _softmax(logits(self.side_weights_, misses(as_paths(X, Encounters))))[:, LEFT]
 
@@ -141,7 +181,9 @@ class EncounterClassifier(Displayed, ClassifierMixin, BaseEstimator):
     def save(self, out: PathLike, *, force: bool = False) -> None:
         """Write the fitted model, as data only."""
         check_is_fitted(self)
-        arrays = {name: getattr(self, f"{name}_") for name in ("weights", "side_weights", "examples", "reach")}
+        arrays = {
+            name: getattr(self, f"{name}_") for name in ("weights", "side_weights", "examples", "reach", "scalings")
+        }
         arrays["matrices"] = [[one.transmat_, one.emissionprob_] for one in self.hmms_.values()]
         header = {"preset": self.preset, "smoothing": vars(self.smoothing_), "classes": self.classes_}
         save_model("encounters", header, arrays, out, force=force)
@@ -161,7 +203,15 @@ class EncounterClassifier(Displayed, ClassifierMixin, BaseEstimator):
             model.examples_, model.reach_ = stored.array("examples", float, 3, -1, -1), stored.array("reach", float, 2)
             model.weights_ = stored.array("weights", float, 2, model.examples_.shape[2] + 1, len(classes))
             model.side_weights_ = stored.array("side_weights", float, len(SPANS) + 1, 2)
+            model.scalings_ = Scalings()
+            if stored.header["format_version"] > 1:
+                if (scalings := stored.array("scalings", float, 3, 2)).min() <= 0:
+                    raise InputError("the model is damaged: its scalings are not positive")
+                model.scalings_ = Scalings(*(Scaling(*row) for row in scalings.tolist()))
         return model
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "reach_")
 
     def _overview(self) -> tuple[str, pd.DataFrame | None]:
         if not hasattr(self, "reach_"):
@@ -172,11 +222,10 @@ class EncounterClassifier(Displayed, ClassifierMixin, BaseEstimator):
 
     def _probabilities(self, encounters: Encounters, ongoing: bool) -> Floats:
         """NaN for an encounter that is too short to judge."""
-        if not hasattr(self, "reach_"):  # asked first, since scikit-learn's check is slow for a live update
-            check_is_fitted(self, "reach_")
         if self.preset == "paper":
             sequences = state_sequences(encounters, self.smoothing_)
-            return _softmax(hmm.log_likelihoods(list(self.hmms_.values()), sequences, ongoing=ongoing))
+            scaling = self.scalings_.ongoing if ongoing else self.scalings_.ended
+            return scaled(class_chances(list(self.hmms_.values()), sequences, ongoing), *scaling)
         shares = time_shares(encounters)
         return np.where(
             shares.any(axis=1, keepdims=True), _softmax(logits(self.weights_[int(ongoing)], shares)), np.nan

@@ -61,7 +61,7 @@ def time_shares(encounters: Encounters) -> Floats:
 
     The row of one that is too short to have a state is zero.
     """
-    frames = encounters.resample(STEP, SMOOTHING)
+    frames = encounters.localised().resample(STEP, SMOOTHING)
     encounter, number, views = enriched_states(frames)
     starts = np.cumsum([0, *(size for _, size in views)])
     cells = np.array([state for state, _ in views]) + starts[:-1, None] + encounter * starts[-1]

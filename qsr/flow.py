@@ -12,6 +12,7 @@ from scipy import sparse
 from scipy.spatial import KDTree
 
 from passerby.qsr.calculus import points
+from passerby.qsr.calibration import scaled
 from passerby.tracks.arrays import Floats, Ints, Points, changes, offsets_of, owners, ranges
 from passerby.tracks.paths import Tracks
 
@@ -24,6 +25,13 @@ _ARRIVED_WITHIN = 1.6  # m
 _STILL = 0.2  # m/s
 _LINKS, _VOTES = 13, 30  # similar samples that continue a track, and that judge a new one
 _CHAIN = 40  # tracks that one chain may pass through
+# The votes are calibrated by a power, whose logarithm is a constant plus a term for each of: the share of chains that
+# end in a halt that was seen, and the logarithms of the tracks that vote, of the landmarks, of the metres still to go
+# and of the links in those metres. The weights had the least log loss on true destinations, in offices and halls with
+# 100 to 5,000 training tracks.
+_POWER, _BY_HALTS, _BY_VOTERS, _BY_LANDMARKS, _BY_WAY, _BY_LINKS = -0.17, 0.38, 0.35, -0.1, -0.58, 0.2
+_LONGEST_WAY = 20.0  # m; those places had hardly any longer, so the power falls no further
+_FLOOR = 1e-3  # chance that is spread over all landmarks first, since none is impossible
 
 
 class Samples(NamedTuple):
@@ -87,7 +95,7 @@ class Flow:
     """The chain over a set of training samples."""
 
     def __init__(self, samples: Samples, landmarks: Points) -> None:
-        self.samples = samples
+        self.samples, self._landmarks = samples, landmarks
         self._tree = KDTree(samples.features)
         near_landmark = KDTree(np.c_[landmarks.real, landmarks.imag]).query(np.c_[samples.at.real, samples.at.imag])[0]
         halts = (np.abs(samples.velocity) < _SLOW) & (near_landmark < _ARRIVED_WITHIN)
@@ -111,8 +119,11 @@ class Flow:
         starts = np.arange(len(last) + 1) * similar.shape[1]
         links = sparse.csr_array((weights.ravel(), self._piece[similar].ravel(), starts), shape=(len(last),) * 2)
         self._destinations = guess = landmarks_ahead(ends, landmarks)
+        halted, chained = halts[last].astype(np.float64), np.zeros(len(last))
         for _ in range(_CHAIN):
             self._destinations = stops * guess + links @ self._destinations
+            halted, chained = stops[:, 0] * halts[last] + links @ halted, links @ (chained + 1)
+        self._chains = np.column_stack([halted, chained])  # from each piece: the chance of a halt, and the mean links
 
         # For looking a few seconds ahead, each piece is joined to one continuation, drawn by its weight.
         draws = np.random.default_rng(0).random((len(last), 1)) * weights.sum(axis=1, keepdims=True)
@@ -123,10 +134,21 @@ class Flow:
         self._next[last] = np.where(halts[last], last, drawn + (drawn != last[self._piece[drawn]]))
 
     def destinations(self, ends: Samples) -> Floats:
-        """Each landmark's chance of being where these people are going."""
+        """Each landmark's share of the votes on where these people are going. See also `probabilities`."""
         weights, similar = self._similar(ends.features, _VOTES)
         chances = np.einsum("ns,nsl->nl", weights, self._destinations[self._piece[similar]])
         return np.asarray(chances / chances.sum(axis=1, keepdims=True))
+
+    def probabilities(self, ends: Samples) -> Floats:
+        """`destinations`, calibrated by how well founded each person's votes are. The order stays the same."""
+        weights, similar = self._similar(ends.features, _VOTES)
+        halted, links = np.einsum("ns,nse->en", weights, self._chains[self._piece[similar]])
+        votes, track = self.destinations(ends), self.samples.track[similar]
+        voters = 1 / np.einsum("ni,nj,nij->n", weights, weights, track[:, :, None] == track[:, None])  # effective
+        way = np.minimum((votes * np.abs(self._landmarks - ends.at[:, None])).sum(axis=1), _LONGEST_WAY)
+        support = _BY_HALTS * halted + _BY_VOTERS * np.log(voters) + _BY_LANDMARKS * np.log(len(self._landmarks))
+        power = np.exp(_POWER + support + _BY_WAY * np.log1p(way) + _BY_LINKS * np.log1p(links))
+        return scaled(votes, power[:, None], _FLOOR)
 
     def futures(self, ends: Samples, seconds: float) -> tuple[Points, Floats]:
         """Places where each person may be after `seconds`, and their weights: one for each similar sample."""

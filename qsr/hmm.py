@@ -87,8 +87,29 @@ def decode(hmm: CategoricalHMM, states: Ints, *, ongoing: bool = False) -> list[
 
 def next_states(hmm: CategoricalHMM, states: Ints) -> Floats:
     """The probability of each of `STATES` being the next one observed."""
-    alpha = Batch.of([frame(states, ongoing=True)]).forward(hmm.startprob_, hmm.transmat_, hmm.emissionprob_)[0]
-    return np.asarray(alpha[-1] @ hmm.transmat_ @ hmm.emissionprob_)
+    return np.asarray(successors([hmm], [states], np.ones((1, 1)))[0])
+
+
+def successors(hmms: Sequence[CategoricalHMM], sequences: Sequence[Ints], weights: Floats) -> Floats:
+    """`next_states` for many sequences, each under a mixture of the models.
+
+    Args:
+        hmms: the models.
+        sequences: the states so far. Equal neighbours are collapsed, so the last one cannot come next.
+        weights: a row for each sequence, and a column for each model.
+
+    Returns:
+        A row for each sequence, and a column for each of `STATES`.
+    """
+    chances = np.zeros((len(sequences), len(STATES)))
+    for first in range(0, len(sequences), _BATCH):
+        part = slice(first, first + _BATCH)
+        batch = Batch.of([frame(states, ongoing=True) for states in sequences[part]])
+        for hmm, weight in zip(hmms, weights[part].T, strict=True):
+            alpha = batch.forward(hmm.startprob_, hmm.transmat_, hmm.emissionprob_)[0][batch.last]
+            chances[part] += weight[:, None] * (alpha @ hmm.transmat_ @ hmm.emissionprob_)
+        chances[first + np.arange(len(batch.last)), batch.symbols[batch.last]] = 0
+    return np.asarray(chances / chances.sum(axis=1, keepdims=True))
 
 
 def sample_path(hmm: CategoricalHMM, rng: np.random.Generator, *, longest: int = 1000) -> list[str]:

@@ -23,28 +23,37 @@ class Verdicts(NamedTuple):
 
     behaviour: Ints
     distances: Floats  # to each behaviour's centre
-    destinations: Floats  # each landmark's probability
+    destination: Ints  # the number of a landmark
+    probabilities: Floats  # of each landmark; NaN from a model without samples
     novelty: Floats
 
 
 @dataclass(frozen=True, eq=False)
 class Judge:
-    """Without `samples` it is the paper's method, in which the clusters alone give every answer."""
+    """In the `published` method, or without `samples`, the clusters alone name the destination and the novelty.
+
+    They cannot tell how often they are right, so probabilities always come from the chained samples.
+    """
 
     encoder: Encoder
     clusters: Clusters
     limits: Floats  # see `spread_limits`
     samples: Samples | None = field(repr=False)
+    published: bool
 
     @cached_property
     def flow(self) -> Flow | None:
         """Where people go next, which holds only in the building where it was learned."""
+        return None if self.published else self._chain
+
+    @cached_property
+    def _chain(self) -> Flow | None:
         return None if self.samples is None else Flow(self.samples, self.encoder.points)
 
     @cached_property
     def novelty(self) -> Novelty | None:
         """How rare each way of walking is, in that building."""
-        return None if self.samples is None else Novelty(self.samples)
+        return None if self.samples is None or self.published else Novelty(self.samples)
 
     @cached_property
     def graphlets(self) -> list[Graphlet]:
@@ -62,18 +71,22 @@ class Judge:
         behaviour, distances = self.place(bags, frames, eligible)
         judged = behaviour != UNJUDGED
         destinations, novelty = np.full((bags.tracks, len(self.encoder.points)), np.nan), np.full(bags.tracks, np.nan)
+        destination = np.zeros(bags.tracks, np.int64)
         if judged.any():
             samples = Samples.of(frames, JUDGED)
             samples, chosen = samples.take(judged[samples.track]), behaviour[judged]
-            if self.flow and self.novelty:
-                destinations[judged] = self.flow.destinations(samples.latest())
+            if self._chain:
+                destinations[judged] = self._chain.probabilities(samples.latest())
+            if self.novelty:
+                chances = destinations[judged]
                 novelty[judged] = self.novelty.score(samples)
             else:
                 # Being ahead only decides between landmarks that the behaviour nears alike, as those of a type.
                 chances = self._neared[chosen] * landmarks_ahead(samples.latest(), self.encoder.points) ** 0.01
-                destinations[judged] = chances / chances.sum(axis=1, keepdims=True)
+                chances /= chances.sum(axis=1, keepdims=True)
                 novelty[judged] = (distances[judged].min(axis=1) - self.limits[0, chosen]) / self.limits[1, chosen]
-        return Verdicts(behaviour, distances, destinations, novelty)
+            destination[judged] = self.encoder.likeliest(chances)
+        return Verdicts(behaviour, distances, destination, destinations, novelty)
 
     @cached_property
     def _neared(self) -> Floats:

@@ -8,6 +8,7 @@ from passerby.tracks.arrays import norm
 from passerby.tracks.paths import Tracks
 from passerby.tracks.world import landmark_table
 
+PROPOSED = "place"  # the type of a proposed landmark
 _FLOOR_EACH = 12.0  # m² walked on
 _FEWEST, _MOST = 4, 40
 _APART = 1.0  # m
@@ -15,12 +16,14 @@ _APART = 1.0  # m
 
 def propose_landmarks(tracks: Tracks, seed: int = 0) -> pd.DataFrame:
     """Places spread over the floor that is walked on, and drawn to where tracks begin and end."""
-    floor = len(np.unique(np.floor(tracks.xy[:: len(tracks.t) // 200_000 + 1]), axis=0))
+    tracks = tracks[tracks.chronological()]
+    corner = tracks.xy.min(axis=0)
+    xy = (tracks.xy - corner).round(6)  # the same numbers, wherever the origin is
+    floor = len(np.unique(np.floor(xy[:: len(xy) // 200_000 + 1]), axis=0))
     # Each spot counts by the root of its use, so that quiet corners get a landmark too.
-    ends, uses = np.unique(tracks.xy[np.append(tracks.first, tracks.last)].round(1), axis=0, return_counts=True)
+    ends, uses = np.unique(xy[np.append(tracks.first, tracks.last)].round(1), axis=0, return_counts=True)
     count = min(int(np.clip(floor / _FLOOR_EACH, _FEWEST, _MOST)), len(ends))
     centres = KMeans(count, n_init=3, random_state=seed).fit(ends, sample_weight=np.sqrt(uses)).cluster_centers_
     centres = centres[~np.tril(norm(centres[:, None] - centres) < _APART, -1).any(axis=1)]
-    return landmark_table(
-        [(f"place_{i}", "place", x, y) for i, (x, y) in enumerate(sorted(centres.round(2).tolist()), 1)]
-    )
+    places = sorted((corner + centres.round(2)).round(6).tolist())
+    return landmark_table([(f"place_{i}", PROPOSED, x, y) for i, (x, y) in enumerate(places, 1)])

@@ -10,9 +10,9 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
 from threadpoolctl import ThreadpoolController
 
+from passerby.qsr.calibration import FOLDS, held_out
 from passerby.tracks.arrays import Floats, Ints
 
-_FOLDS = 3
 _THREADS = ThreadpoolController()
 
 
@@ -32,19 +32,15 @@ def fit_weights(
     shares, own = shares[shares.any(axis=1)], own[shares.any(axis=1)]
     weights = _regress(shares, classes[own], count, strength / len(views))
     sizes = np.bincount(classes[np.unique(own)], minlength=count)
-    if not calibrate or sizes.min() < _FOLDS:
+    if not calibrate or (sizes >= FOLDS).sum() < 2:
         return weights
-    order = np.unique(own)[np.argsort(classes[np.unique(own)], kind="stable")]
-    fold, held_out = np.zeros(len(classes), int), np.empty((len(own), count))
-    fold[order] = np.arange(len(order)) % _FOLDS
-    for held in (fold[own] == number for number in range(_FOLDS)):
-        held_out[held] = logits(
-            _regress(shares[~held], classes[own[~held]], count, strength / len(views)), shares[held]
-        )
+    learned, scores = np.unique(own), np.zeros((len(own), count))  # a row that is never held out favours no scale
+    for held in (np.isin(own, learned[fold]) for fold in held_out(classes[learned])):
+        scores[held] = logits(_regress(shares[~held], classes[own[~held]], count, strength / len(views)), shares[held])
     # Platt's soft targets: so few examples can only support so much confidence, even if none is missed.
     doubt = 1 / (sizes[classes[own], None] + 2)
     targets = np.where(np.eye(count)[classes[own]], 1 - doubt, doubt / (count - 1)) / sizes[classes[own], None]
-    best = minimize_scalar(lambda scale: -(targets * log_softmax(held_out * scale, axis=1)).sum(), bounds=(0.05, 5))
+    best = minimize_scalar(lambda scale: -(targets * log_softmax(scores * scale, axis=1)).sum(), bounds=(0.05, 5))
     return np.asarray(weights * best.x)
 
 

@@ -8,7 +8,7 @@ import shapely
 from numpy.typing import NDArray
 from scipy import ndimage
 
-from passerby.qsr.calculus import Frames, points
+from passerby.qsr.calculus import ROUNDING, Frames, points
 from passerby.qsr.encoder import Encoder
 from passerby.qsr.flow import Samples
 from passerby.qsr.graphlets import Graphlet
@@ -19,6 +19,7 @@ from passerby.tracks.world import World
 
 MAX_VALUES = 400_000_000
 _RING_CELL, _LEAST_WEIGHT = 0.05, 0.01  # the authors' software
+_EDGE = 1e-5  # m; a cell whose centre is on the very edge of a wall is blocked, however the sums round
 _CELL, _HEADINGS, _BLUR = 0.25, 8, 0.3  # m, sectors, m
 _SPREAD = 0.45  # m around each place where a person may be
 
@@ -35,7 +36,8 @@ class Grid:
     def covering(cls, at: Points, margin: float, cell: float, layers: tuple[int, ...] = ()) -> "Grid":
         """Zeros over these points."""
         low = complex(at.real.min() - margin, at.imag.min() - margin)
-        shape = (*layers, *(int((axis.max() + margin) / cell) + 1 for axis in ((at - low).imag, (at - low).real)))
+        sides = (axis.max() + margin + ROUNDING for axis in ((at - low).imag, (at - low).real))
+        shape = (*layers, *(int(side / cell) + 1 for side in sides))
         if np.prod(shape, dtype=float) > MAX_VALUES:
             size = f"{shape[-1] * cell:,.0f} by {shape[-2] * cell:,.0f} m"
             raise InputError(f"a grid of {size} is past the limit; is a coordinate wrong, or not in metres?")
@@ -56,19 +58,16 @@ class Grid:
 
     def cells(self, at: Points) -> tuple[Ints, Ints, Bools]:
         """The row and column of each point, and whether it is on the grid at all."""
-        offset = (at - self.origin) / self.cell
+        offset = (at - self.origin + ROUNDING * (1 + 1j)) / self.cell
         row, column = np.floor(offset.imag).astype(np.int64), np.floor(offset.real).astype(np.int64)
         inside = (row >= 0) & (row < self.values.shape[-2]) & (column >= 0) & (column < self.values.shape[-1])
         return row * inside, column * inside, inside
 
     def area(self, level: float = 0.5) -> shapely.Geometry:
         """The cells whose value is at least this share of the greatest, as a shapely geometry."""
-        chosen, half = self.centres[(self.values >= level * self.values.max()) & (self.values > 0)], self.cell / 2
-        corners = (
-            np.round(edge, 9)
-            for edge in (chosen.real - half, chosen.imag - half, chosen.real + half, chosen.imag + half)
-        )
-        return shapely.union_all(shapely.box(*corners))
+        row, column = np.nonzero((self.values >= level * self.values.max()) & (self.values > 0))
+        cells = shapely.union_all(shapely.box(column, row, column + 1, row + 1))  # whole numbers leave no slivers
+        return shapely.transform(cells, lambda xy: xy * self.cell + [self.origin.real, self.origin.imag])
 
 
 def ring_grids(centres: Floats, graphlets: list[Graphlet], encoder: Encoder, world: World, seen: Points) -> Grid:
@@ -91,7 +90,8 @@ def ring_grids(centres: Floats, graphlets: list[Graphlet], encoder: Encoder, wor
             grid.values[:] += weights[:, word][:, QDC.relate(Frames(cells, landmark, cells, landmark))]
     if world.walls:
         walls = shapely.MultiLineString(world.walls)
-        free = walls.convex_hull - shapely.union_all([walls.buffer(_RING_CELL / 2), *world.furniture])
+        blocked = shapely.union_all([walls.buffer(_RING_CELL / 2), *world.furniture])
+        free = (walls.convex_hull - blocked).buffer(-_EDGE)
         grid.values[:] *= shapely.contains_xy(free, cells.real, cells.imag)
     grid.values[:] /= grid.values.max(axis=(1, 2), keepdims=True).clip(1e-12)
     return grid

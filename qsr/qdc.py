@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -14,15 +15,19 @@ BANDS = {"touch": 1.0, "near": 2.0, "medium": 4.0, "far": 8.0, "ignore": math.in
 def qdc(bands: Mapping[str, float], name: str = "qdc") -> Calculus:
     """The calculus with these bands, each named with its upper edge. The widest has no end."""
     labels = sorted(bands, key=bands.__getitem__)
+    return Calculus(name, tuple(labels), _Bands(tuple(bands[label] for label in labels[:-1])))
 
-    def relate(frames: Frames) -> Codes:
+
+@dataclass(frozen=True)
+class _Bands:
+    edges: tuple[float, ...]
+
+    def __call__(self, frames: Frames) -> Codes:
         distance = np.abs(frames.a - frames.b)
         band = np.zeros(distance.shape, dtype=np.int8)
-        for label in labels[:-1]:
-            band += distance > bands[label] + ROUNDING
+        for edge in self.edges:
+            band += distance > edge + ROUNDING
         return band
-
-    return Calculus(name, tuple(labels), relate)
 
 
 QDC = qdc(BANDS)

@@ -4,7 +4,7 @@ Each object's step is measured against the line to the other object at the earli
 """
 
 from collections.abc import Callable
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import product
 
 import numpy as np
@@ -69,16 +69,17 @@ class _Symbols:
         return symbol
 
 
-def _qtc(name: str, *parts: Callable[[_Symbols], Codes]) -> Calculus:
-    def relate(frames: Frames) -> Codes:
-        symbols = _Symbols(frames)
-        state: Codes = parts[0](symbols).astype(np.int16)
-        for part in parts[1:]:
-            state = state * 3 + part(symbols)
-        return np.where(symbols.distance > ROUNDING, state, UNDEFINED)
+def _state(parts: tuple[Callable[[_Symbols], Codes], ...], frames: Frames) -> Codes:
+    symbols = _Symbols(frames)
+    state: Codes = parts[0](symbols).astype(np.int16)
+    for part in parts[1:]:
+        state = state * 3 + part(symbols)
+    return np.where(symbols.distance > ROUNDING, state, UNDEFINED)
 
+
+def _qtc(name: str, *parts: Callable[[_Symbols], Codes]) -> Calculus:
     labels = tuple("".join(state) for state in product(SYMBOLS, repeat=len(parts)))
-    return Calculus(name, labels, relate, of_motion=True)
+    return Calculus(name, labels, partial(_state, parts), of_motion=True)
 
 
 _S = _Symbols
@@ -90,13 +91,13 @@ QTC_C_FULL = _qtc("qtc_c_full", _S.q1, _S.q2, _S.q3, _S.q4, _S.q5, _S.q6)
 
 def qtc_bc(distance: float = 1.22) -> Calculus:
     """QTC_C where the two are now within `distance` metres, and QTC_B further apart. The default is QSRlib's."""
+    return Calculus("qtc_bc", QTC_B.labels + QTC_C.labels, partial(_b_or_c, distance), of_motion=True)
 
-    def relate(frames: Frames) -> Codes:
-        state = QTC_C.relate(frames)
-        close = (np.abs(frames.a - frames.b) <= distance + ROUNDING) & (state != UNDEFINED)
-        return np.where(close, state + len(QTC_B.labels), state // len(QTC_B.labels))  # -1 // 9 is still -1
 
-    return Calculus("qtc_bc", QTC_B.labels + QTC_C.labels, relate, of_motion=True)
+def _b_or_c(distance: float, frames: Frames) -> Codes:
+    state = QTC_C.relate(frames)
+    close = (np.abs(frames.a - frames.b) <= distance + ROUNDING) & (state != UNDEFINED)
+    return np.where(close, state + len(QTC_B.labels), state // len(QTC_B.labels))  # -1 // 9 is still -1
 
 
 def _moving(frames: Frames) -> Codes:

@@ -47,7 +47,11 @@ def relations(
         raise InputError(f"the tolerance must be 0 or more metres per step, not {tolerance}")
     if not 0 <= (box or 0) < math.inf:
         raise InputError(f"the side of a box must be 0 or more metres, not {box}")
+    if box is not None and not calculus.of_boxes:
+        raise InputError(f"{calculus.name} relates points, so the side of a box does not apply to it")
     if isinstance(paths, Encounters):
+        if landmarks is not None:
+            raise InputError("encounters relate the human and the robot only; for landmarks, relate the tracks")
         cast, names, groups = _of_encounters(paths, calculus, box)
     else:
         cast, names, groups = _of_tracks(paths, calculus, landmarks, box)

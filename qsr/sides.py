@@ -19,7 +19,7 @@ def passing_sides(encounters: Encounters) -> tuple[Ints, Floats]:
 
     As in QTC, `LEFT` is to the left of the line from the person to the robot: they keep it on their right.
     """
-    human, robot = np.ascontiguousarray(encounters.xy).view(np.complex128).T
+    human, robot = np.ascontiguousarray(encounters.localised().xy).view(np.complex128).T
     line, own = robot - human, owners(encounters.lengths)
     closest = encounters.t[np.lexsort((np.abs(line), own))[encounters.first]]
     near = (np.abs(encounters.t - closest[own]) <= _AROUND)[1:] & (own[1:] == own[:-1])
@@ -39,7 +39,7 @@ def misses(encounters: Encounters, spans: tuple[float, ...] = SPANS) -> Floats:
 
     Shares of time in QTC states predict the side worse than this does, and transfer worse between places.
     """
-    both = np.ascontiguousarray(encounters.xy).view(np.complex128)
+    both = np.ascontiguousarray(encounters.localised().xy).view(np.complex128)
     lines = both[:, 1] - both[:, 0]
     now, columns = lines[encounters.last], []
     for span in spans:

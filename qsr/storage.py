@@ -16,7 +16,7 @@ from passerby.tracks.errors import InputError, reading
 from passerby.tracks.inputs import inputs_read, note_input
 from passerby.tracks.output import PathLike, staged
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MAX_UNPACKED_BYTES = 4 << 30
 _DAMAGE = (ValueError, KeyError, TypeError, IndexError, EOFError, MemoryError, zipfile.BadZipFile, zlib.error)
 

@@ -33,7 +33,7 @@ def on_tracks(excerpt: Excerpt, model: BehaviourModel | None, fit: bool) -> tupl
     shown, landmarks = np.flatnonzero(excerpt.shows(excerpt.tracks)), excerpt.dataset.world.landmarks
     stories, window = blank_stories(excerpt.tracks[shown]), excerpt.clips.ravel()[[0, -1]]
     if model is not None:
-        judges, source = [(shown, model.for_landmarks(landmarks))], "Behaviours are from the model that was given."
+        judges, source = [(shown, model.for_data(excerpt.dataset))], "Behaviours are from the model that was given."
     elif judges := _behaviour_models(excerpt, shown) if fit and len(shown) else []:
         source = (
             f"Behaviours were learned for this page from {min(len(one.labels_) for _, one in judges):,} tracks of "
@@ -88,12 +88,12 @@ def _behaviour_models(excerpt: Excerpt, shown: Ints) -> list[tuple[Ints, Behavio
     tracks, landmarks = excerpt.tracks, excerpt.dataset.world.landmarks
     usable = tracks.displacement() >= 1.0
     halves = 1 if usable[shown].sum() <= usable.sum() / 3 else 2
-    folds = np.array_split(shown[np.argsort(tracks.t[tracks.first[shown]])], halves)
+    folds = np.array_split(shown[tracks[shown].chronological()], halves)
     training = [_nearest(tracks, usable, fold, _MOST_TRACKS) for fold in folds]
     if min(map(len, training)) >= _LEAST_TRACKS:
         with suppress(InputError):  # the tracks are too brief, or all alike
-            first = BehaviourModel(landmarks).fit(tracks[training[0]])
-            others = [BehaviourModel(first.landmarks_).fit(tracks[rows]) for rows in training[1:]]
+            first = BehaviourModel(landmarks, check_place=False).fit(tracks[training[0]])
+            others = [BehaviourModel(first.landmarks_, check_place=False).fit(tracks[rows]) for rows in training[1:]]
             return list(zip(folds, [first, *others], strict=True))
     return []
 
@@ -103,6 +103,7 @@ def _classifiers(encounters: Encounters, table: pd.DataFrame, shown: Ints) -> li
     if "label" not in table:
         return []
     labels, found = encounter_classes(table).to_numpy(object), []
+    shown = shown[encounters[shown].chronological()]
     by_class = shown[np.argsort(pd.factorize(labels[shown])[0], kind="stable")]
     for fold in (by_class[::2], by_class[1::2])[: len(shown)]:
         classes = [
@@ -122,6 +123,7 @@ def _classifiers(encounters: Encounters, table: pd.DataFrame, shown: Ints) -> li
 def _nearest(paths: Paths, usable: Bools, judged: Ints, most: int) -> Ints:
     """The usable paths nearest in time to the judged ones, but none of those."""
     rows, starts = np.setdiff1d(np.flatnonzero(usable), judged), paths.t[paths.first]
+    rows = rows[np.argsort(np.argsort(paths.chronological())[rows])]
     middle = starts[judged].mean() if len(judged) else 0.0
     return np.sort(rows[np.argsort(np.abs(starts[rows] - middle), kind="stable")[:most]])
 

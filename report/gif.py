@@ -186,7 +186,7 @@ def _caption(story: Story | None, moment: Moment | None, t: float) -> str:
     parts = [f"QTC {state}" for since, state in (story.states if story else ()) if since <= t][-1:]
     if story and moment:
         name, chance = max(moment.chances, key=lambda one: one[1])
-        parts.append(f"{'bound for ' * (story.kind == 'track')}{name} ({chance:.0%})")
+        parts.append(f"{'bound for ' * (story.kind == 'track')}{name}" + f" ({chance:.0%})" * bool(np.isfinite(chance)))
     return "   ".join(parts)
 
 

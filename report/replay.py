@@ -85,7 +85,7 @@ def _page(scene: Scene, dataset: Dataset, title: str, speed: float) -> str:
 def _plain(value: Any) -> Any:
     """As JSON takes it, to the centimetre and the hundredth of a second. Named tuples keep their names."""
     if isinstance(value, float):
-        return round(float(value), 2)
+        return None if np.isnan(value) else round(float(value), 2)
     if isinstance(value, np.ndarray):
         return value.round(2).tolist()
     if isinstance(value, Scene | Story) or hasattr(value, "_fields"):

@@ -22,7 +22,8 @@ const rows = (pairs) =>
 
 function chances(moment, fill) {
   return rows(moment.chances.map(([name, chance]) =>
-    [name, element("div", { className: "chance" }, strip(block(0, chance, fill)), `${Math.round(100 * chance)}%`)]));
+    [name, chance === null ? element("div", {})
+      : element("div", { className: "chance" }, strip(block(0, chance, fill)), `${Math.round(100 * chance)}%`)]));
 }
 
 function timeline(story, t) {

@@ -14,7 +14,7 @@ from passerby.report import commentary
 from passerby.report.excerpt import DAY, MOVES, Excerpt, beginnings, nothing_to_show, spans
 from passerby.report.stories import Story
 from passerby.scenarios.schema import Robot, Sensor, Walking
-from passerby.tracks import Encounters, Tracks
+from passerby.tracks import Encounters, InputError, Tracks
 from passerby.tracks.arrays import Bools, Floats, changes, owners
 from passerby.tracks.errors import reading
 from passerby.tracks.paths import MAX_GAP
@@ -67,6 +67,10 @@ class Scene:
     ) -> Self:
         """The excerpt, with what these models say of it. If `fit`, a missing model is learned from the data."""
         dataset, world, window = excerpt.dataset, excerpt.dataset.world, excerpt.clips.ravel()[[0, -1]]
+        if behaviours is not None and excerpt.apart:
+            raise InputError("a behaviour model cannot judge these data: each encounter was recorded in its own place")
+        if encounters is not None and "encounters" not in dataset and "robot" not in dataset:
+            raise InputError("an encounter model has nothing to judge: the data have no encounters and no robot poses")
         tracks = excerpt.tracks[excerpt.shows(excerpt.tracks)]
         told, landmarks = (
             (commentary.Commentary(), world.landmarks)

@@ -47,7 +47,7 @@ class Moment(NamedTuple):
 
     t: float
     verdict: str
-    chances: list[tuple[str, float]]  # of destinations, or of classes
+    chances: list[tuple[str, float]]  # of destinations, or of classes; NaN from a moved model
     note: str = ""
     area: Sequence[list[Floats]] = ()  # the rings around each level of the target area, widest first
 
@@ -98,13 +98,13 @@ def tell_behaviours(stories: list[Story], tracks: Tracks, model: BehaviourModel,
             continue
         parts, table = parts[judged], table[judged]
         chances, grids = model.destinations(parts).to_numpy(), model.target_areas(parts, seconds=HORIZON)
-        rows = zip(
-            owners[judged], parts.t[parts.last], table["behaviour"], table["novelty"], chances, grids, strict=True
-        )
-        for owner, t, behaviour, novelty, own, grid in rows:
+        said = table[["behaviour", "destination", "novelty", "probability"]].itertuples(index=False)
+        rows = zip(owners[judged], parts.t[parts.last], said, chances, grids, strict=True)
+        for owner, t, (behaviour, destination, novelty, probability), own, grid in rows:
             if grid and (model.judge_.flow or behaviour not in outlines):  # the paper's area is its behaviour's
                 outlines[behaviour] = _outlines(grid)
             likeliest = [(names[mark], float(own[mark])) for mark in np.argsort(-own, kind="stable")[:_BARS]]
+            likeliest = likeliest if model.judge_.flow else [(destination, probability)]
             verdict = model.descriptions_[behaviour] or f"behaviour {behaviour}"
             note = f"behaviour {behaviour} of {model.n_behaviours_}" + ", novel" * bool(novelty > 1)
             note += f"; area {HORIZON:g} s ahead" if model.judge_.flow else ""

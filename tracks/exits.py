@@ -14,7 +14,8 @@ _SAMPLE = 2000
 
 def propose_exits(tracks: Tracks) -> pd.DataFrame:
     """Landmarks at the places where many tracks begin or end, the busiest first."""
-    ends = tracks.xy[np.concatenate([tracks.first, tracks.last])]
+    order = tracks.chronological()
+    ends = tracks.xy[np.concatenate([tracks.first[order], tracks.last[order]])]
     ends = ends[:: len(ends) // _SAMPLE + 1]
     near = norm(ends[:, None] - ends) <= EXIT_RADIUS / 2
     free, exits = np.ones(len(ends), dtype=bool), list[tuple[str, str, float, float]]()
@@ -30,6 +31,7 @@ def propose_exits(tracks: Tracks) -> pd.DataFrame:
 
 def nearest_exits(points: Floats, landmarks: pd.DataFrame) -> pd.Series:
     """The name of the landmark nearest each point; missing if none is within `EXIT_RADIUS`."""
+    landmarks = landmarks.sort_values("name")  # which breaks ties
     distances = norm(points[:, None] - landmarks[["x", "y"]].to_numpy())
     names = landmarks["name"].iloc[distances.argmin(axis=1)].reset_index(drop=True)
     return names.where(distances.min(axis=1) <= EXIT_RADIUS)

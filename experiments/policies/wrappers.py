@@ -93,7 +93,10 @@ class Predictions(gymnasium.ObservationWrapper[Observation, Any, Observation], R
         for person in (one for one in self._people.known if one.seen == pose.now):
             row = observation["tracks"].tolist().index(person.track)
             if self._live and (verdict := self._live.update(person, [pose.now], [(person.at.real, person.at.imag)])):
-                added["behaviour"][row], added["destination"][row] = verdict.behaviour, verdict.probabilities
+                added["behaviour"][row], added["destination"][row] = (
+                    verdict.behaviour,
+                    np.nan_to_num(verdict.probabilities),
+                )
                 added["novelty"][row] = np.clip(verdict.novelty, -_MOST_NOVEL, _MOST_NOVEL)
             if self._encounters:
                 added["encounter"][row] = self._encounters.predict_proba(beliefs.encounter_so_far(person), ongoing=True)

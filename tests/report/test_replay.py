@@ -8,13 +8,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
 
-from passerby.qsr import BehaviourModel, EncounterClassifier
+from passerby.qsr import BehaviourModel, Encoding, EncounterClassifier
 from passerby.qsr.qtc import QTC_C
 from passerby.qsr.sequences import state_sequences
 from passerby.report import write_replay
 from passerby.report.excerpt import Excerpt
 from passerby.report.scene import Scene
-from passerby.tracks import Dataset, Encounters, InputError, Tracks, as_paths, load
+from passerby.tracks import Dataset, Encounters, InputError, Tracks, World, as_paths, load
 
 TEN = 36000.0  # on the first Monday
 
@@ -195,3 +195,23 @@ def test_real_data_get_verdicts_in_a_small_page(real_data, tmp_path, name, kind)
     assert shown[kind] > 50
     assert "learned for this page" in shown["models"][0]
     assert (tmp_path / "a.html").stat().st_size < 1e6
+
+
+def test_a_model_with_nothing_to_judge_is_refused(office, staged, behaviours, classifier):
+    with pytest.raises(InputError, match="its own place"):
+        scene_of(Dataset.from_table(staged.encounters.query("encounter < 4")), None, None, behaviours)
+    with pytest.raises(InputError, match="nothing to judge"):
+        scene_of(Dataset({"tracks": office.tracks}), None, None, None, classifier)
+
+
+@pytest.mark.parametrize("suffix", ["html", "gif"])
+def test_a_moved_model_names_a_destination_without_a_probability(office, tmp_path, suffix):
+    model = BehaviourModel(n_behaviours=4, encoding=Encoding(objects="type")).fit(office)
+    there = Dataset(office.tables, World(landmarks=office.world.landmarks[1:]))
+    start = scene_of(office).clips[0].start
+    chances = [
+        m.chances for s in scene_of(there, start, start + 30, model).stories if s.kind == "track" for m in s.moments
+    ]
+    assert chances
+    assert all(np.isnan(chance) for ((_, chance),) in chances)
+    write_replay(there, tmp_path / f"replay.{suffix}", start=start, end=start + 10, behaviours=model, fit=False)

@@ -1,0 +1,77 @@
+"""Calibration of what the encounters' HMMs say, on encounters that are held out of their training."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from hmmlearn.hmm import CategoricalHMM
+from scipy.special import softmax
+
+from passerby.qsr import hmm
+from passerby.qsr.calibration import Scaling, held_out, scaled
+from passerby.tracks.arrays import Floats, Ints
+
+_MOST = 150  # encounters judged in each fold
+
+
+class Scalings(NamedTuple):
+    """For the classes of ended and of ongoing encounters by their likelihoods, and for the next state.
+
+    The defaults are usual values, from simulated encounters. They serve where too few can be held out.
+    """
+
+    ended: Scaling = Scaling(0.2, 1e-6)
+    ongoing: Scaling = Scaling(0.45, 1e-3)
+    next_state: Scaling = Scaling(0.8, 0.01)
+
+
+class Beginning(NamedTuple):
+    """The same first part of each training encounter."""
+
+    sequences: Sequence[Ints]
+    chances: Floats | None  # of the classes, unless the likelihoods decide them
+
+
+def class_chances(hmms: Sequence[CategoricalHMM], sequences: Sequence[Ints], ongoing: bool) -> Floats:
+    """The models' shares of each sequence's likelihood, which are far too sure; NaN for an empty sequence."""
+    return np.asarray(softmax(hmm.log_likelihoods(hmms, sequences, ongoing=ongoing), axis=1).clip(np.finfo(float).tiny))
+
+
+def fit_scalings(
+    train: Callable[[Ints], list[CategoricalHMM]], classes: Ints, whole: Sequence[Ints], parts: Sequence[Beginning]
+) -> Scalings:
+    """Cross-validate the HMMs, and fit the scalings to their answers.
+
+    Args:
+        train: gives a model for each class, from these rows.
+        classes: the number of each encounter's class. They count as equally likely.
+        whole: each encounter's states.
+        parts: its beginnings.
+    """
+    usable, usual = np.flatnonzero([len(states) for states in whole]), Scalings()
+    weight = len(usable) / np.bincount(classes[usable]) / (classes.max() + 1)
+    ended, ongoing, following = [], [], []
+    for fold in held_out(classes[usable]):
+        hmms, rows = train(usable[~fold]), usable[fold][:: fold.sum() // _MOST + 1]
+        if parts[0].chances is None:
+            ended.append((class_chances(hmms, [whole[row] for row in rows], False), classes[rows]))
+        for part in parts:
+            begun = rows[[len(part.sequences[row]) > 0 for row in rows]]
+            so_far = [part.sequences[row] for row in begun]
+            if part.chances is None:
+                ongoing.append((class_chances(hmms, so_far, True), classes[begun]))
+            mixture = scaled(ongoing[-1][0], *usual.ongoing) if part.chances is None else part.chances[begun]
+            states = [hmm.frame(whole[row])[len(part.sequences[row]) + 1] for row in begun]
+            following.append((hmm.successors(hmms, so_far, mixture), np.array(states, np.int64)))
+
+    def refitted(scaling: Scaling, answers: list[tuple[Floats, Ints]], weights: Floats) -> Scaling:
+        if not answers:
+            return scaling
+        chances, outcomes = map(np.concatenate, zip(*answers, strict=True))
+        return scaling.refitted(chances, outcomes, weights[outcomes])
+
+    return Scalings(
+        refitted(usual.ended, ended, weight),
+        refitted(usual.ongoing, ongoing, weight / len(parts)),
+        refitted(usual.next_state, following, np.full(len(hmm.STATES), 1 / len(parts))),
+    )
