@@ -10,11 +10,12 @@ test: .venv/test
 	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
 # The same tests, with the oldest version of each dependency that pyproject.toml allows.
+# Those versions use deprecated parts of their own dependencies, so warnings are not errors here.
 test-lowest: .venv/package
 	$(BIN)/pip install -q uv
 	$(BIN)/uv venv -q --clear --python $(BIN)/python .venv/lowest
 	$(BIN)/uv pip install -q --python .venv/lowest --resolution lowest-direct --editable ".[test]"
-	.venv/lowest/bin/pytest --numprocesses 2 --dist loadfile
+	.venv/lowest/bin/pytest --numprocesses 2 --dist loadfile -o filterwarnings=default
 
 check: .venv/package
 	$(BIN)/passerby check
