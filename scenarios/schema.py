@@ -303,7 +303,7 @@ class Tracker(Section):
     misses: Chance = 0.03
     """The share of frames in which a visible person gives no pose."""
     confirmation: NonNegative = 0.24
-    """How long a person is detected before their track begins (s)."""
+    """How long a person is detected before their track begins, at the next step (s)."""
     timeout: NonNegative = 0.4
     """How long a track survives without a detection (s)."""
     breaks: NonNegative = 0.6

@@ -1,13 +1,17 @@
 """The kinds of value that scenarios are made of, in the spellings that people write."""
 
 import datetime
+import math
 import re
+import sys
+from numbers import Integral, Real
 from typing import Annotated, Any, Literal, get_args
 
+import numpy as np
 import shapely
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
-from passerby.tracks.errors import suggest
+from passerby.tracks.errors import InputError, suggest
 
 Weekday = Literal["mon", "tue", "wed", "thu", "fri", "sat", "sun"]
 Policy = Literal["non-stopping", "stopping"]
@@ -47,9 +51,46 @@ def _as_polygon(value: Any) -> Any:
 
 
 def _has_area(corners: list[tuple[float, float]]) -> list[tuple[float, float]]:
-    if not shapely.Polygon(corners).is_valid:
+    with np.errstate(over="ignore", invalid="ignore"):
+        valid = shapely.Polygon(corners).is_valid
+    if not valid:
         raise ValueError("the outline crosses itself or has no area")
     return corners
+
+
+def number(name: str, value: Any, low: float, high: float = sys.float_info.max) -> float:
+    """Check an option that is a number.
+
+    Args:
+        name: The option, for the message.
+        value: What was given.
+        low: The least that is allowed.
+        high: The most; by default any finite number.
+
+    Returns:
+        The value as a float.
+    """
+    if isinstance(value, bool) or not (isinstance(value, Real) and low <= _plain(value) <= high):
+        span = f"from {low:g} to {high:g}" if high < sys.float_info.max else f"of {low:g} or more"
+        raise InputError(f"{name} must be a finite number {span}, not {value!r:.40}")
+    return float(value)
+
+
+def whole_number(name: str, value: Any, low: int, high: float = math.inf) -> int:
+    """Check an option that is a count or a seed. The arguments are those of `number`.
+
+    Returns:
+        The value as an int.
+    """
+    if isinstance(value, bool) or not (isinstance(value, Integral) and low <= int(value) <= high):
+        span = f"from {low} to {high:,}" if high < math.inf else f"of {low} or more"
+        raise InputError(f"{name} must be a whole number {span}, not {value!r:.40}")
+    return int(value)
+
+
+def _plain(value: Any) -> float:
+    """As a number of Python's own, which can be compared with a limit of any size."""
+    return int(value) if isinstance(value, Integral) else float(value)
 
 
 def within(low: float, high: float) -> AfterValidator:

@@ -2,22 +2,34 @@
 
 from collections.abc import Iterator
 from itertools import combinations
+from typing import Any
 
 import numpy as np
 
 from passerby.scenarios.schema import Scenario
+from passerby.sim.frame import Frame
 from passerby.sim.navigation import Site, locate
 from passerby.sim.site import build_site, places
 from passerby.tracks.errors import InputError
 
+# The least and the most that the arithmetic can bear, where the schema has no limit. A stored scenario still opens.
+_NOISE = (0.0, 1e3)  # m
+_RUNNABLE = {
+    "tracker.noise": _NOISE,
+    "tracker.drift": _NOISE,
+    "encounters.noise": _NOISE,
+    "sensor.lidar.range": (1e-6, 1e30),  # m; an observation is in single precision
+    "sensor.lidar.field_of_view": (1e-6, 7.0),  # rad; bearings are counted in beams
+}
+
 
 def check_scenario(scenario: Scenario) -> list[str]:
-    """A message for each unreachable goal, overlapping start, and stop of the robot that blocks a passage."""
+    """A message for each unreachable goal, extreme value, overlapping start, and stop that blocks a passage."""
     return [] if scenario.staging else _inspect(scenario)[1]
 
 
 def checked_site(scenario: Scenario, *, round_seats: bool = False) -> Site:
-    """The site of a scenario in which `check_scenario` finds nothing."""
+    """The site of a scenario in which `check_scenario` finds nothing. It is in the scenario's `Frame`."""
     site, problems = _inspect(scenario, round_seats)
     if problems:
         raise InputError("\n".join(problems))
@@ -25,8 +37,21 @@ def checked_site(scenario: Scenario, *, round_seats: bool = False) -> Site:
 
 
 def _inspect(scenario: Scenario, round_seats: bool = False) -> tuple[Site, list[str]]:
-    site, unreachable = build_site(scenario, round_seats=round_seats)
-    return site, unreachable or [*_overlapping_starts(scenario, site), *_blocked_passages(scenario, site)]
+    site, unreachable = build_site(scenario, Frame.of(scenario), round_seats=round_seats)
+    return site, unreachable or [
+        *_extreme_values(scenario),
+        *_overlapping_starts(scenario, site),
+        *_blocked_passages(scenario, site),
+    ]
+
+
+def _extreme_values(scenario: Scenario) -> Iterator[str]:
+    for key, (low, high) in _RUNNABLE.items():
+        value: Any = scenario
+        for name in key.split("."):
+            value = value and getattr(value, name)
+        if value is not None and not low <= value <= high:
+            yield f"{key}: should lie from {low:g} to {high:g}, not {value:g}"
 
 
 def _overlapping_starts(scenario: Scenario, site: Site) -> Iterator[str]:

@@ -12,7 +12,7 @@ from passerby.sim.assembly import build_crowd
 from passerby.sim.cutting import EncounterCutter
 from passerby.sim.labels import walk_tables
 from passerby.sim.navigation import Site
-from passerby.sim.plans import DayPlanner, cast_people, plan_robot
+from passerby.sim.plans import DayPlanner, Plan, Walk, cast_people, plan_robot
 from passerby.sim.recording import Batch, Recording
 from passerby.sim.state import Crowd
 
@@ -45,8 +45,21 @@ class Day(NamedTuple):
         streams, rng = Streams.of(seed, day), np.random.default_rng
         cast = cast_people(scenario, rng(seed))
         plans = DayPlanner(scenario, site, day, rng(streams.people)).plan(cast)
-        robot = plan_robot(scenario, rng(streams.robot))
-        crowd, activities = build_crowd(scenario, site, robot, plans, rng(streams.gaits))
+        return cls.of(scenario, site, day, plans, plan_robot(scenario, rng(streams.robot)), rng(streams.gaits))
+
+    @classmethod
+    def of(
+        cls,
+        scenario: Scenario,
+        site: Site,
+        day: int,
+        plans: list[Plan],
+        robot: tuple[list[Walk], list[Walk]],
+        gaits: np.random.Generator,
+    ) -> "Day":
+        """From everyone's plans."""
+        crowd, activities = build_crowd(scenario, site, robot, plans, gaits)
+        cast = [plan.person for plan in plans]
         legs = {name: crowd.legs[name] for name in ("goal", "partner", "stopping")}
         bodies = {
             "person": [-1, *(i if one.group.home else i + day * len(cast) for i, one in enumerate(cast))],

@@ -11,6 +11,7 @@ from passerby.tracks.arrays import Floats, Ints
 from passerby.tracks.compiled import Record, Records, inline, kernel, part
 
 CELL_SLACK = 0.075  # m; no point is further than this from the centre of its cell
+LONGEST_WAY = 8192  # cells
 SLIM = 0.16  # m; the least radius for which `clear_line` cannot slip through a thin wall
 
 
@@ -87,6 +88,12 @@ def trace(site: Site, goal: int, start: complex, points: NDArray[np.complex128])
         count, at = count + 1, at + downhill(site, goal, at) * CELL
     points[count] = at
     return count + 1
+
+
+def way_between(site: Site, origin: int, goal: int) -> NDArray[np.complex128]:
+    """The best way from one goal to another, in points a cell's width apart."""
+    points = np.zeros(LONGEST_WAY, dtype=np.complex128)
+    return points[: trace(site, goal, site.goals[origin]["at"], points)]
 
 
 @kernel

@@ -11,14 +11,17 @@ import pandas as pd
 import pyarrow as pa
 
 from passerby.scenarios import Scenario, load_scenario
+from passerby.scenarios.values import whole_number
 from passerby.sim.assembly import build_crowd, idle_bodies
 from passerby.sim.checks import checked_site
 from passerby.sim.day import Streams
+from passerby.sim.frame import Frame
 from passerby.sim.labels import label_tracks
 from passerby.sim.navigation import Site
 from passerby.sim.plans import plan_robot
 from passerby.sim.recording import Recording
 from passerby.sim.state import Crowd, Leg
+from passerby.sim.unused import IN_RECORDINGS, WITH_OWN_LANDMARKS, refuse_unused
 from passerby.tracks import Dataset, InputError, Tracks, as_paths
 from passerby.tracks.arrays import changes
 from passerby.tracks.exits import nearest_exits, propose_exits
@@ -41,13 +44,15 @@ def observe(
     A track's origin and destination are the landmarks where its person's whole track begins and ends.
     Data without landmarks get exits, proposed from those ends.
     """
-    if seed < 0:
-        raise InputError("the seed must be 0 or more")
+    seed = whole_number("seed", seed, 0)
+    refuse_unused(overrides, IN_RECORDINGS | (WITH_OWN_LANDMARKS if len(data.world.landmarks) else {}))
     whole = as_paths(data, Tracks)
     whole = whole[np.argsort(whole.t[whole.first], kind="stable")]
     if not len(whole) or np.ptp(whole.t) > MAX_SECONDS:
         raise InputError("the data must have tracks, which span no more than the limit of a week; is t in seconds?")
     scenario = load_scenario(Scenario() if scenario is None else scenario, overrides)
+    if scenario.staging:
+        raise InputError("staging: a recording cannot be staged; give a scenario that has no `staging`")
     scenario = load_scenario(scenario, {"people": {}, **_stand_ins(scenario, data, whole)})
     world = scenario.world.geometry()
     marks = [found for found in (data.world.landmarks, world.landmarks) if len(found)]
@@ -90,7 +95,9 @@ def _stand_ins(scenario: Scenario, data: Dataset, whole: Tracks) -> dict[str, An
         found["world.walls"] = [list(wall.coords) for wall in data.world.walls]
         found["world.furniture"] = [list(piece.exterior.coords) for piece in data.world.furniture]
     if not scenario.robot.patrol:
-        (left, bottom), middle, (right, top) = np.quantile(whole.xy, [0.25, 0.5, 0.75], axis=0).round(2).tolist()
+        low = whole.xy.min(axis=0)
+        quartiles = np.quantile((whole.xy - low).round(6), [0.25, 0.5, 0.75], axis=0).round(2)
+        (left, bottom), middle, (right, top) = (low + quartiles).tolist()
         found["robot.patrol"] = [
             {"at": (x, y), "observe": (20, 60), "heading": round(math.atan2(middle[1] - y, middle[0] - x), 2)}
             for x, y in [(left, bottom), (right, bottom), (right, top), (left, top)]
@@ -119,5 +126,5 @@ def _recorded_crowd(scenario: Scenario, site: Site, streams: Streams, whole: Tra
         bodies=np.concatenate([crowd.bodies, bodies]),
         legs=np.concatenate([crowd.legs, played, waiting]),
         recorded_t=whole.t,
-        recorded_at=whole.xy[:, 0] + 1j * whole.xy[:, 1],
+        recorded_at=Frame.of(scenario).local(whole.xy[:, 0] + 1j * whole.xy[:, 1]),
     ), first_leg

@@ -17,7 +17,7 @@ from passerby.tracks.compiled import kernel
 
 
 class Pinned:
-    """Named tuples of one type. Their arrays must not be replaced; what is in them may change."""
+    """Named tuples of one type. What is in their arrays may change, but other arrays take a `replace`."""
 
     def __init__(self, values: Sequence[Any]) -> None:
         self._values, self._kind = list(values), numba.typeof(values[0])  # the references keep the arrays alive
@@ -25,9 +25,14 @@ class Pinned:
         words = context.get_abi_sizeof(context.get_data_type(self._kind)) // 8 + 1
         self._slots = np.zeros((len(values), words), dtype=np.int64)
         self._addresses = self._slots.ctypes.data + self._slots.strides[0] * np.arange(len(values))
-        pin = _entry(_pin, values[0], 0)
-        for value, address in zip(values, self._addresses.tolist(), strict=True):
-            pin(value, address)
+        self._pin = _entry(_pin, values[0], 0)
+        for number, value in enumerate(values):
+            self.replace(number, value)
+
+    def replace(self, number: int, value: Any) -> None:
+        """Put another value of the same type in the place of one. Calls that are bound already fetch the new one."""
+        self._pin(value, int(self._addresses[number]))
+        self._values[number] = value
 
     def __reduce__(self) -> NoReturn:
         raise TypeError("pinned values cannot be copied, since the copy would point at the original's memory")

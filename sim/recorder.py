@@ -100,6 +100,24 @@ def build_log(targets: int, steps: int | None = None) -> tuple[Log, int]:
     return Log(np.zeros(5, np.int64), np.zeros(1, np.int64), previous, *buffers, WalkEvent.array(2 * rows)), steps
 
 
+def filled(log: Log) -> list[Records]:
+    """The rows that each buffer has."""
+    return [buffer[:rows] for buffer, rows in zip(log[-len(log.rows) :], log.rows, strict=True)]
+
+
+def with_rows(log: Log, rows: list[Records], room: Ints) -> Log:
+    """The log with new buffers, which hold these rows and have room for as many again, and for `room` more."""
+    buffers = [np.zeros(2 * len(own) + more, own.dtype) for own, more in zip(rows, room, strict=True)]
+    for buffer, own in zip(buffers, rows, strict=True):
+        buffer[: len(own)] = own
+    return Log(log.rows, log.spans_begun, log.previous, *buffers)
+
+
+def capacity(log: Log) -> Ints:
+    """How many rows each buffer can hold."""
+    return np.array([len(buffer) for buffer in log[-len(log.rows) :]])
+
+
 @part
 def record(log: Log, crowd: Crowd, targets: Records, nearest: float, closing: bool) -> None:
     """Add this step's rows. When `closing`, add only the last row of everyone who is still there."""

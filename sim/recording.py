@@ -9,23 +9,25 @@ import pyarrow as pa
 
 from passerby.scenarios.schema import Scenario
 from passerby.sim.assembly import build_rules
+from passerby.sim.frame import Frame, furniture_corners
 from passerby.sim.labels import label_tracks, span_table
 from passerby.sim.navigation import Site
-from passerby.sim.recorder import Log, build_log
+from passerby.sim.recorder import Log, build_log, filled
 from passerby.sim.sensor import build_eyes
 from passerby.sim.state import Crowd
 from passerby.sim.step import run
-from passerby.sim.tracker import build_tracker
+from passerby.sim.tracker import build_tracker, in_steps
 from passerby.tracks.compiled import Records
 
 Batch = tuple[str, pa.Table]  # some rows of the table of that name
+_ROUNDING = 1e-4  # of a step; a pose that is due on the edge of a chunk begins the next one
 
 
 class Recording:
     """The tables of one day, which starts at the dataset's time `start`."""
 
     def __init__(self, scenario: Scenario, start: float) -> None:
-        self.scenario, self.start = scenario, start
+        self.scenario, self.start, self._corner = scenario, start, Frame.of(scenario).corner
         self._spans: list[Records] = []
         self._events: list[Records] = []
         self._span_ends: list[pd.DataFrame] = []
@@ -38,7 +40,7 @@ class Recording:
         """Run a crowd past the robot's sensor for this many steps, and yield its `poses` in batches."""
         scenario, rules = self.scenario, build_rules(self.scenario)
         eyes = build_eyes(scenario.sensor, len(site.segments), len(crowd.bodies))
-        faults = build_tracker(scenario.tracker, scenario.world.geometry(), rules.dt, len(crowd.bodies), seed)
+        faults = build_tracker(scenario.tracker, furniture_corners(scenario), rules.dt, len(crowd.bodies), seed)
         log, batch = build_log(len(faults.targets))
         for until in [*range(batch, steps, batch), steps]:
             log.rows[:] = 0
@@ -47,12 +49,12 @@ class Recording:
 
     def poses(self, log: Log, people: Any) -> Iterator[Batch]:
         """The rows of `truth`, `robot` and `tracks` that are in the log. `people` names each body."""
-        truth, robot, seen, spans, events = (buffer[:rows] for buffer, rows in zip(log[-5:], log.rows, strict=True))
+        truth, robot, seen, spans, events = filled(log)
         yield "truth", _table({"person": people[truth["body"]], **self._txy(truth), "leaves": truth["leaves"]})
         scan = {"nearest_range": robot["nearest"]} if self.scenario.sensor.lidar else {}
         yield "robot", _table({**self._txy(robot), "heading": robot["heading"], **scan})
-        chunk_steps = max(round(self.scenario.tracker.chunk / self.scenario.clock.step), 1)
-        chunk = ((seen["step"] - seen["born"]) // chunk_steps).astype(np.int32)
+        chunk_steps = max(in_steps(self.scenario.tracker.chunk, self.scenario.clock.step), 1)
+        chunk = ((seen["step"] - seen["born"] + _ROUNDING) / chunk_steps).astype(np.int32)
         yield "tracks", _table({"track": seen["track"], **self._txy(seen), "chunk": chunk})
         self._spans.append(spans.copy())
         self._events.append(events.copy())
@@ -81,7 +83,8 @@ class Recording:
         return spans.assign(start=self.time(spans["step"]), end=self.time(ends["max"]), poses=ends["size"])
 
     def _txy(self, rows: Records) -> dict[str, Any]:
-        return {"t": self.time(rows["step"]), "x": rows["at"].real, "y": rows["at"].imag}
+        at = rows["at"] + self._corner if self._corner else rows["at"]
+        return {"t": self.time(rows["step"]), "x": at.real, "y": at.imag}
 
 
 def _table(columns: dict[str, Any]) -> pa.Table:

@@ -11,6 +11,7 @@ from scipy import ndimage
 
 from passerby.scenarios.schema import Scenario
 from passerby.sim.fields import CELL, FAR, ROOM_LIMIT, Cell, Segment, march, measure_walls, point_the_way
+from passerby.sim.frame import Frame, named_points
 from passerby.sim.navigation import CELL_SLACK, Goal, Site, clear_line
 from passerby.tracks.arrays import Bools, Floats, Ints, Points
 from passerby.tracks.compiled import Records
@@ -23,6 +24,7 @@ SNAP = 1.0  # m; a goal on furniture or against a wall moves at most this far, t
 _SPARE = 0.02  # m of clearance, beyond a body's radius, that makes a cell walkable
 _WALL_BLOCK = 5  # cells to the side of a block that shares one list of nearby walls
 _SEAT, _SEAT_TOLL = 0.5, 6.0  # m from its centre to a robot's edge, and the slowness within that
+_FENCE = 1.0  # m beyond the world
 _SQUEEZE = 1e4  # the slowness of a cell that a body can be pushed into, but should not plan to cross
 
 
@@ -53,15 +55,11 @@ class Grid:
         """Covers the world and the points `inside`, with a fence a metre beyond them."""
         outlines = [*world.walls, *(piece.exterior for piece in world.furniture)]
         xy = np.vstack([shapely.get_coordinates(outlines), *([p.real, p.imag] for p in inside)])
-        low, high = xy.min(axis=0) - 1.0, xy.max(axis=0) + 1.0
-        if np.prod(size := np.ceil((high - low) / CELL) + 4) > MAX_CELLS:
-            raise InputError(
-                f"the world spans x {low[0] + 1:g} to {high[0] - 1:g} and y {low[1] + 1:g} to {high[1] - 1:g}, "
-                f"past the limit of {MAX_CELLS * CELL**2:,.0f} m²; is a coordinate wrong, or not in metres?"
-            )
+        low, high = xy.min(axis=0) - _FENCE, xy.max(axis=0) + _FENCE
+        size = _grid_size(low, high)
         self.origin = complex(*(low - 2 * CELL))
         self.segments = _segments([*outlines, shapely.box(*low, *high).exterior], opaque=len(world.walls))
-        self.cells = Cell.array(int(np.prod(size))).reshape(size[::-1].astype(int))
+        self.cells = Cell.array(int(np.prod(size))).reshape(int(size[1]), int(size[0]))
         rows, columns = np.indices(self.cells.shape)
         self.centres = self.origin + (columns + 0.5 + 1j * (rows + 0.5)) * CELL
 
@@ -93,20 +91,46 @@ class Grid:
         return box
 
 
-def build_site(scenario: Scenario, *, round_seats: bool = False) -> tuple[Site, list[str]]:
-    """The site, and a message for each goal that cannot be reached. With any, it must not be run.
+def _grid_size(low: Floats, high: Floats) -> Floats:
+    """The columns and rows that cover a fence with these corners."""
+    with np.errstate(over="ignore"):
+        if np.prod(size := np.ceil((high - low) / CELL) + 4) <= MAX_CELLS:
+            return np.asarray(size)
+    (left, bottom), (right, top) = low + _FENCE, high - _FENCE
+    raise InputError(
+        f"the world spans x {left:.10g} to {right:.10g} and y {bottom:.10g} to {top:.10g}, "
+        f"past the limit of {MAX_CELLS * CELL**2:,.0f} m²; is a coordinate wrong, or not in metres?"
+    )
+
+
+def _check_extent(scenario: Scenario) -> None:
+    """Refuse a world that is too large, and name the part that lies furthest out."""
+    named = named_points(scenario)
+    xy = np.concatenate(list(named.values()))
+    try:
+        _grid_size(xy.min(axis=0) - _FENCE, xy.max(axis=0) + _FENCE)
+    except InputError as error:
+        middle = np.quantile(xy, 0.5, axis=0, method="lower")
+        furthest = max(named, key=lambda key: np.abs(named[key] - middle).max())
+        raise InputError(f"{furthest}: {error}") from None
+
+
+def build_site(scenario: Scenario, frame: Frame, *, round_seats: bool = False) -> tuple[Site, list[str]]:
+    """The site in this frame, and a message for each goal that cannot be reached. With any, it must not be run.
 
     With `round_seats`, the robot's ways pay the `seat_toll`, for a robot that has no safety sensor.
     """
-    world, goals = scenario.world.geometry(), places(scenario)
     if not scenario.robot.patrol:
         raise InputError("robot.patrol: the robot needs at least one waypoint")
+    _check_extent(scenario)
+    world = frame.obstacles(scenario.world.geometry())
+    goals = [goal._replace(at=complex(frame.local(goal.at))) for goal in places(scenario)]
     grid = Grid(world, [goal.at for goal in goals])
     if len(goals) * grid.cells.size > MAX_GOAL_CELLS:
         most = MAX_GOAL_CELLS // grid.cells.size
         raise InputError(f"{len(goals)} landmarks and waypoints are past the limit of {most} for a world so large")
     _mark_doors(grid, scenario.walking.radius)
-    anchors, problems = _anchors(grid, goals, shapely.STRtree(world.walls))
+    anchors, problems = _anchors(grid, goals, shapely.STRtree(world.walls), frame)
 
     ways = np.zeros((len(goals), *grid.cells.shape, 2), dtype=np.int8)
     distances = np.zeros((len(goals), len(goals)))
@@ -173,7 +197,7 @@ def seat_toll(origin: complex, shape: tuple[int, ...], landmarks: Points, radius
     return np.asarray(_SEAT_TOLL * beside * (len(landmarks) > 0))
 
 
-def _anchors(grid: Grid, goals: list[Place], walls: shapely.STRtree) -> tuple[list[int], list[str]]:
+def _anchors(grid: Grid, goals: list[Place], walls: shapely.STRtree, frame: Frame) -> tuple[list[int], list[str]]:
     """Each goal's cell, in the part of the floor that most goals of its kind can reach."""
     numbers = np.arange(grid.cells.size).reshape(grid.cells.shape)
     parts = {r: ndimage.label(grid.walkable(r))[0].ravel() for r in {goal.body_radius for goal in goals}}
@@ -197,7 +221,7 @@ def _anchors(grid: Grid, goals: list[Place], walls: shapely.STRtree) -> tuple[li
         anchors.append(int(reachable[0]) if len(reachable) else int(numbers[grid.window(goal.at, 0)].min()))
         if not len(reachable):
             cause = "is cut off from the rest" if len(cells) else f"has no free floor within {SNAP:g} m"
-            where = f"({goal.at.real:g}, {goal.at.imag:g})"
+            where = "({0.real:.10g}, {0.imag:.10g})".format(goal.at + frame.corner)
             problems.append(f"{goal.key}: {where} {cause}, for a body {2 * goal.body_radius:g} m wide")
     return anchors, problems
 

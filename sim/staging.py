@@ -13,6 +13,7 @@ from passerby.scenarios import Scenario, load_scenario
 from passerby.scenarios.schema import Group, Staging
 from passerby.sim.assembly import build_crowd, build_rules
 from passerby.sim.day import Streams
+from passerby.sim.frame import Frame
 from passerby.sim.navigation import Site
 from passerby.sim.plans import Person, Plan, Walk
 from passerby.sim.recorder import ROBOT_POSES, TRUTH, build_log
@@ -22,15 +23,16 @@ from passerby.sim.site import build_site
 from passerby.sim.state import NEVER, NOBODY, ROBOT, Crowd
 from passerby.sim.step import run
 from passerby.sim.tracker import build_tracker
-from passerby.tracks import InputError, World
+from passerby.tracks import InputError
 from passerby.tracks.arrays import Floats
 from passerby.tracks.passing import Path, encounter_table, kind_of_pass
 
 PER_DAY = 30
-_ARM = 8.0  # m from the junction to the end of each corridor
+ARM = 8.0  # m from the junction to the end of each corridor
 _EAST, _NORTH, _WEST = range(3)  # the goals, for the person and again for the robot
 _LONGEST = 25.0  # s
 _TRIES = 200
+SLOWER = (0.2, 0.7)  # the speed of one who is overtaken, as a share of the other's
 
 
 class _Role(NamedTuple):
@@ -60,8 +62,8 @@ def stage_day(scenario: Scenario, seed: int, day: int) -> Iterator[Batch]:
 
 def junction(scenario: Scenario, x: float, y: float) -> Scenario:
     """A staged scenario's world, with these half widths of its north-south and its east-west arms, and nobody in it."""
-    quarter = np.array([(_ARM, y), (x, y), (x, _ARM)])
-    ends = [(_ARM - 0.5, 0.0), (0.0, _ARM - 0.5), (0.5 - _ARM, 0.0)]
+    quarter = np.array([(ARM, y), (x, y), (x, ARM)])
+    ends = [(ARM - 0.5, 0.0), (0.0, ARM - 0.5), (0.5 - ARM, 0.0)]
     world = {
         "walls": [(quarter * signs).tolist() for signs in [(1, 1), (1, -1), (-1, 1), (-1, -1)]],
         "landmarks": {str(i): {"at": at, "radius": 0} for i, at in enumerate(ends)},
@@ -76,10 +78,12 @@ class _Stage:
         self.capture = np.random.default_rng(streams.capture)
         self.half = self.rng.uniform(*staging.width, size=2) / 2
         self.scenario = junction(scenario, *self.half)
-        self.site: Site = build_site(self.scenario)[0]
-        self.site.goals["radius"] = _ARM  # so that each heads straight for its own end as soon as it can
+        self.site: Site = build_site(self.scenario, Frame())[0]
+        self.site.goals["radius"] = ARM  # so that each heads straight for its own end as soon as it can
         self.eyes = build_eyes(self.scenario.sensor, len(self.site.segments), 2)
-        self.faults = build_tracker(self.scenario.tracker, World(), scenario.clock.step, 2, streams.tracker)
+        self.faults = build_tracker(
+            self.scenario.tracker, np.zeros(0, complex), scenario.clock.step, 2, streams.tracker
+        )
 
     def encounter(self, kind: str, number: int) -> pd.DataFrame:
         """Stage it until it turns out as that kind: close, and with the right one ahead in the end."""
@@ -113,30 +117,30 @@ class _Stage:
             return float(np.clip(around + draw(-spread, spread), 0.45 - half, half - 0.45))
 
         def along(start: float, goal: int, speed: float, side: float, delay: float = 0.0) -> _Role:
-            end = complex((_ARM - 0.5) * (1 if goal == _EAST else -1), lane(y, side, 0.7))
-            return _Role(complex(np.clip(start, 0.6 - _ARM, _ARM - 0.6), side), goal, end, speed, delay)
+            end = complex((ARM - 0.5) * (1 if goal == _EAST else -1), lane(y, side, 0.7))
+            return _Role(complex(np.clip(start, 0.6 - ARM, ARM - 0.6), side), goal, end, speed, delay)
 
         own, wait = lane(y), draw(0, 1.5) * self.rng.integers(2)
         if kind == "robot_overtakes":
-            walk = drive * draw(0.2, 0.7)
+            walk = drive * draw(*SLOWER)
         if kind.endswith("overtakes"):
-            drive = min(drive, 0.7 * walk) if kind == "human_overtakes" else drive
+            drive = min(drive, SLOWER[1] * walk) if kind == "human_overtakes" else drive
             lead = draw(0.8, 3.0) * (1 if drive > walk else -1)
-            first = 0.7 - _ARM + max(-lead, 0.0)
+            first = 0.7 - ARM + max(-lead, 0.0)
             return along(first + lead, _EAST, walk, lane(y, own, 1.0), wait), along(first, _EAST, drive, own)
         seconds = apart / (walk + drive)
         robot = along(-drive * seconds, _EAST, drive, own)
         human = along(walk * seconds, _WEST, walk, lane(y, own, 1.0), wait)
         if kind in ("crossing", "blind_corner"):
             seconds *= 1.3
-            reach = float(np.clip(walk * (seconds + draw(-1.5, 1.5) - wait), 1.2, _ARM - 0.6))
+            reach = float(np.clip(walk * (seconds + draw(-1.5, 1.5) - wait), 1.2, ARM - 0.6))
             robot = along(-max(drive * seconds, 0.8), _EAST, drive, own)
-            human = _Role(complex(lane(x), -reach), _NORTH, complex(lane(x, 0, 1.5), _ARM - 0.5), walk, wait)
+            human = _Role(complex(lane(x), -reach), _NORTH, complex(lane(x, 0, 1.5), ARM - 0.5), walk, wait)
         if kind == "blind_corner":  # each turns into the corridor that the other comes from
             robot = along(-x - max(drive * seconds, 0.8), _NORTH, drive, own)
-            robot = robot._replace(end=complex(lane(x), _ARM - 0.5))
-            start = complex(lane(x), min(y + reach, _ARM - 0.6))
-            human = _Role(start, _WEST, complex(0.5 - _ARM, lane(y)), walk, wait)
+            robot = robot._replace(end=complex(lane(x), ARM - 0.5))
+            start = complex(lane(x), min(y + reach, ARM - 0.6))
+            human = _Role(start, _WEST, complex(0.5 - ARM, lane(y)), walk, wait)
         if kind == "other":  # one or both stand, and the other passes or comes up to them
             stands = self.rng.choice(["human", "robot", "both"], p=[0.4, 0.45, 0.15])
             if self.rng.random() < 0.4:
@@ -187,7 +191,7 @@ class _Stage:
             if rng.random() < 0.12:
                 to = body["at"] + complex(*rng.uniform(-2, 2, size=2))
                 in_north_south = abs(body["at"].imag) > y
-                width, height = (x, _ARM) if in_north_south else (_ARM, y)
+                width, height = (x, ARM) if in_north_south else (ARM, y)
                 self.site.spots[body["spot"]] = complex(
                     *np.clip([to.real, to.imag], [0.5 - width, 0.5 - height], [width - 0.5, height - 0.5])
                 )

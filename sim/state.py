@@ -99,6 +99,8 @@ class Clock(Record):
 
     step: int
     now: float
+    done: float  # the share of this step that has been run, when an action ended in the middle of it
+    held: float  # and the share that `run` is to leave for the next action
     walks: int
     stale: bool  # the lists of neighbours must be made again
 

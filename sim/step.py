@@ -17,13 +17,20 @@ from passerby.tracks.compiled import inline, kernel
 
 @kernel
 def run(crowd: Crowd, site: Site, rules: Rules, eyes: Eyes, faults: Faults, log: Log, until: int, end: int) -> None:
-    """Simulate up to the step `until`, in a day of `end` steps."""
+    """Simulate up to the step `until`, in a day of `end` steps.
+
+    If the clock holds part of a step back, bodies move only that far. The sensor looks once the step is whole.
+    """
     clock, base = crowd.clock[0], crowd.base[0]
     while clock.step < until + (until == end):
         closing = clock.step == end
         if not closing:
             clock.now = clock.step * rules.dt
-            _act(crowd, site, rules)
+            _act(crowd, site, Rules(rules.dt * (1.0 - clock.done - clock.held), *rules[1:]))
+            if clock.held:
+                clock.done, clock.held = 1.0 - clock.held, 0.0
+                return
+            clock.done = 0.0
             look(eyes, site.segments, crowd.bodies, base.forward)
             track(faults, eyes, crowd.bodies, base.forward, clock.step)
         record(log, crowd, faults.targets, eyes.surroundings[0].nearest, closing)
@@ -34,12 +41,13 @@ def run(crowd: Crowd, site: Site, rules: Rules, eyes: Eyes, faults: Faults, log:
 def _act(crowd: Crowd, site: Site, rules: Rules) -> None:
     clock, bodies = crowd.clock[0], crowd.bodies
     recorded = len(crowd.recorded_t) > 0  # then the robot is a ghost: nobody in a recording can make way
-    glancing = clock.step % rules.glance == 0
+    fresh = clock.done == 0  # people decide only as a step begins
+    glancing = fresh and clock.step % rules.glance == 0
     if recorded:
         play_back(crowd)
     commanded = crowd.base[0].commanded
     for i in range(1 if recorded else len(bodies)):
-        if clock.now >= bodies[i].wake:
+        if clock.now >= bodies[i].wake and fresh:
             wake(crowd, site, i)
         scripted = i != ROBOT or not commanded
         if glancing and scripted and bodies[i].moving:

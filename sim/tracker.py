@@ -4,16 +4,15 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-import shapely
 from numpy.typing import NDArray
 
 from passerby.scenarios.schema import Tracker
 from passerby.sim.chance import Stream, normal_pair, uniform, wander
 from passerby.sim.geometry import direction, dot, length
 from passerby.sim.sensor import Eyes, in_view
-from passerby.sim.state import NOBODY, ROBOT
+from passerby.sim.state import NEVER, NOBODY, ROBOT
+from passerby.tracks.arrays import Points
 from passerby.tracks.compiled import Record, Records, inline, part
-from passerby.tracks.world import World
 
 GHOSTS = 4  # false tracks at one time
 _GHOST_LIFE = 3.0  # s on average
@@ -65,9 +64,13 @@ class Faults(NamedTuple):
     targets: Records
 
 
-def build_tracker(tracker: Tracker, world: World, dt: float, bodies: int, seed: np.random.SeedSequence) -> Faults:
-    """The tracker before its first detection."""
-    corners = np.unique(shapely.get_coordinates(list(world.furniture)).view(np.complex128))
+def in_steps(seconds: float, dt: float) -> float:
+    """A duration in steps, without the error of the division. An endless one still fits in an integer."""
+    return round(min(seconds / dt, NEVER), 9)
+
+
+def build_tracker(tracker: Tracker, corners: Points, dt: float, bodies: int, seed: np.random.SeedSequence) -> Faults:
+    """The tracker before its first detection. False tracks appear on the `corners` of furniture."""
     targets, belief, rng = Target.array(bodies + GHOSTS), Belief.array(1), np.random.default_rng(seed)
     targets["track"] = NOBODY
     belief["drift"], belief["heading_drift"] = rng.normal(size=4).view(np.complex128)
@@ -78,8 +81,8 @@ def build_tracker(tracker: Tracker, world: World, dt: float, bodies: int, seed: 
         drift=tracker.drift,
         heading_drift=tracker.heading_drift,
         misses=tracker.misses,
-        confirmation=round(tracker.confirmation / dt),
-        timeout=round(tracker.timeout / dt),
+        confirmation=math.ceil(in_steps(tracker.confirmation, dt)),
+        timeout=math.floor(in_steps(tracker.timeout, dt)),
         breaks=tracker.breaks,
         switches=tracker.switches * dt,
         false_tracks=tracker.false_tracks * len(corners) * dt / 3600,

@@ -7,7 +7,6 @@ from scipy import ndimage, signal
 from scipy.special import softmax
 
 from passerby.experiments.policies.people import Person
-from passerby.experiments.policies.sightings import LEAD
 from passerby.qsr import BehaviourModel, EncounterClassifier, hmm
 from passerby.qsr.flow import Samples, landmarks_ahead
 from passerby.qsr.sequences import state_sequences
@@ -23,22 +22,25 @@ _QUIET = 0.05  # of the busiest place of all; much less traffic than this hardly
 _ONE = np.zeros(1, dtype=np.int64)
 
 
-def destinations(model: BehaviourModel | None, landmarks: Points, person: Person) -> Floats:
-    """Each landmark's chance of being their goal. With nothing learned, those that lie ahead are likeliest."""
+def destinations(model: BehaviourModel | None, landmarks: Points, person: Person, corner: complex) -> Floats:
+    """Each landmark's chance of being their goal. With nothing learned, those that lie ahead are likeliest.
+
+    The landmarks and the person are in the frame that has this `corner`, and the model is in the map's.
+    """
     since, start, _ = next(row for row in person.history if row[0] >= person.seen - _TREND)
     trend = (person.at - start) / (person.seen - since) if person.seen - since > 0.3 else person.velocity
-    latest = Samples(_ONE, *np.array([[person.at], [person.velocity], [trend]]))
+    latest = Samples(_ONE, *np.array([[person.at + corner], [person.velocity], [trend]]))
     flow = model and model.judge_.flow
-    return np.asarray((flow.destinations(latest) if flow else landmarks_ahead(latest, landmarks))[0])
+    return np.asarray((flow.destinations(latest) if flow else landmarks_ahead(latest, landmarks + corner))[0])
 
 
-def traffic(model: BehaviourModel, site: Site) -> Floats:
+def traffic(model: BehaviourModel, site: Site, corner: complex) -> Floats:
     """From 0 to 1 for each cell: how often a walker was seen within a personal zone of it.
 
     The robot watches some places far more than others, so each counts against the busiest place near it.
     """
     assert model.judge_.samples
-    at, velocity = model.judge_.samples.at, model.judge_.samples.velocity
+    at, velocity = model.judge_.samples.at - corner, model.judge_.samples.velocity
     walked, (rows, columns) = (at[np.abs(velocity) > 2 * WALKING] - site.origin) / CELL, site.cells.shape
     counts = np.histogram2d(walked.imag, walked.real, (rows, columns), [(0, rows), (0, columns)])[0]
     reach = round(PERSONAL_SPACE / CELL)
@@ -49,7 +51,7 @@ def traffic(model: BehaviourModel, site: Site) -> Floats:
 
 def encounter_so_far(person: Person) -> Encounters:
     """Their path and the robot's, at each recent sighting."""
-    rows = np.array([row for row in person.history if row[0] >= person.seen - LEAD])
+    rows = np.array(person.history)
     return Encounters(
         _ONE, np.array([0, len(rows)]), rows[:, 0].real, np.ascontiguousarray(rows[:, 1:]).view(np.float64)
     )

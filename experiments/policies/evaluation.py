@@ -18,7 +18,10 @@ from passerby.experiments.policies.trials import Place, PolicyError, trials_of
 from passerby.experiments.statistics import mean_with_interval
 from passerby.qsr import BehaviourModel, EncounterClassifier
 from passerby.scenarios import Scenario, load_scenario
+from passerby.scenarios.values import whole_number
+from passerby.sim.envs.options import Options
 from passerby.sim.envs.tasks import METRICS, TASKS
+from passerby.sim.unused import IN_EPISODES, WITHOUT_A_DATASET, WITHOUT_A_SCRIPT, refuse_unused
 from passerby.tracks import Dataset, InputError
 from passerby.tracks.errors import lookup
 from passerby.tracks.output import PathLike
@@ -105,8 +108,9 @@ def evaluate_policies(
     named, folder = _named(policies), Path.cwd()
     for source in named.values():
         find_policy(source, folder)
-    if not (0 <= days <= MAX_DAYS and (workers is None or workers >= 1)):
-        raise InputError(f"days must be from 0 to {MAX_DAYS}, and workers 1 or more")
+    days, workers = whole_number("days", days, 0, MAX_DAYS), checked_workers(workers)
+    Options.of(period=period, target=target)
+    refuse_unused(overrides, {} if days else WITHOUT_A_SCRIPT)
     places = {
         name: Place(task, name, one.model_dump_json(), seed, days, period, target)
         for name, one in scenarios_for(task, scenario, overrides, episodes, seed).items()
@@ -132,13 +136,18 @@ def evaluate_policies(
     return PolicyResults(task, table, places, named, folder, processes)
 
 
+def checked_workers(workers: int | None) -> int | None:
+    """The number of processes, or None for the default."""
+    return None if workers is None else whole_number("workers", workers, 1)
+
+
 def scenarios_for(
     task: str, scenario: Scenario | PathLike | None, overrides: Mapping[str, Any] | None, episodes: int, seed: int
 ) -> dict[str, Scenario]:
     """The one that was given, or else generated floor plans, by name."""
     lookup("task", task, TASKS)
-    if not (2 <= episodes <= MAX_EPISODES and 0 <= seed < 2**32):
-        raise InputError(f"episodes must be from 2 to {MAX_EPISODES:,}, and the seed 0 or more")
+    episodes, seed = whole_number("episodes", episodes, 2, MAX_EPISODES), whole_number("seed", seed, 0, 2**32 - 1)
+    refuse_unused(overrides, IN_EPISODES | WITHOUT_A_DATASET)
     if scenario is not None:
         return {
             "scenario" if isinstance(scenario, Scenario) else Path(scenario).stem: load_scenario(scenario, overrides)
@@ -149,7 +158,7 @@ def scenarios_for(
 
 def share_out(places: Sequence[Place], episodes: int, seed: int) -> Iterator[tuple[Place, range]]:
     """Each place with the seeds of its episodes, which no evaluation with another seed has."""
-    seeds = range(seed * MAX_EPISODES, seed * MAX_EPISODES + episodes)
+    seeds = range(first := int(seed) * MAX_EPISODES, first + episodes)
     return ((place, seeds[number :: len(places)]) for number, place in enumerate(places))
 
 

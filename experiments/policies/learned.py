@@ -86,8 +86,8 @@ class Learned(Reactive):
         ways = points(site.ways[: len(self._landmarks), *locate(site, person.at)].astype(float))
         evidence = trust.heeding * (np.cos(np.angle(ways) - cmath.phase(person.velocity)) - 1)
         evidence += earlier.evidence * trust.memory if earlier else 0.0
-        prior = beliefs.destinations(self._behaviours, self._landmarks, person) ** trust.sharpness + trust.floor
-        chances = prior * np.exp(evidence - evidence.max())
+        prior = beliefs.destinations(self._behaviours, self._landmarks, person, self.briefing.corner)
+        chances = (prior**trust.sharpness + trust.floor) * np.exp(evidence - evidence.max())
         if model := self._encounters:
             kinds = dict(zip(model.classes_, beliefs.kinds(model, beliefs.qtc_states(model, person)), strict=True))
             chances *= [kinds.get(kind, 0.0) + _ANY_KIND for kind in kinds_of(ways, pose.goal - pose.at)]
@@ -119,7 +119,8 @@ class Curious(Learned):
     def decide(self, pose: Pose) -> tuple[complex, float]:
         target = self.target
         if self._live and not self._novel and target.seen == pose.now:
-            verdict = self._live.update(0, [pose.now], [(target.at.real, target.at.imag)])
+            at = target.at + self.briefing.corner
+            verdict = self._live.update(0, [pose.now], [(at.real, at.imag)])
             self._novel = verdict is not None and verdict.novelty > 1
         return super().decide(pose) if self._novel else (target.at - pose.at, 0.0)
 
@@ -127,4 +128,4 @@ class Curious(Learned):
 @lru_cache(maxsize=8)
 def _chart(briefing: Briefing, crowding: float) -> Chart:
     assert briefing.memory.behaviours
-    return chart_for(briefing, crowding * beliefs.traffic(briefing.memory.behaviours, briefing.site))
+    return chart_for(briefing, crowding * beliefs.traffic(briefing.memory.behaviours, briefing.site, briefing.corner))

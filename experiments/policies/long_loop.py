@@ -7,14 +7,21 @@ from typing import Any
 import pandas as pd
 from joblib import Parallel, cpu_count, delayed
 
-from passerby.experiments.policies.evaluation import MAX_DAYS, PERIOD, scenarios_for, share_out, summarised
+from passerby.experiments.policies.evaluation import (
+    MAX_DAYS,
+    PERIOD,
+    checked_workers,
+    scenarios_for,
+    share_out,
+    summarised,
+)
 from passerby.experiments.policies.learned import Curious, Learned
 from passerby.experiments.policies.loading import POLICIES
 from passerby.experiments.policies.memory import Memory, patrol
 from passerby.experiments.policies.trials import Place, Trials
 from passerby.scenarios import Scenario
+from passerby.scenarios.values import whole_number
 from passerby.sim.envs.timetable import prepare
-from passerby.tracks import InputError
 from passerby.tracks.output import PathLike
 
 CURIOUS = {"anomalous": "curious, of an anomaly", "ordinary": "curious, of someone ordinary"}
@@ -37,11 +44,10 @@ def long_loop(
     `reactive` and `oracle` learn nothing, so they are run once and have no `days`. In `approach`, if the scenario
     has anomalies, there is also the first paper's deployed robot, which approaches only those whose track is novel.
     """
-    if not 1 <= days <= MAX_DAYS:
-        raise InputError(f"days must be from 1 to {MAX_DAYS}")
+    days, processes = whole_number("days", days, 1, MAX_DAYS), checked_workers(workers) or cpu_count()
     scenarios = scenarios_for(task, scenario, overrides, episodes, seed)
     places = [Place(task, name, one.model_dump_json(), seed, days, PERIOD) for name, one in scenarios.items()]
-    processes = workers or cpu_count()
+    processes = min(processes, episodes)
     parts = max(processes // len(places), 1)
     jobs = [
         delayed(_live)(place, seeds[n::parts])

@@ -81,7 +81,7 @@ class Reactive:
         self._field: Field | None = None
 
     def __call__(self, observation: dict[str, Any]) -> tuple[float, float]:
-        pose = Pose.of(observation)
+        pose = Pose.of(observation, self.briefing.corner)
         self.people.update(observation, pose)
         aim, share = self.decide(pose)
         error, robot = cmath.phase(aim / pose.forward) if aim else 0.0, self.briefing.robot

@@ -5,14 +5,16 @@ from collections import deque
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+import numpy as np
+
+from passerby.experiments.policies.sightings import LEAD
 from passerby.sim.planning.forecasts import WALKING
 
 _REJOIN = 1.2  # s after which a new track is no longer taken for a lost one
-_HISTORY = 600  # sightings; enough for the 3 s that beliefs rest on, at any period
 
 
 class Pose(NamedTuple):
-    """The robot, and its goal on the map."""
+    """The robot and its goal."""
 
     at: complex
     forward: complex
@@ -22,10 +24,12 @@ class Pose(NamedTuple):
     goal: complex
 
     @classmethod
-    def of(cls, observation: dict[str, Any]) -> "Pose":
-        """From an observation."""
+    def of(cls, observation: dict[str, Any], corner: complex = 0j) -> "Pose":
+        """From an observation, in the frame that has this corner of the map as its origin."""
         x, y, heading, speed, turn_rate, now = observation["robot"].tolist()
         at, forward = complex(x, y), cmath.rect(1, heading)
+        if corner:  # it was a single before the corner was added, so this takes away the error of adding it
+            at = complex(np.complex64(at - corner))
         return cls(at, forward, speed, turn_rate, now, at + complex(*observation["goal"].tolist()[:2]) * forward)
 
 
@@ -39,7 +43,7 @@ class Person:
     seen: float = 0.0
     is_target: bool = False
     walked: float = 0.0  # when they were last seen walking
-    history: deque[tuple[float, complex, complex]] = field(default_factory=lambda: deque(maxlen=_HISTORY))
+    history: deque[tuple[float, complex, complex]] = field(default_factory=deque)  # of the last `LEAD` seconds
 
     @property
     def walking(self) -> bool:
@@ -71,6 +75,8 @@ class People:
             person.seen, person.is_target = pose.now, bool(is_target)
             person.walked = pose.now if person.walking else person.walked
             person.history.append((pose.now, at, pose.at))
+            while person.history[0][0] < pose.now - LEAD:
+                person.history.popleft()
         self.known = [one for one in self.known if one.is_target or pose.now - one.seen <= self._patience]
 
     def _identify(self, track: int, at: complex, is_target: bool, tracks: list[int], now: float) -> Person:

@@ -1,9 +1,11 @@
 """What a policy is, and what it is told."""
 
 from collections.abc import Callable
+from copy import copy
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, Protocol
+from weakref import WeakKeyDictionary
 
 from passerby.experiments.policies.memory import Memory
 from passerby.scenarios.schema import Robot, Sensor
@@ -18,6 +20,23 @@ class Policy(Protocol):
         """The speed and the turn, each as a share of the robot's greatest."""
 
 
+class _Sealed:
+    """Calls a function without holding it. Learning runs the scenario, and a policy must not be handed that."""
+
+    def __init__(self, recall: Callable[[], Memory]) -> None:
+        _RECALLS[self] = recall
+
+    def __call__(self) -> Memory:
+        return _RECALLS[self]()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A copy holds what was learned."""
+        return partial, (copy, self())
+
+
+_RECALLS: WeakKeyDictionary[_Sealed, Callable[[], Memory]] = WeakKeyDictionary()
+
+
 @dataclass(frozen=True, eq=False)
 class Briefing:
     """What a robot knows before it sets out: its task, itself, the map, and what it has learned. Nobody's plans."""
@@ -29,6 +48,7 @@ class Briefing:
     person_radius: float
     world: World
     site: Site = field(repr=False)  # the world in cells, with the way to each landmark
+    corner: complex = field(repr=False)  # on the map, of the frame that the site is in
     recall: Callable[[], Memory] = field(repr=False)
 
     @cached_property
@@ -39,8 +59,10 @@ class Briefing:
     @classmethod
     def of(cls, env: Any, memory: Memory | Callable[[], Memory] = Memory) -> "Briefing":
         """For one of our environments, wrapped or not. By default the robot has learned nothing."""
-        recall = memory if callable(memory) else lambda: memory
+        recall = _Sealed(memory) if callable(memory) else lambda: memory
         worlds = env.unwrapped.worlds
         scenario, site = worlds.setting.scenario, worlds.setting.site
+        site = site._replace(spots=site.spots[:0].copy())  # where people will stand is on no map
         robot, sensor, world = scenario.robot, scenario.sensor, scenario.world.geometry()
-        return cls(worlds.task, worlds.period, robot, sensor, scenario.walking.radius, world, site, recall)
+        corner = worlds.setting.frame.corner
+        return cls(worlds.task, worlds.period, robot, sensor, scenario.walking.radius, world, site, corner, recall)

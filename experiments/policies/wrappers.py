@@ -13,6 +13,7 @@ from passerby.experiments.policies.people import People, Pose
 from passerby.qsr import CALCULI, BehaviourModel, Calculus, EncounterClassifier, Frames
 from passerby.qsr.calculus import UNDEFINED, points
 from passerby.qsr.judge import UNJUDGED
+from passerby.scenarios.values import number
 from passerby.tracks.errors import InputError, lookup
 
 Observation = dict[str, Any]
@@ -39,13 +40,13 @@ class QualitativeStates(gymnasium.ObservationWrapper[Observation, Any, Observati
             raise InputError("a calculus of three objects cannot relate a person to the robot alone")
         scenario = env.get_wrapper_attr("scenario")
         self._sizes = (2 + 2j) * scenario.walking.radius, (2 + 2j) * scenario.robot.radius
-        self._still, rows = still, _rows(env)
+        self._still, rows = number("still", still, 0.0), _rows(env)
         added = {one.name: spaces.Box(UNDEFINED, len(one.labels) - 1, (rows,), np.int32) for one in self._calculi}
         self.observation_space = _with(env, added)
 
     def observation(self, observation: Observation) -> Observation:
-        pose, people, moment = Pose.of(observation), observation["people"], 0.01
-        human, robot = pose.at + points(people[:, :2]) * pose.forward, np.full(len(people), pose.at)
+        pose, people, moment = Pose.of(observation), observation["people"].astype(float), 0.01
+        human, robot = points(people[:, :2]) * pose.forward, np.zeros(len(people), complex)  # the robot is the origin
         walked, driven = points(people[:, 2:4]) * pose.forward * moment, pose.forward * pose.speed * moment
         frames, tracked = (
             Frames(human, robot, human - walked, robot - driven, self._still * moment, *self._sizes),

@@ -34,8 +34,13 @@ class Foresight:
 
     def delay(self) -> float:
         """The seconds that people have lost to the robot, if this took over when the episode began."""
-        self._spare.episodes["repeat"] = self._real.crowd.clock["step"] - self._crowd.clock["step"]
-        self._spare.step()
+        real, spare = self._real.crowd.clock[0], self._crowd.clock[0]
+        steps = real["step"] - spare["step"] + real["done"] - spare["done"]
+        actions, rest = divmod(steps, repeat := self._real.episode[0]["repeat"])
+        for length, times in (repeat, int(actions)), (rest, 1):  # the steps are divided as they were with the robot
+            self._spare.episodes["repeat"] = length
+            for _ in range(times):
+                self._spare.step()
         return float(self._real.tally[0]["lost"] - self._spare.tallies[0]["lost"])
 
     def paths(self, count: int, seconds: float) -> tuple[Points, Bools]:
@@ -43,10 +48,9 @@ class Foresight:
         self.take_over()
         dt, people = self._real.rules.dt, self._crowd.bodies[ROBOT + 1 :]
         at, present, walking, paused_until = (people[name] for name in ("at", "present", "walking", "paused_until"))
-        repeat, now = self._spare.episodes["repeat"], self._crowd.clock["now"]
+        self._spare.episodes["repeat"], now = seconds / dt, self._crowd.clock["now"]
         paths, walks = np.empty((len(people), count), np.complex128), np.empty((len(people), count), bool)
         for n in range(count):
             paths[:, n], walks[:, n] = np.where(present, at, ELSEWHERE), walking & (paused_until <= now)
-            repeat[0] = round((n + 1) * seconds / dt) - round(n * seconds / dt)
             self._spare.step()
         return paths, walks

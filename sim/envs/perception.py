@@ -1,5 +1,7 @@
 """The observation: the robot's own state, its goal, and what its tracker and lidar report. Never the truth."""
 
+import numpy as np
+
 from passerby.sim.envs.state import Episode, Senses
 from passerby.sim.envs.tasks import APPROACH
 from passerby.sim.geometry import capped, dot, unit
@@ -43,8 +45,11 @@ def observe(senses: Senses, crowd: Crowd, site: Site, faults: Faults, episode: E
     """Write all but the lidar. Offsets and velocities are in the robot's frame: x ahead, and y to the left."""
     me, base, step = crowd.bodies[ROBOT], crowd.base[0], crowd.clock[0].step - 1
     to_robot, robot, goal = base.forward.conjugate(), senses.robot, senses.goal
-    robot[0], robot[1], robot[2] = me.at.real, me.at.imag, base.heading
-    robot[3], robot[4], robot[5] = base.speed, base.turn_rate, (step + 1 - episode.first_step) * dt
+    done = crowd.clock[0].done
+    # Rounded before the corner is added, so that a policy is given the same numbers wherever the map lies.
+    robot[0], robot[1] = np.float32(me.at.real) + senses.corner.real, np.float32(me.at.imag) + senses.corner.imag
+    robot[2], robot[3], robot[4] = np.float32(base.heading), np.float32(base.speed), np.float32(base.turn_rate)
+    robot[5] = np.float32((step + 1 - episode.first_step + done) * dt)
     offset = capped(episode.goal - me.at, senses.reach) * to_robot
     way = unit(offset if episode.task == APPROACH else downhill(site, me.goal, me.at) * to_robot)
     goal[0], goal[1], goal[2], goal[3] = offset.real, offset.imag, way.real, way.imag
@@ -54,7 +59,7 @@ def observe(senses: Senses, crowd: Crowd, site: Site, faults: Faults, episode: E
         row, i = senses.people[n], senses.order[n]
         if n < listed:
             estimate = senses.estimates[i]
-            at = estimate.at + estimate.velocity * ((step - estimate.step) * dt)
+            at = estimate.at + estimate.velocity * ((step - estimate.step + done) * dt)
             offset, velocity = capped(at - me.at, senses.reach) * to_robot, estimate.velocity * to_robot
             row[0], row[1], row[2], row[3] = offset.real, offset.imag, velocity.real, velocity.imag
             row[4], row[5], senses.tracks[n] = 1.0, i == episode.target, faults.targets[i].track

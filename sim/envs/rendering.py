@@ -25,7 +25,7 @@ class Painter:
         self._scale, self._top_left = _LONG_SIDE / max(height, width), setting.site.origin + 1j * height
         size = (16 * math.ceil(width * self._scale / 16 - 1e-9), 16 * math.ceil(height * self._scale / 16 - 1e-9))
         self._building = Image.new("RGB", size, "white")  # video encoders want multiples of 16
-        pen, world = ImageDraw.Draw(self._building), setting.scenario.world.geometry()
+        pen, world = ImageDraw.Draw(self._building), setting.frame.obstacles(setting.scenario.world.geometry())
         for piece in world.furniture:
             pen.polygon(self._outline(piece), fill="#dcdcdc")
         for wall in world.walls:

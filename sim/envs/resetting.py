@@ -9,9 +9,9 @@ from passerby.sim.envs.placing import place_people
 from passerby.sim.envs.scoring import (
     LONGEST_TO_COLLISION,
 )
-from passerby.sim.envs.starts import WARM_UP, pick, start_approach, start_avoid, start_corridor
+from passerby.sim.envs.starts import WARM_UP, pick, start_approach, start_avoid, start_corridor, start_route
 from passerby.sim.envs.state import World
-from passerby.sim.envs.tasks import APPROACH, AVOID, GRACE
+from passerby.sim.envs.tasks import APPROACH, AVOID, GRACE, PATROLLED
 from passerby.sim.fields import CELL
 from passerby.sim.navigation import clearance_at, trace
 from passerby.sim.neighbours import NEAR_ROBOT
@@ -32,9 +32,11 @@ def draw_start(kind: Any, address: int, strict: bool, crowded: bool) -> bool:
     crowd, site, timetable, stream = world.crowd, world.site, world.timetable, world.stream
     episode, tally, me, base = world.episode[0], world.tally[0], crowd.bodies[ROBOT], crowd.base[0]
     day, body, leg, sets_out, pace, count = 0, NOBODY, NOBODY, 0.0, 1.0, 0
+    staged, moment = NOBODY, 0.0
     if len(timetable.walks):
         walk = timetable.walks[pick(stream, len(timetable.walks))]
         day, body, leg, sets_out = walk.day, walk.body, walk.leg, timetable.starts[walk.leg]
+        staged, moment = walk.start, walk.moment
         pace, count = (
             timetable.bodies[day, body].speed,
             trace(site, crowd.legs[leg].goal, site.goals[walk.origin].at, world.path),
@@ -43,12 +45,14 @@ def draw_start(kind: Any, address: int, strict: bool, crowded: bool) -> bool:
     _clear(world.tally.view(np.uint8))
     _clear(crowd.base.view(np.uint8))
     crowd.bodies[ROBOT] = timetable.bodies[day, ROBOT]
-    if episode.task == AVOID:
-        moment = start_avoid(stream, timetable, episode, tally, me, base, sets_out)
-    elif episode.task == APPROACH:
+    if episode.task == APPROACH:
         moment = start_approach(
-            stream, timetable, episode, tally, me, base, sets_out, way, pace, site, world.eyes.range, strict
+            stream, timetable, episode, tally, me, base, sets_out, way, pace, site, world.eyes.range, strict, staged
         )
+    elif staged != NOBODY:
+        start_route(timetable, episode, tally, me, base, staged, PATROLLED if episode.task == AVOID else 0.0)
+    elif episode.task == AVOID:
+        moment = start_avoid(stream, timetable, episode, tally, me, base, sets_out)
     else:
         moment = start_corridor(stream, timetable, episode, tally, me, base, sets_out, way, pace)
     if moment < 0 or clearance_at(site, me.at) < me.radius:

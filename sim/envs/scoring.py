@@ -43,14 +43,17 @@ def score_people(crowd: Crowd, episode: Episode, tally: Tally, rewards: Rewards,
 
 
 @inline
-def score_driving(crowd: Crowd, eyes: Eyes, episode: Episode, tally: Tally, rewards: Rewards, dt: float) -> float:
-    """Add up how the robot moves and what it runs into, and return the reward for it."""
-    me, base, reward = crowd.bodies[ROBOT], crowd.base[0], rewards.time * dt
-    tally.time = (crowd.clock[0].step - episode.first_step) * dt
+def score_driving(
+    crowd: Crowd, eyes: Eyes, episode: Episode, tally: Tally, rewards: Rewards, dt: float, step: float
+) -> float:
+    """Add up how the robot moved and what it ran into in `dt` seconds of a `step`, and return the reward for it."""
+    me, base, clock, reward = crowd.bodies[ROBOT], crowd.base[0], crowd.clock[0], rewards.time * dt
+    tally.time = (clock.step - episode.first_step + clock.done) * step
     tally.path_length += base.speed * dt
-    acceleration = (me.velocity - episode.velocity) * (1 / dt)
-    tally.jerk += (length(acceleration - episode.acceleration) - tally.jerk * dt) / tally.time  # a running mean
-    episode.velocity, episode.acceleration = me.velocity, acceleration
+    if clock.done == 0:  # over whole steps, so that the jerk does not depend on where actions divide them
+        acceleration = (me.velocity - episode.velocity) * (1 / step)
+        tally.jerk += (length(acceleration - episode.acceleration) - tally.jerk * step) / tally.time  # a running mean
+        episode.velocity, episode.acceleration = me.velocity, acceleration
     still_for = episode.still_for + dt if base.speed < STOPPED else 0.0
     tally.stalls += (episode.still_for < _STALL) & (still_for >= _STALL)
     episode.still_for = still_for

@@ -11,17 +11,19 @@ from numpy.typing import NDArray
 
 from passerby.scenarios import Scenario
 from passerby.sim.envs.episodes import episode_dataset
+from passerby.sim.envs.options import RENDER_MODES, Options, check_reset_options, checked_seed
 from passerby.sim.envs.rendering import Painter
-from passerby.sim.envs.tasks import METRICS, Options
+from passerby.sim.envs.tasks import METRICS
+from passerby.sim.envs.time_limit import step_limit
 from passerby.sim.envs.worlds import Observation, Worlds, setting_of
 from passerby.tracks import Dataset, InputError
 from passerby.tracks.output import PathLike
 
 
 class PasserbyEnv(gymnasium.Env[Observation, Any]):
-    """One robot with one task, among the people of a scenario. The other keywords are those of `Options`."""
+    """One robot with one task, among the people of a scenario. The other keywords are those of `Options.of`."""
 
-    metadata: dict[str, Any] = {"render_modes": ["rgb_array"], "render_fps": 25}  # noqa: RUF012
+    metadata: dict[str, Any] = {"render_modes": RENDER_MODES, "render_fps": 25}  # noqa: RUF012
 
     def __init__(
         self,
@@ -29,34 +31,35 @@ class PasserbyEnv(gymnasium.Env[Observation, Any]):
         scenario: Scenario | PathLike | None = None,
         *,
         overrides: Mapping[str, Any] | None = None,
-        render_mode: str | None = None,
         **options: Any,
     ) -> None:
-        chosen = Options(**options)
+        chosen = Options.of(**options)
         self.worlds = worlds = Worlds(task, setting_of(task, scenario, overrides, chosen), chosen)
-        self.scenario, self.period, self.render_mode = worlds.setting.scenario, worlds.period, render_mode
+        self.scenario, self.period, self.render_mode = worlds.setting.scenario, worlds.period, chosen.render_mode
         self.action_space, self.observation_space = worlds.action_space, worlds.observation_space
-        self.metadata = {**self.metadata, "render_fps": max(round(1 / self.period), 1)}
-        self._seeded = False
+        self.metadata = {**self.metadata, "render_fps": 1 / self.period}
+        self._seeded, self._steps_left = False, math.inf
         self.__setstate__({})
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         """Also in a copy, these must be views of its own world."""
         vars(self).update(state)
-        self._rows = [(name, rows[0]) for name, rows in self.worlds.observations.items()]
+        self._readers = self.worlds.readers(0)
         self._action, self._outcome = self.worlds.actions[0], self.worlds.outcomes[0]
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Observation, dict[str, Any]]:
         """Begin an episode. A seed decides it, and those that follow, whatever the robot does."""
-        super().reset(seed=seed)
+        check_reset_options(options)
+        super().reset(seed=checked_seed(seed))
+        self._steps_left = step_limit(self)
         if seed is not None or not self._seeded:
             self.worlds.seed(0, self.np_random)
         self._seeded = self.worlds.episodes["over"] = True
         self.worlds.step()
         self.worlds.check_started()
-        return {name: row.copy() for name, row in self._rows}, {}
+        return {name: read() for name, read in self._readers}, {}
 
     def step(self, action: Any) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
         """Drive at this share of the top speed and of the top turn rate. The last step's info has the metrics."""
@@ -68,8 +71,10 @@ class PasserbyEnv(gymnasium.Env[Observation, Any]):
         reward, terminated, truncated, impossible = self._outcome.tolist()
         if impossible:
             self.worlds.check_started()
-        info = {"is_success": terminated > 0, "metrics": self.metrics} if terminated or truncated else {}
-        return {name: row.copy() for name, row in self._rows}, reward, terminated > 0, truncated > 0, info
+        self._steps_left -= 1
+        ended = terminated or truncated or self._steps_left <= 0
+        info = {"is_success": terminated > 0, "metrics": self.metrics} if ended else {}
+        return {name: read() for name, read in self._readers}, reward, terminated > 0, truncated > 0, info
 
     @property
     def metrics(self) -> dict[str, float]:

@@ -8,7 +8,7 @@ from passerby.sim.envs.tasks import FURTHEST, GRACE, PATROLLED, REACHED
 from passerby.sim.fields import CELL
 from passerby.sim.geometry import crosses, direction, dot, length, unit
 from passerby.sim.navigation import SLIM, Site, can_walk
-from passerby.sim.state import Base, Body
+from passerby.sim.state import NOBODY, Base, Body
 from passerby.tracks.arrays import Points
 from passerby.tracks.compiled import part
 
@@ -26,19 +26,27 @@ def pick(stream: Stream, count: int) -> int:
 
 
 @part
-def start_avoid(
-    stream: Stream, timetable: Timetable, episode: Episode, tally: Tally, robot: Body, base: Base, setting_out: float
-) -> float:
-    """From a waypoint through the next few, while the walk sets out at any time along the way."""
-    count = len(timetable.waypoints) - 1
-    first = pick(stream, count)
-    _put_on_patrol(timetable, episode, robot, base, timetable.waypoints[first])
-    tally.shortest, episode.waypoints_left = 0.0, 0
-    while tally.shortest < PATROLLED and episode.waypoints_left < count:
+def start_route(
+    timetable: Timetable, episode: Episode, tally: Tally, robot: Body, base: Base, point: int, metres: float
+) -> None:
+    """From a point of the patrol to the next waypoint, and through more until the route has this length."""
+    count, first = len(timetable.waypoints) - 1, _stretch_of(timetable, point)
+    _put_on_patrol(timetable, episode, robot, base, point)
+    tally.shortest, episode.waypoints_left = (timetable.waypoints[first + 1] - point) * CELL, 1
+    while tally.shortest < metres and episode.waypoints_left < count:
         stretch = (first + episode.waypoints_left) % count
         tally.shortest += (timetable.waypoints[stretch + 1] - timetable.waypoints[stretch]) * CELL
         episode.waypoints_left += 1
     tally.shortest -= REACHED * (2 * episode.waypoints_left - 1)
+
+
+@part
+def start_avoid(
+    stream: Stream, timetable: Timetable, episode: Episode, tally: Tally, robot: Body, base: Base, setting_out: float
+) -> float:
+    """From a waypoint through the next few, while the walk sets out at any time along the way."""
+    first = pick(stream, len(timetable.waypoints) - 1)
+    start_route(timetable, episode, tally, robot, base, timetable.waypoints[first], PATROLLED)
     return max(setting_out - WARM_UP + 5.0 - uniform(stream) * tally.shortest / robot.speed, 0.0)
 
 
@@ -67,8 +75,7 @@ def start_corridor(
     if length(way[nearest] - at) > 0.8 or abs(alignment) < 0.8:
         return UNSUITABLE
     start = max(first, meeting - int(_RUN_UP / CELL))
-    _put_on_patrol(timetable, episode, robot, base, start)
-    tally.shortest, episode.waypoints_left = (end - start) * CELL - REACHED, 1
+    start_route(timetable, episode, tally, robot, base, start, 0.0)
     return setting_out + nearest * CELL / pace - (meeting - start) * CELL / robot.speed - WARM_UP
 
 
@@ -86,13 +93,17 @@ def start_approach(
     site: Site,
     sight: float,
     strict: bool,
+    staged: int,
 ) -> float:
     """Anywhere on the patrol, with the walker in front at some distance, and a chance of reaching them in time.
 
-    If `strict`, it is not enough to stand and wait for them.
+    If `strict`, it is not enough to stand and wait for them. A `staged` robot is on its way from that point.
     """
     seen, warm_up = pick(stream, len(way)), int(WARM_UP * pace / CELL)
-    _put_on_patrol(timetable, episode, robot, base, pick(stream, len(timetable.patrol)))
+    first, end = 0, len(timetable.patrol)
+    if staged != NOBODY:
+        first, end = staged, timetable.waypoints[_stretch_of(timetable, staged) + 1]
+    _put_on_patrol(timetable, episode, robot, base, first + pick(stream, end - first))
     offset, turned = way[seen] - robot.at, uniform(stream) - 0.5
     if seen < warm_up or (len(way) - seen) * CELL < _WALK_LEFT * pace:
         return UNSUITABLE

@@ -26,6 +26,8 @@ class PlannedWalk(Record):
     body: int
     leg: int
     origin: int  # a goal
+    start: int  # in a staged encounter, the robot's point of the patrol; otherwise NOBODY
+    moment: float  # and the time at which it is put there
 
 
 class Timetable(NamedTuple):
@@ -45,7 +47,7 @@ class Episode(Record):
     """The settings of an environment, and how far its episode has got."""
 
     task: int
-    repeat: int  # steps for which an action is held
+    repeat: float  # steps for which an action is held; it need not be a whole number
     longest: float  # s that any episode may last
     recording: bool
 
@@ -97,7 +99,7 @@ class Estimate(Record):
 class Senses(NamedTuple):
     """The observation, and what it is made from."""
 
-    robot: Singles
+    robot: Floats
     goal: Singles
     people: Singles
     tracks: NDArray[np.int32]
@@ -105,6 +107,7 @@ class Senses(NamedTuple):
     estimates: Records
     order: Ints  # scratch: the targets that are listed
     reach: float  # m; the bound on every offset
+    corner: complex  # of the simulator's frame, on the map
 
 
 class World(NamedTuple):

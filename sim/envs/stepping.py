@@ -23,6 +23,7 @@ from passerby.tracks.arrays import Ints
 from passerby.tracks.compiled import inline, kernel
 
 _TRIES = 20_000  # to draw a start
+SLIVER = 1e-6  # of a step; less than this is an error of rounding
 
 
 @kernel
@@ -44,13 +45,16 @@ def step_worlds(kind: Any, addresses: Ints) -> None:
                 0.0 if beginning else clamp(world.action[0], 0.0, 1.0) * crowd.bodies[ROBOT].speed
             )
             crowd.base[0].asked_turn = 0.0 if beginning else clamp(world.action[1], -1.0, 1.0) * world.rules.turn_rate
-            for _ in range(round(WARM_UP / dt) if beginning else episode.repeat):
-                step = crowd.clock[0].step
+            clock, left = crowd.clock[0], float(round(WARM_UP / dt)) if beginning else episode.repeat
+            while left > SLIVER:
+                step, rest = clock.step, 1.0 - clock.done
+                share = rest if left > rest - SLIVER else left
+                clock.held, left = rest - share, left - share
                 for n in range(0 if episode.recording else len(world.log.rows)):
                     world.log.rows[n] = 0
                 run(crowd, world.site, world.rules, world.eyes, world.faults, world.log, step + 1, step + 2)
                 smooth(world.senses, world.faults, episode, step, dt)
-                if not beginning and _judge(world):
+                if not beginning and _judge(world, share * dt):
                     break
             if beginning and _can_begin(crowd, world.faults, episode):
                 episode.over, episode.first_step = False, crowd.clock[0].step
@@ -62,19 +66,19 @@ def step_worlds(kind: Any, addresses: Ints) -> None:
 
 
 @inline
-def _judge(world: World) -> bool:
-    """Score one step, and say whether it ends the episode."""
-    crowd, episode, tally, rewards, dt = world.crowd, world.episode[0], world.tally[0], world.rewards, world.rules.dt
+def _judge(world: World, dt: float) -> bool:
+    """Score a step or a part of one, which took `dt` seconds, and say whether it ends the episode."""
+    crowd, episode, tally, rewards = world.crowd, world.episode[0], world.tally[0], world.rewards
     reward = score_people(crowd, episode, tally, rewards, dt)
     if episode.task == FREE:
         return False
-    reward += score_driving(crowd, world.eyes, episode, tally, rewards, dt)
+    reward += score_driving(crowd, world.eyes, episode, tally, rewards, dt, world.rules.dt)
     if episode.task == APPROACH:
         reward += rewards.progress * dt * follow_target(crowd, world.eyes, episode, tally)
     else:
         reward += rewards.progress * dt * follow_route(crowd, world.site, world.timetable, episode, tally)
     weigh_success(tally)
-    episode.over = tally.success > 0 or crowd.clock[0].now >= episode.deadline
+    episode.over = tally.success > 0 or (crowd.clock[0].now >= episode.deadline and crowd.clock[0].done == 0)
     world.outcome[REWARD] += reward + rewards.success * tally.success
     world.outcome[TERMINATED], world.outcome[TRUNCATED] = tally.success, episode.over - tally.success
     return bool(episode.over)

@@ -1,7 +1,6 @@
-"""The three tasks, what a user may set, and what counts as success."""
+"""The three tasks, what counts as success, and the rewards."""
 
 import math
-from dataclasses import dataclass
 from typing import NamedTuple
 
 APPROACH, AVOID, CORRIDOR, FREE = range(4)  # in `FREE` the world just runs on
@@ -51,15 +50,3 @@ class Rewards(NamedTuple):
     intrusion: float = -3.0  # per second of each walker, other than the one approached, in the robot's personal zone
     collision: float = -10.0  # for each time that it drives into a person
     bump: float = -0.5  # for each time that it drives into a wall or furniture
-
-
-@dataclass(frozen=True, kw_only=True)
-class Options:
-    """The keyword arguments of `gymnasium.make` and `gymnasium.make_vec`, beside `scenario` and `overrides`."""
-
-    period: float | None = None  # s for which an action is held; by default one step of the scenario
-    rewards: Rewards | dict[str, float] | None = None
-    people: int = 10  # rows in the observation
-    target: str = "anyone"  # whose walk an episode is about: `anyone`, `ordinary` or `anomalous`
-    days_seed: int = 0  # of the planned days that episodes are drawn from
-    record: bool = False  # keep what `dataset` needs

@@ -7,17 +7,17 @@ from itertools import pairwise
 import numpy as np
 import pandas as pd
 
-from passerby.scenarios import Scenario, load_scenario
+from passerby.scenarios import Scenario
 from passerby.sim.checks import checked_site
 from passerby.sim.day import Day
+from passerby.sim.envs.staged import ENCOUNTERS, Cue, stage, with_a_world
 from passerby.sim.envs.state import PlannedWalk, Timetable
-from passerby.sim.navigation import Site, trace
-from passerby.sim.staging import junction
+from passerby.sim.frame import Frame
+from passerby.sim.navigation import Site, way_between
 from passerby.sim.state import NEVER, NOBODY, Crowd
-from passerby.tracks.arrays import Floats, Points, offsets_of
+from passerby.tracks.arrays import Floats, offsets_of
 from passerby.tracks.compiled import Records
 
-LONGEST_WAY = 8192  # cells
 _FIRST_DAY = 10_000  # past the last day of any run, so that no dataset holds these days
 _DAYS, _WALKS = 32, 10_000  # days are planned until there are this many of either
 _SHORTEST_WALK = 2.0  # m
@@ -28,6 +28,7 @@ class Setting:
     """All that is prepared once for a scenario."""
 
     scenario: Scenario
+    frame: Frame  # the site, the timetable and every world are in it
     site: Site
     timetable: Timetable
     crowd: Crowd  # with the legs of all the days
@@ -45,16 +46,26 @@ def prepare(scenario: Scenario, seed: int) -> Setting:
 
 @lru_cache(maxsize=8)
 def _prepare(scenario_json: str, seed: int) -> Setting:
-    scenario = with_a_world(Scenario.model_validate_json(scenario_json))
+    given = Scenario.model_validate_json(scenario_json)
+    scenario, staging = with_a_world(given), given.staging
     site, days = checked_site(scenario, round_seats=True), list[Day]()
+    first_goal = len(scenario.world.landmarks)
+    goals = [first_goal + number for number in [*range(len(scenario.robot.patrol)), 0]]
+    stretches = [way_between(site, origin, goal) for origin, goal in pairwise(goals)]
+    patrol, waypoints = np.concatenate(stretches), offsets_of(np.array(list(map(len, stretches))))
+
     times: list[Floats] = []
     cycles: list[Floats] = []
-    walks: list[tuple[int, int, int, int]] = []
+    walks: list[tuple[int, int, int, int, int, float]] = []
     offset = 0
-    while len(days) < _DAYS and len(walks) < _WALKS:
-        day = Day.plan(scenario, site, seed, _FIRST_DAY + len(days))
-        own_times, own_cycles, own_walks = _schedule(day.crowd, site, scenario.clock.steps * scenario.clock.step)
-        walks += [(len(days), body, leg + offset, origin) for body, leg, origin in own_walks]
+    while len(days) < (ENCOUNTERS if staging else _DAYS) and len(walks) < _WALKS:
+        if staging:
+            (day, cue), length = stage(scenario, staging, site, patrol, waypoints, seed, len(days)), NEVER
+        else:
+            day, cue = Day.plan(scenario, site, seed, _FIRST_DAY + len(days)), Cue()
+            length = scenario.clock.steps * scenario.clock.step
+        own_times, own_cycles, own_walks = _schedule(day.crowd, site, length)
+        walks += [(len(days), body, leg + offset, origin, *cue) for body, leg, origin in own_walks]
         for records, name in ((day.crowd.legs, "next"), (day.crowd.legs, "partner_leg"), (day.crowd.bodies, "leg")):
             records[name] += offset * (records[name] != NOBODY)
         offset += len(day.crowd.legs)
@@ -62,9 +73,6 @@ def _prepare(scenario_json: str, seed: int) -> Setting:
         times.append(own_times)
         cycles.append(own_cycles)
 
-    first_goal = len(scenario.world.landmarks)
-    goals = [first_goal + number for number in [*range(len(scenario.robot.patrol)), 0]]
-    stretches = [_way(site, origin, goal) for origin, goal in pairwise(goals)]
     starts, ends = np.hstack(times)
     timetable = Timetable(
         bodies=_stacked([day.crowd.bodies for day in days]).reshape(len(days), -1),
@@ -72,31 +80,17 @@ def _prepare(scenario_json: str, seed: int) -> Setting:
         ends=ends,
         cycles=np.array(cycles),
         walks=np.array(walks, dtype=PlannedWalk.array(0).dtype),
-        patrol=np.concatenate(stretches),
-        waypoints=offsets_of(np.array(list(map(len, stretches)))),
+        patrol=patrol,
+        waypoints=waypoints,
         first_goal=first_goal,
     )
     crowd = days[0].crowd._replace(legs=_stacked([day.crowd.legs for day in days]))
     legs = pd.concat([day.legs for day in days], ignore_index=True)
-    return Setting(scenario, site, timetable, crowd, legs, [day.bodies for day in days])
-
-
-def with_a_world(scenario: Scenario) -> Scenario:
-    """Staged encounters have none, so they get their junction at its middle width, and one restless walker."""
-    if not scenario.staging:
-        return scenario
-    half = sum(scenario.staging.width) / 4
-    walker = {"route": ["anywhere"], "entrance": "1", "stay": [1, 4], "speed": sum(scenario.staging.human_speed) / 2}
-    return load_scenario(junction(scenario, half, half), {"people.walker": walker})
+    return Setting(scenario, Frame.of(scenario), site, timetable, crowd, legs, [day.bodies for day in days])
 
 
 def _stacked(parts: list[Records]) -> Records:
     return np.concatenate(parts, dtype=parts[0].dtype)
-
-
-def _way(site: Site, origin: int, goal: int) -> Points:
-    points = np.zeros(LONGEST_WAY, dtype=np.complex128)
-    return points[: trace(site, goal, site.goals[origin]["at"], points)]
 
 
 def _schedule(crowd: Crowd, site: Site, day_length: float) -> tuple[Floats, Floats, list[tuple[int, int, int]]]:

@@ -1,7 +1,6 @@
 """The native vector environment: one compiled call steps many worlds, on every core."""
 
 from collections.abc import Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 from typing import Any
 
@@ -10,13 +9,17 @@ from gymnasium.utils.seeding import np_random
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 from joblib import cpu_count
+from numpy.typing import NDArray
 
 from passerby.scenarios import Scenario
+from passerby.scenarios.values import whole_number
+from passerby.sim.envs.options import MAX_WORLDS, Options, check_reset_options, seeds_of
 from passerby.sim.envs.rendering import Painter
 from passerby.sim.envs.single import PasserbyEnv
 from passerby.sim.envs.state import REWARD, TERMINATED, TRUNCATED
 from passerby.sim.envs.stepping import step_worlds
-from passerby.sim.envs.tasks import METRICS, Options
+from passerby.sim.envs.tasks import METRICS
+from passerby.sim.envs.threads import Threads
 from passerby.sim.envs.worlds import Observation, Worlds, setting_of
 from passerby.tracks import InputError
 from passerby.tracks.output import PathLike
@@ -38,37 +41,41 @@ class PasserbyVectorEnv(VectorEnv[Observation, Any, Any]):
         max_episode_steps: int | None = None,
         workers: int | None = None,
         overrides: Mapping[str, Any] | None = None,
-        render_mode: str | None = None,
         **options: Any,
     ) -> None:
-        chosen = Options(**options)
+        chosen, num_envs = Options.of(**options), whole_number("num_envs", num_envs, 1, MAX_WORLDS)
+        if chosen.record:
+            raise InputError('record: only single environments keep a dataset; add vectorization_mode="sync"')
+        unlimited = max_episode_steps in (None, -1)  # as for `gymnasium.make`
+        self._most_steps = None if unlimited else whole_number("max_episode_steps", max_episode_steps, 1)
+        workers = None if workers is None else whole_number("workers", workers, 1)
         setting = setting_of(task, scenario, overrides, chosen)
         self.worlds = worlds = Worlds(task, setting, chosen, num_envs)
-        self.num_envs, self.render_mode, self._seeded = num_envs, render_mode, False
-        self._most_steps, self._steps = max_episode_steps, np.zeros(num_envs, dtype=int)
-        self.metadata = {**self.metadata, "render_fps": max(round(1 / worlds.period), 1)}
+        self.num_envs, self.render_mode, self._seeded = num_envs, chosen.render_mode, False
+        self._steps = np.zeros(num_envs, dtype=int)
+        self.metadata = {**self.metadata, "render_fps": 1 / worlds.period}
         self.single_action_space, self.single_observation_space = worlds.action_space, worlds.observation_space
         self.action_space = batch_space(worlds.action_space, num_envs)
         self.observation_space = batch_space(worlds.observation_space, num_envs)
 
-        work = num_envs * worlds.repeat * len(setting.crowd.bodies) // _WORTH_A_THREAD
-        threads = max(min(workers or min(cpu_count(), work), num_envs), 1)
-        edges = [num_envs * n // threads for n in range(threads + 1)]
-        self._shares = [worlds.pinned.bind(step_worlds, slice(*edges[n : n + 2])) for n in range(threads)]
-        self._pool = ThreadPoolExecutor(threads)
+        work = int(num_envs * worlds.repeat * len(setting.crowd.bodies) / _WORTH_A_THREAD)
+        self._threads = Threads(worlds, max(min(workers or min(cpu_count(), work), num_envs), 1))
 
     def reset(
-        self, *, seed: int | Sequence[int | None] | None = None, options: dict[str, Any] | None = None
+        self, *, seed: int | Sequence[int | None] | NDArray[Any] | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Observation, dict[str, Any]]:
-        """Begin an episode in every world, or in those of `options["reset_mask"]`. World i gets `seed + i`."""
-        seeds = (
-            seed
-            if isinstance(seed, Sequence)
-            else [None if seed is None else int(seed) + i for i in range(self.num_envs)]
-        )
+        """Begin an episode in every world, or in those of `options["reset_mask"]`.
+
+        World i gets `seed + i`, or `seed[i]` of a sequence or an array. The first seed also seeds `np_random`.
+        """
+        check_reset_options(options, "reset_mask")
+        seeds = seeds_of(seed, self.num_envs)
         chosen = np.asarray((options or {}).get("reset_mask", [True] * self.num_envs), dtype=bool)
-        if len(seeds) != self.num_envs or chosen.shape != (self.num_envs,) or not (self._seeded or chosen.all()):
-            raise InputError(f"give a seed and a place in reset_mask for each of the {self.num_envs} environments")
+        if chosen.shape != (self.num_envs,) or not (self._seeded or chosen.all()):
+            raise InputError(
+                f"reset_mask needs a place for each of the {self.num_envs} environments, all true at first"
+            )
+        super().reset(seed=next((one for one in seeds if one is not None), None))
         for number in np.flatnonzero(chosen).tolist():
             if seeds[number] is not None or not self._seeded:
                 self.worlds.seed(number, np_random(seeds[number])[0])
@@ -90,13 +97,13 @@ class PasserbyVectorEnv(VectorEnv[Observation, Any, Any]):
         self._steps = np.where(self.worlds.episodes["over"], 0, self._steps + 1)
         observation, outcomes, info = self._advance(), self.worlds.outcomes, dict[str, Any]()
         terminated, truncated = outcomes[:, TERMINATED] > 0, outcomes[:, TRUNCATED] > 0
+        if self._most_steps:
+            truncated |= self._steps >= self._most_steps
+            self.worlds.episodes["over"] |= truncated
         if (ended := terminated | truncated).any():
             metrics = {name: self.worlds.tallies[name] * ended for name in METRICS}
             metrics |= {f"_{name}": ended for name in METRICS}
             info = {"is_success": terminated.copy(), "_is_success": ended, "metrics": metrics, "_metrics": ended}
-        if self._most_steps:
-            truncated |= self._steps >= self._most_steps
-            self.worlds.episodes["over"] |= truncated
         return observation, outcomes[:, REWARD].copy(), terminated, truncated, info
 
     def render(self) -> tuple[Any, ...] | None:
@@ -105,18 +112,15 @@ class PasserbyVectorEnv(VectorEnv[Observation, Any, Any]):
 
     def close_extras(self, **kwargs: Any) -> None:
         """End the threads."""
-        self._pool.shutdown()
+        self._threads.close()
 
     def _advance(self) -> Observation:
-        others = [self._pool.submit(share) for share in self._shares[1:]]
-        self._shares[0]()
-        for other in others:
-            other.result()
+        self._threads.step()
         return self._observed()
 
     def _observed(self) -> Observation:
         self.worlds.check_started()
-        return {name: rows.copy() for name, rows in self.worlds.observations.items()}
+        return {name: read() for name, read in self.worlds.readers(slice(None))}
 
     @cached_property
     def _painter(self) -> Painter:

@@ -1,7 +1,8 @@
 """Any number of environments of one task, and their spaces. The single and the vector environment both are this."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -10,24 +11,29 @@ from numpy.typing import NDArray
 
 from passerby.scenarios import Scenario, load_scenario
 from passerby.sim.assembly import build_rules
+from passerby.sim.envs.options import TARGETS, Options
 from passerby.sim.envs.perception import FASTEST
 from passerby.sim.envs.starts import WARM_UP
 from passerby.sim.envs.state import IMPOSSIBLE, Episode, Estimate, Senses, Tally, Timetable, World
 from passerby.sim.envs.stepping import step_worlds
-from passerby.sim.envs.tasks import APPROACH, AVOID, TASKS, Options, Rewards
-from passerby.sim.envs.timetable import LONGEST_WAY, Setting, prepare
+from passerby.sim.envs.tasks import APPROACH, AVOID, TASKS
+from passerby.sim.envs.timetable import Setting, prepare
 from passerby.sim.fields import CELL
+from passerby.sim.frame import furniture_corners
+from passerby.sim.navigation import LONGEST_WAY
 from passerby.sim.pinning import Pinned
-from passerby.sim.recorder import build_log
+from passerby.sim.recorder import build_log, capacity, filled, with_rows
 from passerby.sim.sensor import build_eyes
 from passerby.sim.state import NOBODY
 from passerby.sim.tracker import build_tracker
+from passerby.sim.unused import IN_EPISODES, WITHOUT_A_DATASET, WITHOUT_A_SCRIPT, refuse_unused
+from passerby.tracks.compiled import Records
 from passerby.tracks.errors import InputError, lookup, reading
 from passerby.tracks.output import PathLike
 
 Observation = dict[str, Any]
-MAX_WORLDS, MAX_PEOPLE_ROWS, MAX_PERIOD = 16_384, 2_004, 10.0
 _LONGEST = 1800.0  # s of an episode
+_SINGLE_REACH = 1024.0  # m from the map's origin, within which single precision holds a tenth of a millimetre
 
 
 def setting_of(
@@ -36,6 +42,7 @@ def setting_of(
     """Load and prepare the scenario, or else the task's own."""
     source = lookup("task", task, TASKS).scenario if scenario is None else scenario
     loaded = load_scenario(source, overrides)
+    refuse_unused(overrides, IN_EPISODES | WITHOUT_A_SCRIPT | ({} if options.record else WITHOUT_A_DATASET))
     with reading("scenario" if isinstance(source, Scenario) else source):
         return prepare(loaded, options.days_seed)
 
@@ -45,14 +52,8 @@ class Worlds:
 
     def __init__(self, task: str, setting: Setting, options: Options, count: int = 1) -> None:
         scenario, self.task, self.setting, self.options = setting.scenario, task, setting, options
-        dt, period = scenario.clock.step, scenario.clock.step if options.period is None else options.period
-        if not (1 <= count <= MAX_WORLDS and 1 <= options.people <= MAX_PEOPLE_ROWS and 0 < period <= MAX_PERIOD):
-            raise InputError(
-                f"num_envs must be from 1 to {MAX_WORLDS}, people from 1 to {MAX_PEOPLE_ROWS}, "
-                f"and period over 0 and up to {MAX_PERIOD:g} s"
-            )
-        self.repeat = max(round(period / dt), 1)
-        self.period = self.repeat * dt
+        self.period = scenario.clock.step if options.period is None else options.period
+        self.repeat = self.period / scenario.clock.step
         self.action_space = spaces.Box(-1.0, 1.0, (2,), np.float32)
         self._reach = math.hypot(*setting.site.cells.shape) * CELL
         self.observation_space = _observation_space(setting, options.people, self._reach + 1)
@@ -60,6 +61,7 @@ class Worlds:
             name: np.zeros((count, *(space.shape or ())), space.dtype) for name, space in self.observation_space.items()
         }
         self.observations["tracks"][:] = NOBODY
+        self.observations["robot"] = np.zeros((count, 6))  # the step writes doubles, whatever the space holds
         self.actions, self.outcomes = np.zeros((count, 2)), np.zeros((count, 4))
         self.tallies, self.episodes = Tally.array(count), Episode.array(count)
         self.episodes["task"], self.episodes["repeat"] = TASKS[task].number, self.repeat
@@ -67,19 +69,46 @@ class Worlds:
         self.episodes["recording"], self.episodes["over"] = options.record, True
         self.each = self._build(count)
         self.pinned = Pinned(self.each)
-        self.step = self.pinned.bind(step_worlds)
+        self.step: Callable[[], None] = self.pinned.bind(step_worlds)
+        if options.record:
+            self._room = capacity(self.each[0].log)  # for the rows of one call
+            self._full = np.zeros_like(self._room)
+            self._step, self.step = self.step, self._step_recording
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A copy is built anew, and then given the contents of all that changes."""
-        return Worlds, (self.task, self.setting, self.options, len(self.each)), self._changing()
+        state = self._changing(), filled(self.each[0].log) if self.options.record else None
+        return Worlds, (self.task, self.setting, self.options, len(self.each)), state
 
-    def __setstate__(self, arrays: list[NDArray[Any]]) -> None:
-        for own, given in zip(self._changing(), arrays, strict=True):
+    def __setstate__(self, state: tuple[list[NDArray[Any]], list[Records] | None]) -> None:
+        for own, given in zip(self._changing(), state[0], strict=True):
             own[...] = given
+        if state[1]:
+            self._grow_log(state[1])
 
     def _changing(self) -> list[NDArray[Any]]:
+        """All but the rows of the logs, which only a recording keeps."""
         shared = set(map(id, [*self.setting.site, *self.each[0].timetable, self.setting.crowd.legs]))
+        shared |= {id(buffer) for world in self.each for buffer in world.log[-len(world.log.rows) :]}
         return [array for array in _arrays(tuple(self.each)) if id(array) not in shared]
+
+    def _step_recording(self) -> None:
+        """Only a single environment records. Its log grows with the episode, and always has room for one more call."""
+        self._step()
+        if ((log := self.each[0].log).rows > self._full).any():
+            self._grow_log(filled(log))
+
+    def _grow_log(self, rows: list[Records]) -> None:
+        log = with_rows(self.each[0].log, rows, self._room)
+        self.each[0], self._full = self.each[0]._replace(log=log), capacity(log) - self._room
+        self.pinned.replace(0, self.each[0])
+
+    def readers(self, which: int | slice) -> list[tuple[str, Callable[[], NDArray[Any]]]]:
+        """For each key of the observation, a call that copies these worlds' rows, in the type of its space."""
+        parts = ((name, rows[which], self.observation_space[name].dtype) for name, rows in self.observations.items())
+        return [
+            (name, rows.copy if rows.dtype == dtype else partial(rows.astype, dtype)) for name, rows, dtype in parts
+        ]
 
     def seed(self, number: int, rng: np.random.Generator) -> None:
         """Let this generator decide all the episodes to come in one world."""
@@ -88,19 +117,19 @@ class Worlds:
     def check_started(self) -> None:
         """Raise if some world found no start for its next episode."""
         if self.outcomes[:, IMPOSSIBLE].any():
-            need = "comes into the sensor's view, within reach of the patrol"
+            need = "is tracked within reach of the patrol; see sensor.range, tracker.confirmation and tracker.misses"
             if TASKS[self.task].number != APPROACH:
                 need = "shares 3.5 m of its way with the patrol"
             raise InputError(f"{self.task}: found no start for an episode in this scenario; no walk {need}")
 
     def _build(self, count: int) -> list[World]:
         scenario, site, model = self.setting.scenario, self.setting.site, self.setting.crowd
-        timetable, rules, rewards = self._timetable(), build_rules(scenario), _rewards(self.options.rewards)
+        timetable, rules, rewards = self._timetable(), build_rules(scenario), self.options.rewards
         eyes = build_eyes(scenario.sensor, len(site.segments), len(model.bodies))
         faults = build_tracker(
-            scenario.tracker, scenario.world.geometry(), rules.dt, len(model.bodies), np.random.SeedSequence(0)
+            scenario.tracker, furniture_corners(scenario), rules.dt, len(model.bodies), np.random.SeedSequence(0)
         )
-        logged = round((_LONGEST + 2 * WARM_UP) / rules.dt) if self.options.record else 1
+        logged = math.ceil(max(self.repeat, WARM_UP / rules.dt)) + 1 if self.options.record else 1
         rows = {"lidar": np.zeros((count, 0), np.float32), **self.observations}
         return [
             World(
@@ -116,6 +145,7 @@ class Worlds:
                     estimates=Estimate.array(len(faults.targets)),
                     order=np.zeros(self.options.people + 1, np.int64),
                     reach=self._reach,
+                    corner=self.setting.frame.corner,
                 ),
                 rewards=rewards,
                 episode=self.episodes[i : i + 1],
@@ -131,9 +161,8 @@ class Worlds:
     def _timetable(self) -> Timetable:
         """With only the walks of the people that `target` names."""
         timetable, target, number = self.setting.timetable, self.options.target, TASKS[self.task].number
-        wanted = lookup("target", target, {"anyone": [False, True], "ordinary": [False], "anomalous": [True]})
         anomalous = self.setting.bodies[0]["anomaly"].to_numpy(bool)[timetable.walks["body"]]
-        walks = timetable.walks[np.isin(anomalous, wanted)]
+        walks = timetable.walks[np.isin(anomalous, TARGETS[target])]
         if not len(walks) and (number != AVOID or target != "anyone"):
             raise InputError(f"{self.task}: {'nobody' if target == 'anyone' else f'nobody {target}'} ever walks here")
         if number != APPROACH and len(timetable.patrol) * CELL < 4:
@@ -154,27 +183,21 @@ def _copied(state: Any) -> Any:
     return state.copy() if isinstance(state, np.ndarray) else state
 
 
-def _rewards(given: Rewards | Mapping[str, float] | None) -> Rewards:
-    weights = Rewards()._asdict()
-    for name, weight in (given._asdict() if isinstance(given, Rewards) else given or {}).items():
-        lookup("reward term", name, weights)
-        if not (isinstance(weight, int | float | np.number) and math.isfinite(weight)):
-            raise InputError(f"the weight of the reward term {name!r} must be a finite number, not {weight!r}")
-        weights[name] = float(weight)
-    return Rewards(**weights)
-
-
 def _observation_space(setting: Setting, people: int, reach: float) -> spaces.Dict:
-    def box(low: Any, high: Any) -> spaces.Box:
-        return spaces.Box(np.array(low, np.float32), np.array(high, np.float32))
+    def box(low: Any, high: Any, dtype: Any = np.float32) -> spaces.Box:
+        return spaces.Box(np.array(low, dtype), np.array(high, dtype), dtype=dtype)
 
-    robot, lidar, corner = setting.scenario.robot, setting.scenario.sensor.lidar, setting.site.origin
+    robot, lidar = setting.scenario.robot, setting.scenario.sensor.lidar
     height, width = np.array(setting.site.cells.shape) * CELL
-    fastest, turn = FASTEST + 0.1, robot.max_turn_rate * 1.001
+    low = setting.site.origin + setting.frame.corner
+    high = low + complex(width, height)
+    near = max(map(abs, [low.real, low.imag, high.real, high.imag])) < _SINGLE_REACH
+    fastest, turn, half_turn = FASTEST + 0.1, robot.max_turn_rate * 1.001, np.float32(math.pi)
     parts: dict[str, spaces.Space[Any]] = {
         "robot": box(
-            [corner.real, corner.imag, -math.pi, 0, -turn, 0],
-            [corner.real + width, corner.imag + height, math.pi, robot.max_speed * 1.001, turn, _LONGEST + 1],
+            [low.real, low.imag, -half_turn, 0, -turn, 0],
+            [high.real, high.imag, half_turn, robot.max_speed * 1.001, turn, _LONGEST + 1],
+            np.float32 if near else np.float64,
         ),
         "goal": box([-reach, -reach, -1, -1], [reach, reach, 1, 1]),
         "people": box(

@@ -1,3 +1,5 @@
+import copy
+import gc
 import json
 import math
 import re
@@ -5,6 +7,7 @@ import runpy
 import sys
 from dataclasses import replace
 from pathlib import Path
+from types import FunctionType, ModuleType
 
 import gymnasium
 import numpy as np
@@ -28,8 +31,10 @@ from passerby.experiments.policies.memory import patrol
 from passerby.experiments.policies.people import People, Pose
 from passerby.qsr import CALCULI
 from passerby.scenarios import load_scenario
+from passerby.scenarios.schema import Group, Routine
 from passerby.sim import simulate
-from passerby.tracks import InputError
+from passerby.sim.state import Body, Leg
+from passerby.tracks import Dataset, InputError
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 FAULTY = """class Policy:
@@ -108,7 +113,7 @@ def test_success_has_an_interval_even_when_every_episode_succeeds():
     assert summarised(table, ["policy"]).iloc[0].tolist() == ["a", "success", 1, pytest.approx(0.951, abs=1e-3), 1]
 
 
-def test_a_policy_learns_from_what_the_robot_saw_and_is_told_no_plans(memory):
+def test_a_policy_learns_from_what_the_robot_saw(memory):
     day = patrol(load_scenario("corridor"), 0, 0)
     assert set(day.tables) == {"tracks", "robot"}
     simulated = simulate("corridor", days=1).tracks
@@ -116,7 +121,65 @@ def test_a_policy_learns_from_what_the_robot_saw_and_is_told_no_plans(memory):
     assert {"head_on", "overtaking"} <= set(memory.encounters.classes_)
     briefing = Briefing.of(gymnasium.make("passerby.sim:Corridor-v0"), memory)
     assert briefing.memory is memory
-    assert "waiter" not in repr(briefing)
+
+
+def reachable(root):
+    """All that the attributes, items and closures of an object lead to. Code and its globals are anyone's to import."""
+    found, waiting = {}, [root]
+    while waiting:
+        if id(one := waiting.pop()) in found or isinstance(one, type | ModuleType):
+            continue
+        found[id(one)] = one
+        if isinstance(one, FunctionType):
+            waiting += [one.__closure__, one.__defaults__, one.__kwdefaults__, vars(one)]
+        elif isinstance(one, np.ndarray | np.void):
+            waiting += [one.base, *(one.flat if one.dtype == object else ())]
+        else:
+            waiting += gc.get_referents(one)
+    return found.values()
+
+
+def secrets_in(given):
+    """Whatever it leads to that tells of the people: their group or its name, their bodies or legs, or the truth."""
+
+    def is_secret(one):
+        if isinstance(one, np.ndarray):
+            return one.dtype in (Body.array(0).dtype, Leg.array(0).dtype)
+        if isinstance(one, pd.DataFrame):
+            return bool({"person", "activity", "walk", "is_false"} & set(one))
+        return isinstance(one, Group | Routine | Dataset) or (isinstance(one, str) and "waiter" in one)
+
+    return [type(one).__name__ for one in reachable(given) if is_secret(one)]
+
+
+def test_a_policy_is_told_no_plans():
+    secrets, looks = [], []
+
+    class Spy:
+        def __init__(self, briefing):
+            secrets.extend(secrets_in(briefing))
+            assert briefing.memory.behaviours
+            assert copy.deepcopy(briefing).recall().behaviours
+            self.briefing, self.planner = briefing, POLICIES["learned"](briefing)
+
+        def __call__(self, observation):
+            if looks.append(observation) or len(looks) % 20 == 0:
+                secrets.extend(secrets_in((self.briefing, self.planner, observation)))
+                assert all(rows.base is None for rows in observation.values())  # no view of the simulator's memory
+            return self.planner(observation)
+
+    evaluate_policies("corridor", [Spy], episodes=2, days=2)
+    assert len(looks) > 40
+    assert secrets == []
+
+
+def test_the_search_for_plans_finds_them_wherever_they_hide():
+    env = gymnasium.make("passerby.sim:Corridor-v0").unwrapped
+    briefing, text = Briefing.of(env), env.scenario.model_dump_json()
+    assert not secrets_in(briefing)
+    assert secrets_in(replace(briefing, recall=lambda: text))
+    assert secrets_in(replace(briefing, site=briefing.site._replace(spots=env.worlds.each[0].crowd.bodies["at"])))
+    assert secrets_in(replace(briefing, recall=Memory(unlearned=(simulate("corridor", seconds=9).truth,)).learn))
 
 
 def test_learning_by_night_adds_to_the_memory_and_leaves_the_old_one(memory):

@@ -1,6 +1,8 @@
 import copy
 import math
+import multiprocessing
 import pickle
+import tracemalloc
 
 import gymnasium
 import numpy as np
@@ -71,6 +73,69 @@ def test_the_vector_environment_equals_single_ones_step_for_step(env_id, scenari
             assert data_equivalence(*some, exact=True)
     assert ends >= 10
     native.close()
+
+
+@pytest.mark.skipif("fork" not in multiprocessing.get_all_start_methods(), reason="this system cannot fork")
+@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+def test_the_vector_environment_goes_on_after_a_fork_and_in_a_copy():
+    envs, actions, context = (
+        gymnasium.make_vec(CORRIDOR, 4, workers=2),
+        np.ones((4, 2)),
+        multiprocessing.get_context("fork"),
+    )
+    envs.reset(seed=0)
+    for _ in range(20):  # so that all its threads have started
+        envs.step(actions)
+    twin, (ours, theirs) = copy.deepcopy(envs), context.Pipe()
+    child = context.Process(target=lambda: theirs.send((envs.step(actions), envs.close())[0]), daemon=True)
+    child.start()
+    assert ours.poll(60)
+    assert data_equivalence(ours.recv(), step := envs.step(actions), exact=True)
+    assert data_equivalence(twin.step(actions), step, exact=True)
+    child.join()
+
+
+@pytest.mark.parametrize("seed", [7, np.int64(7), [7, 8], np.array([7, 8]), np.array([7, 8], np.uint32), range(7, 9)])
+def test_the_vector_environment_takes_any_kind_of_seeds(seed):
+    envs = gymnasium.make_vec(CORRIDOR, 2)
+    assert data_equivalence(envs.reset(seed=seed), gymnasium.make_vec(CORRIDOR, 2, "sync").reset(seed=7), exact=True)
+    assert envs.np_random_seed == 7
+    assert envs.np_random.random() == np.random.default_rng(7).random()
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda: gymnasium.make(CORRIDOR, max_episode_steps=5),
+        lambda: gymnasium.wrappers.TimeLimit(gymnasium.make(CORRIDOR, max_episode_steps=9), 5),
+        lambda: gymnasium.make_vec(CORRIDOR, 2, max_episode_steps=5),
+    ],
+)
+def test_an_episode_that_is_cut_short_has_its_metrics(make):
+    env = make()
+    for seed in range(2):
+        env.reset(seed=seed)
+        *before, (*_, truncated, info) = (env.step(np.ones(env.action_space.shape)) for _ in range(5))
+        assert not any(step[-1] for step in before)
+        assert np.all(truncated)
+        assert not np.any(info["is_success"])
+        assert info["metrics"]["time"] == pytest.approx(0.2)
+
+
+def test_a_copy_of_a_recording_takes_only_what_has_been_recorded():
+    env = gymnasium.make(AVOID, scenario="benchmark-100", record=True, period=0.1)
+    env.reset(seed=0)
+    for _ in range(21):
+        env.step((1, 0))
+    tracemalloc.start()
+    twin, peak = copy.deepcopy(env), tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 5e6
+    for _ in range(100):
+        env.step((1, 0.1)), twin.step((1, 0.1))
+    ours, theirs = env.unwrapped.dataset(), twin.unwrapped.dataset()
+    assert np.ptp(ours.truth["t"]) == pytest.approx(13.1, abs=0.07)
+    assert all(ours.table(name).equals(theirs.table(name)) for name in ours.tables)
 
 
 def test_in_one_frozen_state_an_unseen_person_changes_no_observation(hall):
