@@ -1,6 +1,7 @@
 """Run a scenario for days on end, into a dataset."""
 
 import json
+import math
 from collections.abc import Callable, Iterator, Mapping
 from importlib.metadata import version
 from itertools import count, repeat
@@ -11,11 +12,14 @@ import pyarrow as pa
 from joblib import Parallel, cpu_count, delayed
 
 from passerby.scenarios import Scenario, load_scenario
+from passerby.scenarios.values import whole_number
 from passerby.sim.checks import checked_site
 from passerby.sim.day import simulate_day
 from passerby.sim.parts import Part, PartInMemory, PartOnDisk, joined, write_tables
 from passerby.sim.recording import Batch
 from passerby.sim.staging import stage_day
+from passerby.sim.tracker import in_steps
+from passerby.sim.unused import IN_STAGED_DATASETS, refuse_unused
 from passerby.tracks.dataset import Dataset, write_description
 from passerby.tracks.errors import InputError, reading
 from passerby.tracks.output import PathLike, remove, staged, unfinished
@@ -48,8 +52,8 @@ def simulate(
     if any(value is not None for value in length.values()):
         overrides["run"] = length
     source, scenario = scenario, load_scenario(scenario, overrides)
-    if seed < 0 or (workers is not None and workers < 1):
-        raise InputError("the seed must be 0 or more, and the number of workers 1 or more")
+    refuse_unused(overrides, IN_STAGED_DATASETS if scenario.staging else {})
+    seed, workers = whole_number("seed", seed, 0), None if workers is None else whole_number("workers", workers, 1)
     with reading("scenario" if isinstance(source, Scenario) else source):
         site = None if scenario.staging else checked_site(scenario)
 
@@ -123,5 +127,5 @@ def _rounds(scenario: Scenario, threads: int) -> Iterator[list[tuple[int, int]]]
     run, full = scenario.run, scenario.clock.steps
     if run.encounters:
         yield from ([(day, full) for day in range(first, first + threads)] for first in count(0, threads))
-    steps = max(round(run.seconds / scenario.clock.step), 1) if run.seconds else full * (run.days or 1)
+    steps = max(math.ceil(in_steps(run.seconds, scenario.clock.step)), 1) if run.seconds else full * (run.days or 1)
     yield [(day, min(full, steps - done)) for day, done in enumerate(range(0, steps, full))]
