@@ -12,6 +12,7 @@ from passerby.experiments.track_baselines import (
     CoordinateKMeans,
     TrajectoryEM,
     last_motion,
+    likeliest_ahead,
     straight_ahead,
     supervised_destinations,
 )
@@ -23,8 +24,8 @@ from passerby.tracks.arrays import Floats, Ints
 
 DEFAULT, PAPER, QDC_ONLY = "default", "paper", "paper, QDC only"
 K_MEANS, EM = "k-means on coordinates", "EM on trajectories"
-AHEAD, CEILING = "constant velocity", "supervised ceiling"
-METHODS = (DEFAULT, PAPER, QDC_ONLY, K_MEANS, EM, AHEAD, CEILING)
+AHEAD, PRIOR, CEILING = "constant velocity", "landmarks ahead", "supervised ceiling"
+METHODS = (DEFAULT, PAPER, QDC_ONLY, K_MEANS, EM, AHEAD, PRIOR, CEILING)
 FRACTIONS = (0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1.0)
 _AREAS = 500  # test tracks in a split whose target areas are measured
 
@@ -122,6 +123,8 @@ class Split:
             self.areas[method] = (
                 np.pi * np.abs(at + velocity * HORIZON - self._foreseen.truth["future"].to_numpy()) ** 2
             )
+        elif method == PRIOR:
+            named = {fraction: likeliest_ahead(part, landmarks) for fraction, part in self._parts.items()}
         elif train.truth["destination"].notna().any():
             named = {
                 1.0: supervised_destinations(train.tracks, train.truth["destination"], self.test.tracks, self.seed)

@@ -56,18 +56,25 @@ checks:
     settings: {scenario: office, run.days: 2}
     seeds: [1]
     expect:
-      F1 at 20% seen: {value: 0.7874, within: 0.17}
-      occupancy F1: {value: 0.7382, within: 0.18}
+      F1 at 20% seen: {value: 0.7856, within: 0.17}
+      occupancy F1: {value: 0.7507, within: 0.18}
       destination accuracy: {value: 0.2722, within: 0.17}
+  learned destinations:
+    about: The gain from learning, on the same tracks. It is 0 if the model falls back on its prior.
+    study: behaviours
+    settings: {scenario: office, run.days: 6, model.n_behaviours: 12, baseline: landmarks ahead}
+    seeds: [1, 2]
+    expect:
+      destination accuracy minus landmarks ahead's: {value: 0.08668, within: 0.05}
   office behaviours, paper's method:
     about: The published figures are from six weeks of other data, and are only shown.
     study: behaviours
     settings: {scenario: office, run.days: 2, method: paper}
     seeds: [1]
     expect:
-      F1 at 20% seen: {value: 0.7422, published: 0.7, within: 0.18}
-      occupancy F1: {value: 0.3, published: 0.55, within: 0.12}
-      occupancy F1, best two: {value: 0.5789, published: 0.72, within: 0.2}
+      F1 at 20% seen: {value: 0.7354, published: 0.7, within: 0.18}
+      occupancy F1: {value: 0.293, published: 0.55, within: 0.12}
+      occupancy F1, best two: {value: 0.5761, published: 0.72, within: 0.2}
   corridor, paper's protocol:
     about: The second paper's study, simulated, at 0.1 s and 1 cm.
     study: paper_protocol
@@ -83,28 +90,28 @@ checks:
     expect:
       destination accuracy: {value: 0.8708, within: 0.01}
       agreement with true routes: {value: 0.4369, within: 0.03}
-      occupancy F1: {value: 0.7627, within: 0.04}
+      occupancy F1: {value: 0.7446, within: 0.04}
   eth:
     study: behaviours
     settings: {data: $PASSERBY_DATA/eth, cut: sensor}
     seeds: [0, 1, 2, 3, 4]
     expect:
-      destination accuracy: {value: 0.892, within: 0.03}
-      agreement with true routes: {value: 0.3639, within: 0.08}
+      destination accuracy: {value: 0.9244, within: 0.03}
+      agreement with true routes: {value: 0.3831, within: 0.08}
   thor:
     study: behaviours
     settings: {data: $PASSERBY_DATA/thor/exp-1-run-2.csv, cut: sensor}
     seeds: [0, 1]
     expect:
-      destination accuracy: {value: 0.6529, within: 0.1}
-      occupancy F1: {value: 0.7318, within: 0.15}
+      destination accuracy: {value: 0.6696, within: 0.1}
+      occupancy F1: {value: 0.8518, within: 0.15}
   lcas:
     about: Partial tracks from a real robot, without a truth.
     study: behaviours
     settings: {data: $PASSERBY_DATA/lcas}
     expect:
-      F1 at 20% seen: {value: 0.5576, within: 0.1}
-      occupancy F1: {value: 0.3139, within: 0.1}
+      F1 at 20% seen: {value: 0.5745, within: 0.1}
+      occupancy F1: {value: 0.4952, within: 0.1}
   juelich:
     study: tracks
     settings: {data: $PASSERBY_DATA/juelich/bo-360-050-050.txt}
@@ -117,12 +124,12 @@ checks:
     study: encounters
     settings: {data: $PASSERBY_DATA/lincoln}
     expect:
-      balanced accuracy: {value: 0.9932, within: 0.01}
+      balanced accuracy: {value: 0.9899, within: 0.01}
   lincoln, paper's protocol:
     study: paper_protocol
     settings: {data: $PASSERBY_DATA/lincoln}
     expect:
-      recall of head_on: {value: 0.9823, published: 0.98, within: 0.01}
+      recall of head_on: {value: 0.9824, published: 0.98, within: 0.01}
       recall of overtaking: {value: 1, published: 0.953, within: 0.01}
       illegal transitions: {value: 594, published: 521, within: 2}
   lincoln relations:
@@ -161,11 +168,13 @@ checks:
   learned approach:
     about: The closed loop, from the environment through the behaviour model to the planner.
     study: policies
-    settings: {task: approach, policy: learned, episodes: 60, scenario: office, days: 2}
+    settings: {task: approach, policy: learned, baseline: reactive, episodes: 200, scenario: office, days: 2}
     expect:
-      success: {value: 0.7667, within: 0.08}
+      success: {value: 0.78, within: 0.08}
       seen_collisions: {value: 0, within: 0}
-      time: {value: 6.859, within: 0.8}
+      time: {value: 6.093, within: 0.8}
+      spl minus reactive's: {value: 0.05146, within: 0.04}
+      min_distance minus reactive's: {value: 0.05581, within: 0.035}
   learned corridor:
     study: policies
     settings: {task: corridor, policy: learned, episodes: 100}

@@ -8,7 +8,9 @@ from scipy import sparse
 from scipy.special import logsumexp
 from sklearn.ensemble import ExtraTreesClassifier
 
+from passerby.qsr import flow
 from passerby.qsr.calculus import points
+from passerby.qsr.flow import Samples
 from passerby.qsr.kmeans import cluster
 from passerby.tracks import Tracks
 from passerby.tracks.arrays import Floats, Ints, Points, owners
@@ -37,6 +39,15 @@ def straight_ahead(at: Points, velocity: Points, landmarks: pd.DataFrame) -> np.
     offsets = points(landmarks[["x", "y"]].to_numpy()) - at[:, None]
     angles = np.abs(np.angle(offsets * np.conj(velocity[:, None])))
     return np.asarray(landmarks["name"].iloc[angles.argmin(axis=1)])
+
+
+def likeliest_ahead(tracks: Tracks, landmarks: pd.DataFrame) -> np.ndarray:
+    """The landmark that is nearest and most ahead: the default's own prior, before it has learned anything."""
+    ends = Samples.of(tracks.resample(flow.STEP, flow.SMOOTHING), 1)
+    names = np.full(len(tracks), None, dtype=object)
+    chances = flow.landmarks_ahead(ends, points(landmarks[["x", "y"]].to_numpy()))
+    names[ends.track] = landmarks["name"].to_numpy()[chances.argmax(axis=1)]
+    return names
 
 
 class _MeanPaths:

@@ -18,6 +18,7 @@ _COLOURS = {
     "EM on trajectories": PINK,
     "forest on angle, speeds and distance": GREEN,
     "constant velocity": GREY,
+    "landmarks ahead": "#8c6d31",
     "angle between headings": GREY,
     "supervised ceiling": INK,
 }

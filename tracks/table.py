@@ -26,6 +26,7 @@ _SEPARATORS = (",", ";", "\t", "|", " ")
 _NO_UNIT = ("", "-", "#", "id", "px", "pixel", "pixels", "frame", "frames")  # in a row of units
 _TOTAL = re.compile(r"((grand |sub)?totals?|sum|mean|average):?", re.IGNORECASE)
 _CHUNK = 500_000  # rows; pandas holds a Python object for each text cell of those that it is parsing
+_EXACT_FLOATS = {"float_precision": "round_trip"} if pd.__version__.startswith("3.0.") else {}  # later, the default
 _AS_OURS = Spelling()
 
 
@@ -207,6 +208,7 @@ def _read_text(path: Path, header: Header, ours: list[str], numeric: Collection[
                     skip_blank_lines=False,
                     skipinitialspace=True,
                     chunksize=_CHUNK,
+                    **_EXACT_FLOATS,
                     low_memory=False,
                 ) as chunks,
             ):

@@ -5,9 +5,10 @@ import pandas as pd
 import pytest
 
 from passerby.experiments.checks import Baseline
+from passerby.experiments.policies import POLICIES
 from passerby.experiments.studies import STUDIES, Study, exact
 from passerby.experiments.studies.settings import NoData, prepare
-from passerby.qsr import CALCULI, encoder
+from passerby.qsr import CALCULI, encoder, flow
 from passerby.tracks import InputError
 
 
@@ -181,3 +182,22 @@ def test_a_models_settings_reach_the_model(tmp_path, office, corridor):
         for m in (0.01, 9)
     )
     assert (fine["balanced accuracy"] > 0.9, blind["balanced accuracy"]) == (True, 0.5)
+
+
+def drifted_in_brief(name, **shorter):
+    """The measures of a built-in check that drift, on one seed and with less to simulate."""
+    baseline = Baseline()
+    check = baseline.checks[name]
+    baseline.checks[name] = check.model_copy(update={"settings": check.settings | shorter, "seeds": [1]})
+    return {result.measure: result.measured for result in baseline.check(name).drifted}
+
+
+def test_destinations_that_fall_back_on_the_prior_are_drift(monkeypatch):
+    monkeypatch.setattr(flow.Flow, "destinations", lambda self, ends: flow.landmarks_ahead(ends, self._landmarks))
+    drifted = drifted_in_brief("learned destinations", **{"run.days": 1})
+    assert drifted["destination accuracy minus landmarks ahead's"] == 0
+
+
+def test_a_learned_policy_that_is_merely_reactive_is_drift(monkeypatch):
+    monkeypatch.setitem(POLICIES, "learned", POLICIES["reactive"])
+    assert drifted_in_brief("learned approach", episodes=4)["spl minus reactive's"] == 0

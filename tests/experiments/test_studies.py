@@ -14,7 +14,7 @@ def test_the_sensor_study_shows_that_noise_hurts_extrapolation(monkeypatch, tmp_
 
 
 def test_the_transfer_study_shows_that_learning_in_place_is_best(tmp_path):
-    table = behaviour_studies.transfer_study(seeds=1, days=1)
+    table = behaviour_studies.transfer_study(seeds=1, days=3)
     agreement = table.query("measure == 'agreement with true kinds of route'").set_index("method")["mean"]
     assert agreement.idxmax() == "default, learned here"
     with report_page("Transfer", tmp_path / "out") as page:
