@@ -39,7 +39,7 @@ def main() -> None:
     try:
         app(prog_name="passerby")
     except (ValueError, OSError) as error:
-        from passerby.tracks.errors import InputError
+        from passerby.core.errors import InputError
 
         if not isinstance(error, InputError | OSError):
             raise

@@ -54,9 +54,9 @@ def fit(
     as_json: Json = False,
 ) -> None:
     """Learn behaviours, without labels."""
+    from passerby.core.errors import InputError, lookup, reading
     from passerby.qsr.behaviours import PRESETS, BehaviourModel
     from passerby.tracks import load
-    from passerby.tracks.errors import InputError, lookup, reading
 
     check_output(out, force, data, landmarks)
     encoding = replace(lookup("preset", preset, PRESETS).encoding, objects="type" if by_type else "name", joint=joint)
@@ -80,9 +80,9 @@ def predict(
     model: Model, data: Data, out: OutFile, landmarks: Landmarks = None, force: Force = False, as_json: Json = False
 ) -> None:
     """Write each track's behaviour, destination and novelty."""
+    from passerby.core.errors import reading
     from passerby.qsr import BehaviourModel
     from passerby.tracks import load, write_csv
-    from passerby.tracks.errors import reading
 
     check_output(out, force, model, data, landmarks)
     fitted, dataset = BehaviourModel.load(model), load(data, landmarks=landmarks)
@@ -110,11 +110,11 @@ def evaluate(
     as_json: Json = False,
 ) -> None:
     """Cross-validate the default, the paper's method and the baselines, into DIR/report.html."""
+    from passerby.core.errors import reading
     from passerby.experiments.behaviours import evaluate_behaviours
     from passerby.experiments.fragments import fragments as cut
     from passerby.report.behaviours import add_behaviour_evaluation
     from passerby.tracks import load
-    from passerby.tracks.errors import reading
 
     check_output(out, force, data, landmarks)
     dataset = load(data, landmarks=landmarks)

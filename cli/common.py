@@ -47,7 +47,7 @@ def group(description: str) -> typer.Typer:
 
 def check_output(out: Path, force: bool, *inputs: Path | None) -> None:
     """Refuse an output that is taken or is an input before the work begins, and hold it until the command ends."""
-    from passerby.tracks.output import reserved
+    from passerby.core.files.output import reserved
 
     HELD.enter_context(reserved(out, force=force, inputs=list(filter(None, inputs))))
 

@@ -144,7 +144,7 @@ def _terms(name: str) -> dict[str, str]:
 
 
 def _column_names(assignments: list[str]) -> dict[str, str]:
-    from passerby.tracks.errors import InputError
+    from passerby.core.errors import InputError
 
     names = {ours.strip().lower(): theirs for ours, _, theirs in (one.partition("=") for one in assignments)}
     if len(names) < len(assignments) or not all([*names, *names.values()]):

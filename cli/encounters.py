@@ -45,8 +45,8 @@ def find(
     as_json: Json = False,
 ) -> None:
     """Cut the encounters out of a long recording that has the robot's poses."""
+    from passerby.core.errors import reading
     from passerby.tracks import load, summarise
-    from passerby.tracks.errors import reading
     from passerby.tracks.passing import find_encounters
 
     check_output(out, force, data)
@@ -69,9 +69,9 @@ def fit(
     as_json: Json = False,
 ) -> None:
     """Learn the classes of labelled encounters."""
+    from passerby.core.errors import reading
     from passerby.qsr import EncounterClassifier
     from passerby.tracks.classes import encounter_classes
-    from passerby.tracks.errors import reading
 
     check_output(out, force, data)
     dataset = _load(data)
@@ -118,9 +118,9 @@ def evaluate(
     as_json: Json = False,
 ) -> None:
     """Score the default, the paper's method and the baselines, into DIR/report.html."""
+    from passerby.core.errors import reading
     from passerby.experiments.encounters import evaluate_encounters
     from passerby.report.encounters import add_encounter_evaluation
-    from passerby.tracks.errors import reading
 
     check_output(out, force, data, test)
     dataset, tested = _load(data), _load(test) if test else None
@@ -156,10 +156,10 @@ def compare(
     as_json: Json = False,
 ) -> None:
     """Show how far simulated data are from real, in speed, passing, avoidance and QTC states."""
+    from passerby.core.errors import reading
     from passerby.experiments import comparison
     from passerby.report.encounters import add_comparison
     from passerby.tracks import load
-    from passerby.tracks.errors import reading
 
     check_output(out, force, first, second, yardstick)
     habits: dict[str, comparison.Habits] = {}
@@ -178,8 +178,8 @@ def compare(
 
 def _load(path: Path) -> "Dataset":
     """The data, with encounters found in them if they have none."""
+    from passerby.core.errors import reading
     from passerby.tracks import load
-    from passerby.tracks.errors import reading
     from passerby.tracks.passing import find_encounters
 
     dataset = load(path)

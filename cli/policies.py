@@ -57,11 +57,11 @@ def evaluate(
     as_json: Json = False,
 ) -> None:
     """Give policies the same episodes, and report their paired differences."""
+    from passerby.core.files.output import unfinished
     from passerby.experiments.policies import POLICIES, PolicyError, evaluate_policies
     from passerby.report.policies import add_policy_evaluation
     from passerby.scenarios.loader import parse_overrides
     from passerby.tracks import InputError, write_csv
-    from passerby.tracks.output import unfinished
 
     names = list(dict.fromkeys([*(policies or POLICIES), *([baseline] if baseline else [])]))
     check_output(out, force, *_files(scenario, *(name.rpartition(":")[0] for name in names)))

@@ -60,10 +60,10 @@ def check(
     as_json: Json = False,
 ) -> None:
     """Draw a scenario's world, and find unreachable landmarks and overlapping starts."""
+    from passerby.core.errors import InputError, reading
     from passerby.report.maps import save_scenario_picture
     from passerby.scenarios import load_scenario, loader
     from passerby.sim import check_scenario
-    from passerby.tracks.errors import InputError, reading
 
     loaded = load_scenario(scenario, loader.parse_overrides(changes or []))
     with reading(scenario):

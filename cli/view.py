@@ -27,10 +27,10 @@ def view(
     as_json: Json = False,
 ) -> None:
     """Write a replay: one HTML file that plays offline, or a GIF."""
+    from passerby.core.errors import reading
     from passerby.qsr import BehaviourModel, EncounterClassifier
     from passerby.report.replay import write_replay
     from passerby.tracks import load
-    from passerby.tracks.errors import reading
 
     check_output(out, force, data, behaviours, encounters, landmarks)
     dataset, model = load(data, landmarks=landmarks), BehaviourModel.load(behaviours) if behaviours else None

@@ -8,8 +8,8 @@ import pandas as pd
 import shapely
 from numpy.typing import NDArray
 
+from passerby.core.arrays import Floats, changes, owners, ranges
 from passerby.tracks import Dataset
-from passerby.tracks.arrays import Floats, changes, owners, ranges
 
 STUCK_WITHIN = 1.0  # m; a walker who gets no further than this is stuck
 _ROBOT = -1

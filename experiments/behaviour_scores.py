@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from sklearn.metrics import adjusted_mutual_info_score, precision_recall_fscore_support
 
+from passerby.core.arrays import Floats, Ints
 from passerby.experiments.track_baselines import (
     CoordinateKMeans,
     TrajectoryEM,
@@ -20,7 +21,6 @@ from passerby.experiments.track_truth import HORIZON, KnownTracks, seen_part
 from passerby.qsr import PAPER_ENCODING, BehaviourModel
 from passerby.qsr.occupancy import Grid
 from passerby.tracks import Tracks
-from passerby.tracks.arrays import Floats, Ints
 
 DEFAULT, PAPER, QDC_ONLY = "default", "paper", "paper, QDC only"
 K_MEANS, EM = "k-means on coordinates", "EM on trajectories"

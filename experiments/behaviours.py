@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from passerby.core.arrays import Floats
 from passerby.experiments import published
 from passerby.experiments.behaviour_scores import (
     DEFAULT,
@@ -21,7 +22,6 @@ from passerby.experiments.track_truth import KnownTracks
 from passerby.qsr import BehaviourModel
 from passerby.qsr.landmarks import propose_landmarks
 from passerby.tracks import Dataset, InputError
-from passerby.tracks.arrays import Floats
 
 LEAST_TRACKS = 30
 

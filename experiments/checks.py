@@ -9,14 +9,14 @@ import pandas as pd
 import yaml
 from pydantic import BeforeValidator, Field
 
+from passerby.core.errors import InputError, lookup, reading, suggest
+from passerby.core.files.inputs import inputs_read
+from passerby.core.files.output import PathLike, staged
 from passerby.experiments.findings import Expectation, Findings, Result
 from passerby.experiments.runs import outcomes
 from passerby.experiments.studies import Measures, Study
 from passerby.experiments.studies.settings import NoData, Seeds, named_files, prepare, read_file, rebased, typed
 from passerby.scenarios.values import Section
-from passerby.tracks.errors import InputError, lookup, reading, suggest
-from passerby.tracks.inputs import inputs_read
-from passerby.tracks.output import PathLike, staged
 
 BUILT_IN = Path(__file__).with_name("checks.yaml")
 _WORTH_WORKERS = 10  # runs; fewer take no longer than starting the processes

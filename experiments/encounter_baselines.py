@@ -4,9 +4,9 @@ import numpy as np
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.tree import DecisionTreeClassifier
 
+from passerby.core.arrays import Floats, Ints, owners
 from passerby.qsr.sides import LEFT, RIGHT, misses
 from passerby.tracks import Encounters
-from passerby.tracks.arrays import Floats, Ints, owners
 
 ANGLE, FOREST = "angle between headings", "forest on angle, speeds and distance"
 

@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 from joblib import Parallel, cpu_count, delayed
 from threadpoolctl import threadpool_limits
 
+from passerby.core.errors import InputError
 from passerby.experiments.studies import Measures, Study
-from passerby.tracks.errors import InputError
 
 _CONNECT_WITHIN = 10  # s
 

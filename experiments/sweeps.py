@@ -12,12 +12,12 @@ from typing import Annotated, Any
 import pandas as pd
 from pydantic import Field
 
+from passerby.core.errors import InputError, reading
+from passerby.core.files.output import PathLike, staged
 from passerby.experiments.runs import Outcome, outcomes
 from passerby.experiments.studies import Study
 from passerby.experiments.studies.settings import Seeds, prepare, read_file, typed
 from passerby.scenarios.values import Section
-from passerby.tracks.errors import InputError, reading
-from passerby.tracks.output import PathLike, staged
 
 MAX_POINTS, MAX_RUNS = 10_000, 100_000
 

@@ -8,12 +8,12 @@ from scipy import sparse
 from scipy.special import logsumexp
 from sklearn.ensemble import ExtraTreesClassifier
 
+from passerby.core.arrays import Floats, Ints, Points, owners
 from passerby.qsr import flow
 from passerby.qsr.calculus import points
 from passerby.qsr.flow import Samples
 from passerby.qsr.kmeans import cluster
 from passerby.tracks import Tracks
-from passerby.tracks.arrays import Floats, Ints, Points, owners
 
 MOST_CLUSTERS = 19  # as for the behaviour model, since fewer clusters are easier to tell apart
 _RECENT = 1.0  # s over which a velocity is measured

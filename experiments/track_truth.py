@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 import shapely
 
+from passerby.core.arrays import Ints, changes, owners
+from passerby.core.errors import lookup
 from passerby.tracks import Dataset, Tracks, World, as_paths
-from passerby.tracks.arrays import Ints, changes, owners
-from passerby.tracks.errors import lookup
 
 CHUNK = 0.4  # s
 HORIZON = 3.0  # s after a track's last pose, at which the target area is tested

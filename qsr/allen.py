@@ -4,7 +4,7 @@ from enum import StrEnum
 
 import numpy as np
 
-from passerby.tracks.arrays import Ints
+from passerby.core.arrays import Ints
 
 
 class Allen(StrEnum):

@@ -8,8 +8,8 @@ import numpy as np
 from hmmlearn.hmm import CategoricalHMM
 from scipy import sparse
 
-from passerby.tracks.arrays import Floats, Ints, offsets_of, owners, ranges
-from passerby.tracks.errors import InputError
+from passerby.core.arrays import Floats, Ints, offsets_of, owners, ranges
+from passerby.core.errors import InputError
 
 _RESCALE_EVERY = 6  # steps; even if each has a probability of 1e-40, that is far from underflow
 

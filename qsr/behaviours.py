@@ -11,6 +11,10 @@ import shapely
 from sklearn.base import BaseEstimator, ClusterMixin, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
+from passerby.core.arrays import Bools, Floats, Ints
+from passerby.core.errors import InputError, lookup
+from passerby.core.files.models import save_model, stored_model
+from passerby.core.files.output import PathLike
 from passerby.qsr.areas import Areas
 from passerby.qsr.clusters import Clusters, spread_limits
 from passerby.qsr.display import Displayed
@@ -22,12 +26,8 @@ from passerby.qsr.landmarks import propose_landmarks
 from passerby.qsr.live import LiveBehaviours
 from passerby.qsr.occupancy import Grid
 from passerby.qsr.place import Place, in_place
-from passerby.qsr.storage import save_model, stored_model
 from passerby.qsr.words import describe
-from passerby.tracks.arrays import Bools, Floats, Ints
 from passerby.tracks.dataset import Dataset, as_paths
-from passerby.tracks.errors import InputError, lookup
-from passerby.tracks.output import PathLike
 from passerby.tracks.paths import Tracks
 from passerby.tracks.world import World, as_landmarks
 

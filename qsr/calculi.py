@@ -1,11 +1,11 @@
 """The built-in calculi, by name."""
 
+from passerby.core.errors import lookup
 from passerby.qsr.boxes import RA, RCC2, RCC3, RCC4, RCC5, RCC8
 from passerby.qsr.calculus import Calculus
 from passerby.qsr.directions import CARDIR, TPCC
 from passerby.qsr.qdc import QDC
 from passerby.qsr.qtc import MOS, QTC_B, QTC_B_FIXED, QTC_BC, QTC_C, QTC_C_FULL
-from passerby.tracks.errors import lookup
 
 _BUILT_IN = (QDC, QTC_B, QTC_B_FIXED, QTC_C, QTC_C_FULL, QTC_BC, MOS, CARDIR, RCC8, RCC5, RCC4, RCC3, RCC2, RA, TPCC)
 CALCULI = {calculus.name: calculus for calculus in _BUILT_IN}

@@ -7,8 +7,8 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from passerby.tracks.arrays import Floats, Points
-from passerby.tracks.errors import InputError
+from passerby.core.arrays import Floats, Points
+from passerby.core.errors import InputError
 
 Codes = NDArray[np.signedinteger[Any]]
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.optimize import minimize
 
-from passerby.tracks.arrays import Bools, Floats, Ints
+from passerby.core.arrays import Bools, Floats, Ints
 
 FOLDS = 3
 _PRIOR_WEIGHT = 1.0  # answers' worth of log loss, for each squared step of a logarithm away from the usual scaling

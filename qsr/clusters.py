@@ -6,9 +6,9 @@ from functools import cached_property
 
 import numpy as np
 
+from passerby.core.arrays import Floats, Ints, changes
 from passerby.qsr.graphlets import Bags, CodeBook
 from passerby.qsr.kmeans import cluster
-from passerby.tracks.arrays import Floats, Ints, changes
 
 
 @dataclass(frozen=True, eq=False)

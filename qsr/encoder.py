@@ -9,6 +9,8 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
+from passerby.core.arrays import Floats, Ints, Points, offsets_of, ranges
+from passerby.core.errors import InputError
 from passerby.qsr import flow
 from passerby.qsr.calculi import as_calculus
 from passerby.qsr.calculus import Calculus, Codes, Frames, points
@@ -23,8 +25,6 @@ from passerby.qsr.graphlets import (
     joint_codes,
     joint_parts,
 )
-from passerby.tracks.arrays import Floats, Ints, Points, offsets_of, ranges
-from passerby.tracks.errors import InputError
 from passerby.tracks.paths import Tracks
 from passerby.tracks.world import as_landmarks
 

@@ -11,6 +11,10 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.metrics import euclidean_distances
 from sklearn.utils.validation import check_is_fitted
 
+from passerby.core.arrays import Floats, Ints
+from passerby.core.errors import InputError, lookup
+from passerby.core.files.models import save_model, stored_model
+from passerby.core.files.output import PathLike
 from passerby.qsr import hmm
 from passerby.qsr.calibration import Scaling, scaled
 from passerby.qsr.display import Displayed
@@ -20,12 +24,8 @@ from passerby.qsr.linear import fit_weights, logits
 from passerby.qsr.live_encounter import LiveEncounter
 from passerby.qsr.sequences import Smoothing, state_sequences
 from passerby.qsr.sides import LEFT, SPANS, fit_sides, misses
-from passerby.qsr.storage import save_model, stored_model
-from passerby.tracks.arrays import Floats, Ints
 from passerby.tracks.classes import encounter_classes
 from passerby.tracks.dataset import Dataset, as_paths
-from passerby.tracks.errors import InputError, lookup
-from passerby.tracks.output import PathLike
 from passerby.tracks.paths import Encounters
 
 EncounterData: TypeAlias = Dataset | pd.DataFrame | Encounters

@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from passerby.core.arrays import Floats, Ints, Points, owners, ranges
 from passerby.qsr.calculus import Frames
 from passerby.qsr.qdc import qdc
 from passerby.qsr.qtc import QTC_C
-from passerby.tracks.arrays import Floats, Ints, Points, owners, ranges
 from passerby.tracks.paths import Encounters
 
 STEP, SMOOTHING = 0.1, 0.3  # s

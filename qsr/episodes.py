@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from passerby.core.arrays import Ints
+from passerby.core.jit import kernel
 from passerby.qsr.calculus import Codes
-from passerby.tracks.arrays import Ints
-from passerby.tracks.compiled import kernel
 
 
 class Episodes(NamedTuple):

@@ -4,11 +4,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from passerby.core.arrays import Bools, offsets_of, owners
+from passerby.core.files.models import StoredModel
 from passerby.qsr.encoder import BLOCK, Encoder
 from passerby.qsr.flow import Samples
 from passerby.qsr.graphlets import Bags
-from passerby.qsr.storage import StoredModel
-from passerby.tracks.arrays import Bools, offsets_of, owners
 from passerby.tracks.paths import Tracks
 
 

@@ -13,9 +13,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
+from passerby.core.arrays import Ints, changes, offsets_of, owners, ranges
 from passerby.qsr.allen import ORDER, Allen, allen_codes
 from passerby.qsr.episodes import Episodes
-from passerby.tracks.arrays import Ints, changes, offsets_of, owners, ranges
 
 MAX_EPISODES = 3
 MAX_OBJECTS = 10_000

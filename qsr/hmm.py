@@ -9,10 +9,10 @@ import networkx as nx
 import numpy as np
 from hmmlearn.hmm import CategoricalHMM
 
+from passerby.core.arrays import Bools, Floats, Ints
 from passerby.qsr.batched import Batch, BatchedHMM
 from passerby.qsr.neighbourhood import legal_transitions
 from passerby.qsr.qtc import QTC_C
-from passerby.tracks.arrays import Bools, Floats, Ints
 
 STATES = (*QTC_C.labels, "start", "end")
 START, END = STATES.index("start"), STATES.index("end")

@@ -7,9 +7,9 @@ import numpy as np
 from hmmlearn.hmm import CategoricalHMM
 from scipy.special import softmax
 
+from passerby.core.arrays import Floats, Ints
 from passerby.qsr import hmm
 from passerby.qsr.calibration import Scaling, held_out, scaled
-from passerby.tracks.arrays import Floats, Ints
 
 _MOST = 150  # encounters judged in each fold
 

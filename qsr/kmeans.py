@@ -9,8 +9,8 @@ from sklearn.cluster import KMeans
 from sklearn.metrics import euclidean_distances, silhouette_score
 from threadpoolctl import threadpool_limits
 
-from passerby.tracks.arrays import Floats
-from passerby.tracks.errors import InputError
+from passerby.core.arrays import Floats
+from passerby.core.errors import InputError
 
 SEARCH_ROWS = 2000  # k is chosen on a sample, since the silhouette is quadratic in the rows
 _RESTARTS = 3

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from sklearn.cluster import KMeans
 
-from passerby.tracks.arrays import norm
+from passerby.core.arrays import norm
 from passerby.tracks.paths import Tracks
 from passerby.tracks.world import landmark_table
 

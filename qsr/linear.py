@@ -10,8 +10,8 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
 from threadpoolctl import ThreadpoolController
 
+from passerby.core.arrays import Floats, Ints
 from passerby.qsr.calibration import FOLDS, held_out
-from passerby.tracks.arrays import Floats, Ints
 
 _THREADS = ThreadpoolController()
 

@@ -6,11 +6,11 @@ from typing import Any, NamedTuple
 import numpy as np
 import shapely
 
+from passerby.core.arrays import Floats
+from passerby.core.errors import InputError
 from passerby.qsr.calculus import Codes, points
 from passerby.qsr.judge import UNJUDGED, Judge
 from passerby.qsr.place import WALKS, Place, Signs, refusal
-from passerby.tracks.arrays import Floats
-from passerby.tracks.errors import InputError
 from passerby.tracks.paths import Tracks
 
 _ONE = np.zeros(1, dtype=np.int64)

@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from passerby.tracks.arrays import Floats
-from passerby.tracks.errors import InputError
+from passerby.core.arrays import Floats
+from passerby.core.errors import InputError
 from passerby.tracks.paths import Encounters
 
 

@@ -3,10 +3,10 @@
 import networkx as nx
 import numpy as np
 
+from passerby.core.arrays import Bools
+from passerby.core.errors import InputError
 from passerby.qsr.calculus import Calculus
 from passerby.qsr.qtc import SYMBOLS
-from passerby.tracks.arrays import Bools
-from passerby.tracks.errors import InputError
 
 
 def legal_transitions(calculus: Calculus) -> Bools:

@@ -8,13 +8,13 @@ import shapely
 from numpy.typing import NDArray
 from scipy import ndimage
 
+from passerby.core.arrays import Bools, Floats, Ints, Points
+from passerby.core.errors import InputError
 from passerby.qsr.calculus import ROUNDING, Frames, points
 from passerby.qsr.encoder import Encoder
 from passerby.qsr.flow import Samples
 from passerby.qsr.graphlets import Graphlet
 from passerby.qsr.qdc import QDC
-from passerby.tracks.arrays import Bools, Floats, Ints, Points
-from passerby.tracks.errors import InputError
 from passerby.tracks.world import World
 
 MAX_VALUES = 400_000_000

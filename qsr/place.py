@@ -10,12 +10,12 @@ import shapely
 from scipy.spatial import KDTree
 from scipy.special import bdtrc
 
+from passerby.core.arrays import Bools, Floats, Ints, Points, changes
+from passerby.core.errors import InputError
 from passerby.qsr import flow
 from passerby.qsr.calculus import points
 from passerby.qsr.flow import Samples
 from passerby.qsr.landmarks import PROPOSED
-from passerby.tracks.arrays import Bools, Floats, Ints, Points, changes
-from passerby.tracks.errors import InputError
 from passerby.tracks.paths import Tracks
 from passerby.tracks.world import World
 

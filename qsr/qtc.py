@@ -9,8 +9,8 @@ from itertools import product
 
 import numpy as np
 
+from passerby.core.arrays import Floats, Points
 from passerby.qsr.calculus import ROUNDING, UNDEFINED, Calculus, Codes, Frames
-from passerby.tracks.arrays import Floats, Points
 
 SYMBOLS = "-0+"
 

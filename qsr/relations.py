@@ -11,15 +11,15 @@ import pyarrow as pa
 from numpy.typing import NDArray
 from pyarrow import csv
 
+from passerby.core.arrays import Ints, Points, offsets_of, ranges
+from passerby.core.errors import InputError
+from passerby.core.files.csv_output import inert
+from passerby.core.files.output import PathLike, staged
 from passerby.qsr.calculi import as_calculus
 from passerby.qsr.calculus import UNDEFINED, Calculus, frames_of, points
 from passerby.qsr.together import Cast, Meetings
-from passerby.tracks.arrays import Ints, Points, offsets_of, ranges
 from passerby.tracks.cleaning import BOX_COLUMNS
-from passerby.tracks.csv_output import inert
 from passerby.tracks.dataset import Dataset, as_paths
-from passerby.tracks.errors import InputError
-from passerby.tracks.output import PathLike, staged
 from passerby.tracks.paths import Encounters, Tracks, path_order
 from passerby.tracks.world import as_landmarks, landmark_table
 

@@ -5,12 +5,12 @@ from itertools import pairwise
 
 import numpy as np
 
+from passerby.core.arrays import Ints, offsets_of, owners, ranges
+from passerby.core.errors import InputError
 from passerby.qsr.calculus import UNDEFINED, Frames
 from passerby.qsr.episodes import episodes
 from passerby.qsr.neighbourhood import legal_transitions
 from passerby.qsr.qtc import QTC_C
-from passerby.tracks.arrays import Ints, offsets_of, owners, ranges
-from passerby.tracks.errors import InputError
 from passerby.tracks.paths import Encounters
 
 

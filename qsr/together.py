@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from passerby.tracks.arrays import Floats, Ints, Points, changes, offsets_of, owners, ranges
+from passerby.core.arrays import Floats, Ints, Points, changes, offsets_of, owners, ranges
 from passerby.tracks.paths import MAX_GAP
 
 _GROUPS = 1 << 16  # listed at once

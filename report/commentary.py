@@ -6,12 +6,12 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 import pandas as pd
 
+from passerby.core.arrays import Bools, Ints
 from passerby.qsr import BehaviourModel, Encoder, EncounterClassifier
 from passerby.qsr.encounters import PRESETS
 from passerby.report.excerpt import DAY, Excerpt, spans
 from passerby.report.stories import Story, blank_stories, tell_behaviours, tell_encounters, tell_episodes
 from passerby.tracks import Dataset, Encounters, InputError, as_paths
-from passerby.tracks.arrays import Bools, Ints
 from passerby.tracks.classes import encounter_classes
 from passerby.tracks.passing import find_encounters
 from passerby.tracks.paths import Paths

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from joblib.externals.loky import ProcessPoolExecutor
 
+from passerby.core.files.output import PathLike
 from passerby.experiments import published
 from passerby.experiments.behaviour_scores import AHEAD, DEFAULT, PAPER, Split
 from passerby.experiments.encounter_baselines import ANGLE
@@ -23,7 +24,6 @@ from passerby.report.page import Page, report_page
 from passerby.report.policies import add_policy_scores, add_replays
 from passerby.sim import simulate
 from passerby.tracks import Dataset
-from passerby.tracks.output import PathLike
 
 _DAYS, _EPISODES = 5, 50
 _POLICIES = ("reactive", "learned", "oracle")

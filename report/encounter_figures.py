@@ -6,11 +6,11 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
+from passerby.core.errors import lookup
 from passerby.experiments import published
 from passerby.experiments.comparison import MEASURES, Habits
 from passerby.qsr.qtc import QTC_C
 from passerby.report.style import literal
-from passerby.tracks.errors import lookup
 
 
 def plot_grid(ax: Axes, grid: pd.DataFrame) -> None:

@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 import pyarrow.parquet as pq
 
+from passerby.core.arrays import Bools, Floats, changes, norm, owners
+from passerby.core.errors import reading
 from passerby.tracks import Dataset, Encounters, InputError, Tracks, as_paths
-from passerby.tracks.arrays import Bools, Floats, changes, norm, owners
-from passerby.tracks.errors import reading
 from passerby.tracks.paths import Paths
 
 DAY = 86400.0  # s

@@ -17,11 +17,11 @@ from matplotlib.patches import Patch, PathPatch, Polygon, Wedge
 from matplotlib.path import Path as Outline
 from PIL import Image
 
+from passerby.core.arrays import Floats
 from passerby.report.scene import Clip, Scene, Trace
 from passerby.report.stories import Moment, Story
 from passerby.report.style import GREEN, INK, ROBOT, SEEN, figure, literal
 from passerby.tracks import InputError
-from passerby.tracks.arrays import Floats
 
 _FRAME = 0.08  # s; a GIF counts in hundredths
 _LASTS, _MOST = 30.0, 80.0  # s that a GIF lasts at most by default, and at all

@@ -9,12 +9,12 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.colors import LinearSegmentedColormap
 
+from passerby.core.arrays import changes
+from passerby.core.errors import reading
+from passerby.core.files.output import PathLike, staged
 from passerby.report.style import GREY, INK, ROBOT, SEEN, START, TRUTH, figure, literal
 from passerby.scenarios import Scenario
 from passerby.tracks import Dataset, Tracks, World, as_paths
-from passerby.tracks.arrays import changes
-from passerby.tracks.errors import reading
-from passerby.tracks.output import PathLike, staged
 
 _SHADES = 7  # along a track
 _BEHIND = {"boxstyle": "round,pad=0.1", "fc": "white", "alpha": 0.75, "lw": 0}  # a name, so that paths do not hide it

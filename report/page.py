@@ -13,10 +13,10 @@ from urllib.parse import quote
 import pandas as pd
 from matplotlib.figure import Figure
 
+from passerby.core.files.csv_output import write_csv
+from passerby.core.files.output import PathLike, staged
 from passerby.report.style import figure
 from passerby.report.templates import render, setting_text
-from passerby.tracks.csv_output import write_csv
-from passerby.tracks.output import PathLike, staged
 
 Cell = tuple[str, str]  # a value, and its interval
 _WORDED = re.compile(r"(?!never$)[^\W\d]")  # a column with such a cell is set to the left

@@ -8,13 +8,13 @@ from typing import Any
 
 import numpy as np
 
+from passerby.core.files.output import PathLike, staged
 from passerby.qsr import BehaviourModel, EncounterClassifier
 from passerby.report.excerpt import Excerpt
 from passerby.report.scene import Scene
 from passerby.report.stories import Story
 from passerby.report.templates import render, setting_text
 from passerby.tracks import Dataset, InputError
-from passerby.tracks.output import PathLike, staged
 
 _GIF_WINDOW = 40.0  # s of movement by default
 

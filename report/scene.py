@@ -9,14 +9,14 @@ import numpy as np
 import pandas as pd
 import shapely
 
+from passerby.core.arrays import Bools, Floats, changes, owners
+from passerby.core.errors import reading
 from passerby.qsr import BehaviourModel, EncounterClassifier
 from passerby.report import commentary
 from passerby.report.excerpt import DAY, MOVES, Excerpt, beginnings, nothing_to_show, spans
 from passerby.report.stories import Story
 from passerby.scenarios.schema import Robot, Sensor, Walking
 from passerby.tracks import Encounters, InputError, Tracks
-from passerby.tracks.arrays import Bools, Floats, changes, owners
-from passerby.tracks.errors import reading
 from passerby.tracks.paths import MAX_GAP
 
 _STEP = 0.1  # s between the poses that are kept

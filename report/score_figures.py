@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
+from passerby.core.arrays import Floats
 from passerby.report.style import GREEN, GREY, INK, PINK, ROBOT, SEEN, START, literal
-from passerby.tracks.arrays import Floats
 
 _COLOURS = {
     "default": SEEN,

@@ -9,6 +9,7 @@ import contourpy
 import numpy as np
 import shapely
 
+from passerby.core.arrays import Floats, changes
 from passerby.experiments.track_truth import HORIZON
 from passerby.qsr import BehaviourModel, Encoder, EncounterClassifier, Smoothing
 from passerby.qsr.occupancy import Grid
@@ -17,7 +18,6 @@ from passerby.qsr.sequences import state_sequences
 from passerby.report.excerpt import spans
 from passerby.report.style import GREEN, PINK, ROBOT, SEEN, START
 from passerby.tracks import Encounters, Tracks
-from passerby.tracks.arrays import Floats, changes
 from passerby.tracks.dataset import P
 
 _TRACK_STEP, _ENCOUNTER_STEP = 0.4, 0.2  # s between verdicts: the tracker's chunk, and the classifier's frame

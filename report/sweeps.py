@@ -5,12 +5,12 @@ from collections.abc import Callable
 
 import pandas as pd
 
+from passerby.core.files.csv_output import write_csv
+from passerby.core.files.output import PathLike, reserved, unfinished
 from passerby.experiments.statistics import mean_with_interval
 from passerby.experiments.sweeps import Sweep
 from passerby.report.page import Page, report_page
 from passerby.report.sweep_figures import plot_sweep
-from passerby.tracks.csv_output import write_csv
-from passerby.tracks.output import PathLike, reserved, unfinished
 
 _LINES, _COLUMNS, _PANELS = 6, 3, 24  # at most
 _FINDINGS, _ROWS, _CELLS = 4, 200, 2000  # at most, on the page

@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from passerby.core.errors import InputError
 from passerby.scenarios.office_life import landmark, lookout, office_scenario, rounded
 from passerby.scenarios.schema import Scenario
-from passerby.tracks.errors import InputError
 
 MAX_DESKS = 200
 _DESK_PITCH = 2.0  # m along a wall

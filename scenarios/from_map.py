@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from passerby.core.arrays import Points
+from passerby.core.errors import InputError
+from passerby.core.files.output import PathLike
 from passerby.scenarios.office_life import AMENITIES, landmark, office_scenario, rounded
 from passerby.scenarios.placement import Space, cramped_placement, roomy_placement
 from passerby.scenarios.schema import Scenario, Walking
 from passerby.scenarios.tracing import outlines, read_floor
-from passerby.tracks.arrays import Points
-from passerby.tracks.errors import InputError
-from passerby.tracks.output import PathLike
 from passerby.tracks.world import as_landmarks, read_landmarks
 
 _MAX_DESKS, _FLOOR_PER_DESK = 20, 12.0  # m²

@@ -6,12 +6,12 @@ from typing import Any
 
 from pydantic import ValidationError
 
+from passerby.core.errors import InputError, reading, suggest
+from passerby.core.files.inputs import inputs_read, note_input
+from passerby.core.files.output import PathLike, staged
 from passerby.scenarios import yaml_text
 from passerby.scenarios.schema import Scenario
 from passerby.scenarios.values import UnknownKey
-from passerby.tracks.errors import InputError, reading, suggest
-from passerby.tracks.inputs import inputs_read, note_input
-from passerby.tracks.output import PathLike, staged
 
 BUILT_IN = {file.stem: file for file in sorted(Path(__file__).parent.glob("*.yaml"))}
 _MAX_EXTENDS = 10

@@ -11,10 +11,10 @@ from numpy.typing import ArrayLike, NDArray
 from PIL import Image
 from pydantic import BaseModel, BeforeValidator, Field, ValidationError
 
+from passerby.core.arrays import Bools, Floats, Points
+from passerby.core.errors import InputError, reading
+from passerby.core.files.inputs import note_input
 from passerby.scenarios import yaml_text
-from passerby.tracks.arrays import Bools, Floats, Points
-from passerby.tracks.errors import InputError, reading
-from passerby.tracks.inputs import note_input
 
 MAX_PIXELS = 64_000_000
 _UNKNOWN_GREY = 205  # what map savers write for unexplored space

@@ -5,12 +5,12 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import ndimage
 
+from passerby.core.arrays import Bools, Floats, Points
 from passerby.scenarios.occupancy import OccupancyMap
 from passerby.scenarios.office_life import lookout, rounded
 from passerby.scenarios.schema import Robot, Walking
 from passerby.scenarios.tracing import depth, largest
 from passerby.scenarios.traffic import passing_share, spread
-from passerby.tracks.arrays import Bools, Floats, Points
 
 _SLACK = 0.09  # m of extra room asked of a route, for straightened outlines and for the simulator's grid
 _MAX_WAYPOINTS = 8

@@ -7,6 +7,7 @@ from typing import Annotated, Literal, Self
 import shapely
 from pydantic import Field, model_validator
 
+from passerby.core.errors import suggest
 from passerby.scenarios.values import (
     WEEK,
     Angle,
@@ -26,7 +27,6 @@ from passerby.scenarios.values import (
     within,
 )
 from passerby.tracks.classes import KINDS, Kind
-from passerby.tracks.errors import suggest
 from passerby.tracks.world import World, landmark_table
 
 MAX_PEOPLE = 2000

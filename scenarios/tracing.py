@@ -9,12 +9,12 @@ import numpy as np
 import shapely
 from scipy import ndimage
 
+from passerby.core.arrays import Bools, Floats
+from passerby.core.errors import InputError
+from passerby.core.files.output import PathLike
 from passerby.scenarios.occupancy import MIN_FLOOR, OccupancyMap, read_map, rim
 from passerby.scenarios.office_life import rounded
 from passerby.scenarios.schema import Floor
-from passerby.tracks.arrays import Bools, Floats
-from passerby.tracks.errors import InputError
-from passerby.tracks.output import PathLike
 from passerby.tracks.world import World
 
 MAX_AREA = 40_000  # m² of bounding box, as in the simulator

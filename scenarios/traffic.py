@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from passerby.core.arrays import Bools, Floats, Points, offsets_of
 from passerby.scenarios.occupancy import OccupancyMap
-from passerby.tracks.arrays import Bools, Floats, Points, offsets_of
 
 _ENDS = 32  # places between which routes are drawn
 _BESIDE = 1.0  # m from a route, on foot, within which a place is in its way

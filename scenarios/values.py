@@ -11,7 +11,7 @@ import numpy as np
 import shapely
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
-from passerby.tracks.errors import InputError, suggest
+from passerby.core.errors import InputError, suggest
 
 Weekday = Literal["mon", "tue", "wed", "thu", "fri", "sat", "sun"]
 Policy = Literal["non-stopping", "stopping"]

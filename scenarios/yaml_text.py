@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 
 import yaml
 
-from passerby.tracks.errors import InputError
+from passerby.core.errors import InputError
 
 MAX_BYTES = 20_000_000
 MAX_DEPTH = 32

@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
+from passerby.core.errors import InputError
 from passerby.scenarios.schema import Scenario
 from passerby.sim.frame import Frame
 from passerby.sim.navigation import Site, locate
 from passerby.sim.site import build_site, places
-from passerby.tracks.errors import InputError
 
 # The least and the most that the arithmetic can bear, where the schema has no limit. A stored scenario still opens.
 _NOISE = (0.0, 1e3)  # m

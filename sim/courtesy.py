@@ -5,11 +5,11 @@ those in the way who rank lower to make way, and they may ask others on its beha
 help, it drops to the lowest rank, and is asked to make way itself.
 """
 
+from passerby.core.geometry import cross, dot, length, unit
+from passerby.core.jit import inline, part
 from passerby.sim.errands import ROBOT_RANK, rouse
-from passerby.sim.geometry import cross, dot, length, unit
 from passerby.sim.navigation import Site, can_walk, cell_at, downhill
 from passerby.sim.state import NEVER, NOBODY, ROBOT, Body, Crowd, Rules
-from passerby.tracks.compiled import inline, part
 
 _ASK_AFTER = 0.4  # s held up
 _ASK_ROBOT_AFTER = 2.0

@@ -2,12 +2,12 @@
 
 import math
 
+from passerby.core.geometry import clamp, cross, direction, dot, length, unit
+from passerby.core.jit import inline, part
 from passerby.sim.contacts import find_contacts, free_share
 from passerby.sim.errands import ROBOT_RANK
-from passerby.sim.geometry import clamp, cross, direction, dot, length, unit
 from passerby.sim.navigation import Site
 from passerby.sim.state import NOBODY, ROBOT, Base, Body, Crowd, Rules
-from passerby.tracks.compiled import inline, part
 
 PERSONAL_SPACE = 1.2  # m between centres (Hall 1968)
 STOPPED = 0.05  # m/s

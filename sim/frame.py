@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 import numpy as np
 import shapely
 
+from passerby.core.arrays import Points
 from passerby.scenarios.schema import Scenario
-from passerby.tracks.arrays import Points
 from passerby.tracks.world import World
 
 _DECIMALS = 6  # of a metre; a thousand times coarser than the error in a UTM coordinate

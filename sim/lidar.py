@@ -6,11 +6,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from passerby.core.arrays import Floats
+from passerby.core.geometry import cross, dot
+from passerby.core.jit import Records, inline, part
 from passerby.scenarios.schema import Lidar
-from passerby.sim.geometry import cross, dot
 from passerby.sim.state import ROBOT
-from passerby.tracks.arrays import Floats
-from passerby.tracks.compiled import Records, inline, part
 
 _BEARING_ERROR = 0.002  # rad, at most, of `_bearing`
 

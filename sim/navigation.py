@@ -5,10 +5,10 @@ from typing import NamedTuple, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from passerby.sim.fields import CELL, WAY_SCALE, Cell
-from passerby.sim.geometry import length, to_segment
-from passerby.tracks.arrays import Floats, Ints
-from passerby.tracks.compiled import Record, Records, inline, kernel, part
+from passerby.core.arrays import Floats, Ints
+from passerby.core.fields import CELL, WAY_SCALE, Cell
+from passerby.core.geometry import length, to_segment
+from passerby.core.jit import Record, Records, inline, kernel, part
 
 CELL_SLACK = 0.075  # m; no point is further than this from the centre of its cell
 LONGEST_WAY = 8192  # cells

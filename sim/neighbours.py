@@ -1,9 +1,9 @@
 """Whom each body attends to, found through a coarse grid so that the cost does not grow with its square."""
 
-from passerby.sim.geometry import clamp, dot
+from passerby.core.geometry import clamp, dot
+from passerby.core.jit import inline, part
 from passerby.sim.navigation import Site
 from passerby.sim.state import NOBODY, ROBOT, Body, Crowd, Rules
-from passerby.tracks.compiled import inline, part
 
 BUCKET = 1.5  # m
 ATTENTION = 3.0  # m; the radius of the circle that a walker attends to, which lies mostly ahead

@@ -10,6 +10,8 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from passerby.core.arrays import changes
+from passerby.core.files.output import PathLike
 from passerby.scenarios import Scenario, load_scenario
 from passerby.scenarios.values import whole_number
 from passerby.sim.assembly import build_crowd, idle_bodies
@@ -23,9 +25,7 @@ from passerby.sim.recording import Recording
 from passerby.sim.state import Crowd, Leg
 from passerby.sim.unused import IN_RECORDINGS, WITH_OWN_LANDMARKS, refuse_unused
 from passerby.tracks import Dataset, InputError, Tracks, as_paths
-from passerby.tracks.arrays import changes
 from passerby.tracks.exits import nearest_exits, propose_exits
-from passerby.tracks.output import PathLike
 
 MAX_SECONDS = 7 * 86400
 

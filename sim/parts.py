@@ -12,8 +12,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
+from passerby.core.files.output import remove
 from passerby.sim.recording import Batch
-from passerby.tracks.output import remove
 
 NUMBERED = {"track": "tracks", "walk": "walks", "encounter": "encounters"}  # each id, and a table of them all
 _ROW_GROUP = 1 << 19

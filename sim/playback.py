@@ -3,8 +3,8 @@
 Each track is a leg: `spot` is its first pose and `goal` its last, in the crowd's recorded arrays.
 """
 
+from passerby.core.jit import part
 from passerby.sim.state import Crowd
-from passerby.tracks.compiled import part
 from passerby.tracks.paths import MAX_GAP
 
 _SLACK = 1e-6  # s

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from passerby.core.arrays import Ints
+from passerby.core.jit import Record, Records, inline, part
 from passerby.sim.state import NOBODY, ROBOT, Crowd
-from passerby.tracks.arrays import Ints
-from passerby.tracks.compiled import Record, Records, inline, part
 
 TRUTH, ROBOT_POSES, SEEN, SPANS, WALKS = range(5)  # positions in `Log.rows`
 _BATCH_ROWS = 1 << 17

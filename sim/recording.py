@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from passerby.core.jit import Records
 from passerby.scenarios.schema import Scenario
 from passerby.sim.assembly import build_rules
 from passerby.sim.frame import Frame, furniture_corners
@@ -17,7 +18,6 @@ from passerby.sim.sensor import build_eyes
 from passerby.sim.state import Crowd
 from passerby.sim.step import run
 from passerby.sim.tracker import build_tracker, in_steps
-from passerby.tracks.compiled import Records
 
 Batch = tuple[str, pa.Table]  # some rows of the table of that name
 _ROUNDING = 1e-4  # of a step; a pose that is due on the edge of a chunk begins the next one

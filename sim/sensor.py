@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from passerby.core.arrays import Bools, Ints
+from passerby.core.fields import Segment
+from passerby.core.geometry import cross, crosses, dot, length, to_segment
+from passerby.core.jit import Record, Records, inline, part
 from passerby.scenarios.schema import Sensor
-from passerby.sim.fields import Segment
-from passerby.sim.geometry import cross, crosses, dot, length, to_segment
 from passerby.sim.lidar import Scanner, build_scanner, scan
 from passerby.sim.state import ROBOT
-from passerby.tracks.arrays import Bools, Ints
-from passerby.tracks.compiled import Record, Records, inline, part
 
 _SLACK = 1.0  # m that the robot may drive before the walls in range are listed again
 

@@ -11,6 +11,8 @@ from typing import Any
 import pyarrow as pa
 from joblib import Parallel, cpu_count, delayed
 
+from passerby.core.errors import InputError, reading
+from passerby.core.files.output import PathLike, remove, staged, unfinished
 from passerby.scenarios import Scenario, load_scenario
 from passerby.scenarios.values import whole_number
 from passerby.sim.checks import checked_site
@@ -21,8 +23,6 @@ from passerby.sim.staging import stage_day
 from passerby.sim.tracker import in_steps
 from passerby.sim.unused import IN_STAGED_DATASETS, refuse_unused
 from passerby.tracks.dataset import Dataset, write_description
-from passerby.tracks.errors import InputError, reading
-from passerby.tracks.output import PathLike, remove, staged, unfinished
 
 Progress = Callable[[float], None]  # is told the share of the work that is done
 _BARREN_DAYS = 50  # without one encounter, after which there will be none

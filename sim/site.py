@@ -9,13 +9,13 @@ import shapely
 from numpy.typing import NDArray
 from scipy import ndimage
 
+from passerby.core.arrays import Bools, Floats, Ints, Points
+from passerby.core.errors import InputError
+from passerby.core.fields import CELL, FAR, ROOM_LIMIT, Cell, Segment, march, measure_walls, point_the_way
+from passerby.core.jit import Records
 from passerby.scenarios.schema import Scenario
-from passerby.sim.fields import CELL, FAR, ROOM_LIMIT, Cell, Segment, march, measure_walls, point_the_way
 from passerby.sim.frame import Frame, named_points
 from passerby.sim.navigation import CELL_SLACK, Goal, Site, clear_line
-from passerby.tracks.arrays import Bools, Floats, Ints, Points
-from passerby.tracks.compiled import Records
-from passerby.tracks.errors import InputError
 from passerby.tracks.world import World
 
 MAX_CELLS = 4_000_000  # 200 m by 200 m

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from passerby.core.arrays import Floats
 from passerby.scenarios import Scenario, load_scenario
 from passerby.scenarios.schema import Group, Staging
 from passerby.sim.assembly import build_crowd, build_rules
@@ -24,7 +25,6 @@ from passerby.sim.state import NEVER, NOBODY, ROBOT, Crowd
 from passerby.sim.step import run
 from passerby.sim.tracker import build_tracker
 from passerby.tracks import InputError
-from passerby.tracks.arrays import Floats
 from passerby.tracks.passing import Path, encounter_table, kind_of_pass
 
 PER_DAY = 30

@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from passerby.tracks.arrays import Floats, Ints
-from passerby.tracks.compiled import Record, Records
+from passerby.core.arrays import Floats, Ints
+from passerby.core.jit import Record, Records
 
 ROBOT = 0  # the robot is the first body
 NOBODY = -1

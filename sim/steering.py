@@ -2,10 +2,10 @@
 
 import math
 
-from passerby.sim.geometry import capped, clamp, cross, dot, length, unit
+from passerby.core.geometry import capped, clamp, cross, dot, length, unit
+from passerby.core.jit import inline
 from passerby.sim.navigation import Site, cell_at, downhill
 from passerby.sim.state import NOBODY, ROBOT, Body, Crowd, Rules
-from passerby.tracks.compiled import inline
 
 ELBOW_ROOM = 0.33  # m between bodies
 _QUEUE_WITHIN = 0.95  # m between centres

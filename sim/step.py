@@ -1,5 +1,6 @@
 """The compiled step: act, sense, track, record."""
 
+from passerby.core.jit import inline, kernel
 from passerby.sim.courtesy import negotiate
 from passerby.sim.driving import obey
 from passerby.sim.errands import look_for_spot, wake
@@ -12,7 +13,6 @@ from passerby.sim.sensor import Eyes, look
 from passerby.sim.state import ROBOT, Crowd, Rules
 from passerby.sim.steering import choose_line
 from passerby.sim.tracker import Faults, track
-from passerby.tracks.compiled import inline, kernel
 
 
 @kernel

@@ -6,13 +6,13 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from passerby.core.arrays import Points
+from passerby.core.geometry import direction, dot, length
+from passerby.core.jit import Record, Records, inline, part
+from passerby.core.rng import Stream, normal_pair, uniform, wander
 from passerby.scenarios.schema import Tracker
-from passerby.sim.chance import Stream, normal_pair, uniform, wander
-from passerby.sim.geometry import direction, dot, length
 from passerby.sim.sensor import Eyes, in_view
 from passerby.sim.state import NEVER, NOBODY, ROBOT
-from passerby.tracks.arrays import Points
-from passerby.tracks.compiled import Record, Records, inline, part
 
 GHOSTS = 4  # false tracks at one time
 _GHOST_LIFE = 3.0  # s on average

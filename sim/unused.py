@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping
 from fnmatch import fnmatchcase
 from typing import Any
 
-from passerby.tracks.errors import InputError
+from passerby.core.errors import InputError
 
 
 def _because(cause: str, keys: str) -> dict[str, str]:

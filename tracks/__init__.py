@@ -1,8 +1,8 @@
 """Datasets of tracks and encounters, simulated or recorded, and the formats they come in."""
 
-from passerby.tracks.csv_output import write_csv
+from passerby.core.errors import InputError
+from passerby.core.files.csv_output import write_csv
 from passerby.tracks.dataset import Dataset, as_paths
-from passerby.tracks.errors import InputError
 from passerby.tracks.exporting import export
 from passerby.tracks.loading import load
 from passerby.tracks.paths import Encounters, Tracks

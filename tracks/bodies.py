@@ -8,8 +8,8 @@ from pathlib import Path
 
 import pyarrow.parquet as pq
 
+from passerby.core.errors import InputError
 from passerby.tracks.columns import UNIT_WORDS, column_name, id_columns, split_unit
-from passerby.tracks.errors import InputError
 from passerby.tracks.table import Header, first_lines, is_parquet, possible_headers, split, with_units
 from passerby.tracks.unpacking import open_text
 

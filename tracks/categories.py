@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from passerby.tracks.arrays import Floats
+from passerby.core.arrays import Floats
 
 OBSERVED, PREDICTED = 9, 12  # frames of a scene
 STATIC, LINEAR, INTERACTING, NON_INTERACTING = 1, 2, 3, 4

@@ -9,8 +9,8 @@ import pandas as pd
 import pyarrow as pa
 from pandas.tseries.api import guess_datetime_format
 
-from passerby.tracks.csv_output import FORMULA
-from passerby.tracks.errors import InputError
+from passerby.core.errors import InputError
+from passerby.core.files.csv_output import FORMULA
 
 MISSING = ["", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NAN", "null", "NULL", "None", "-", "--", "?", "NaT", "<NA>"]
 _LATEST = 1e11  # s, the year 5138; a larger number is a Unix time in milli-, micro- or nanoseconds

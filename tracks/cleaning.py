@@ -3,10 +3,10 @@
 import numpy as np
 import pandas as pd
 
-from passerby.tracks.arrays import Bools, Floats, Ints, changes
+from passerby.core.arrays import Bools, Floats, Ints, changes
+from passerby.core.errors import InputError
 from passerby.tracks.cells import numbers, seconds
 from passerby.tracks.columns import require_columns
-from passerby.tracks.errors import InputError
 from passerby.tracks.paths import Paths, path_order
 
 SAME_PERSON_WITHIN = 2.0  # m; two poses at one time that are further apart are not one person

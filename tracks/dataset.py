@@ -12,13 +12,13 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from passerby.tracks.arrays import Floats
+from passerby.core.arrays import Floats
+from passerby.core.errors import InputError, reading
+from passerby.core.files.inputs import note_input
+from passerby.core.files.json_input import read_json
+from passerby.core.files.output import PathLike, staged
 from passerby.tracks.cleaning import clean
 from passerby.tracks.columns import require_columns
-from passerby.tracks.documents import read_json
-from passerby.tracks.errors import InputError, reading
-from passerby.tracks.inputs import note_input
-from passerby.tracks.output import PathLike, staged
 from passerby.tracks.paths import Encounters, Paths, Tracks
 from passerby.tracks.world import World
 

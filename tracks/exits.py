@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from passerby.tracks.arrays import Floats, norm
+from passerby.core.arrays import Floats, norm
 from passerby.tracks.paths import Tracks
 from passerby.tracks.world import landmark_table
 

@@ -6,12 +6,12 @@ from pathlib import Path
 import pyarrow as pa
 from pyarrow import csv
 
-from passerby.tracks.csv_output import inert
+from passerby.core.errors import InputError, lookup
+from passerby.core.files.csv_output import inert
+from passerby.core.files.output import PathLike, staged
 from passerby.tracks.dataset import Dataset
-from passerby.tracks.errors import InputError, lookup
 from passerby.tracks.formats import bag, trajnet
 from passerby.tracks.loading import call_with
-from passerby.tracks.output import PathLike, staged
 
 
 def export(

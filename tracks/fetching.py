@@ -12,10 +12,10 @@ import pooch
 import yaml
 from platformdirs import user_data_path
 
-from passerby.tracks.csv_output import write_csv
-from passerby.tracks.errors import InputError, lookup
+from passerby.core.errors import InputError, lookup
+from passerby.core.files.csv_output import write_csv
+from passerby.core.files.output import PathLike, unfinished
 from passerby.tracks.formats import edinburgh, navwareset
-from passerby.tracks.output import PathLike, unfinished
 from passerby.tracks.world import landmark_table
 
 HOST = "https://raw.githubusercontent.com"

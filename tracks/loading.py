@@ -10,9 +10,11 @@ from pathlib import Path
 from typing import Any
 from zipfile import BadZipFile
 
+from passerby.core.errors import InputError, lookup, reading
+from passerby.core.files.inputs import note_input
+from passerby.core.files.output import PathLike
 from passerby.tracks.columns import Spelling
 from passerby.tracks.dataset import Dataset, as_paths
-from passerby.tracks.errors import InputError, lookup, reading
 from passerby.tracks.formats import (
     bag,
     edinburgh,
@@ -28,8 +30,6 @@ from passerby.tracks.formats import (
     ucy,
 )
 from passerby.tracks.formats.recordings import holds_poses, in_a_dataset
-from passerby.tracks.inputs import note_input
-from passerby.tracks.output import PathLike
 from passerby.tracks.pace import refuse_absurd_speed, refuse_standstill, refuse_swapped_ids
 from passerby.tracks.paths import Tracks
 from passerby.tracks.robot import with_robot_table, with_track_as_robot

@@ -6,7 +6,7 @@ import pyarrow.parquet as pq
 import shapely
 from jinja2 import Environment
 
-from passerby.tracks.arrays import Floats
+from passerby.core.arrays import Floats
 from passerby.tracks.dataset import Dataset
 
 _POSES, _TRACKS, _CORNERS = 50_000, 200, 40  # so that the display of a large dataset is quick and small

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
+from passerby.core.errors import InputError
 from passerby.tracks.columns import PER_METRE, PER_SECOND
-from passerby.tracks.errors import InputError
 from passerby.tracks.paths import Tracks
 
 PLAUSIBLE = (0.1, 5.0)  # m/s

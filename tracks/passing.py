@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from passerby.tracks.arrays import Floats, changes
+from passerby.core.arrays import Floats, changes
+from passerby.core.errors import InputError
 from passerby.tracks.dataset import Dataset, as_paths
-from passerby.tracks.errors import InputError
 from passerby.tracks.paths import Encounters, Tracks
 
 Path = NDArray[np.complex128]

@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from passerby.tracks.arrays import Floats, Ints, changes, norm, offsets_of, ranges
-from passerby.tracks.errors import InputError
+from passerby.core.arrays import Floats, Ints, changes, norm, offsets_of, ranges
+from passerby.core.errors import InputError
 
 MAX_GAP = 3.0  # s; no poses are invented inside a longer gap
 

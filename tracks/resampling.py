@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from passerby.tracks.arrays import Floats, Ints
-from passerby.tracks.compiled import kernel, part
+from passerby.core.arrays import Floats, Ints
+from passerby.core.jit import kernel, part
 from passerby.tracks.paths import MAX_GAP
 
 _SLACK = 1e-6  # s; above the rounding of a Unix time in float64

@@ -8,12 +8,12 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from passerby.tracks.arrays import Floats, changes
+from passerby.core.arrays import Floats, changes
+from passerby.core.errors import InputError, suggest
 from passerby.tracks.cells import names, radians
 from passerby.tracks.cleaning import clean
 from passerby.tracks.columns import TIME_NAMES, Spelling, split_unit
 from passerby.tracks.dataset import Dataset
-from passerby.tracks.errors import InputError, suggest
 from passerby.tracks.pace import PLAUSIBLE, walking_speed
 from passerby.tracks.paths import Tracks
 from passerby.tracks.table import read_table

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from passerby.tracks.arrays import norm
+from passerby.core.arrays import norm
 from passerby.tracks.dataset import Dataset, as_paths
 from passerby.tracks.pace import walking_speed
 from passerby.tracks.paths import Tracks

@@ -15,7 +15,7 @@ from typing import IO, Any
 
 import pyarrow as pa
 
-from passerby.tracks.errors import InputError, reading
+from passerby.core.errors import InputError, reading
 
 MAX_UNPACKED_BYTES = 1 << 30
 SUFFIXES = (".gz", ".bz2", ".xz", ".zst", ".lz4", ".zip")

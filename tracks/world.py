@@ -10,14 +10,14 @@ import pandas as pd
 import shapely
 from shapely.geometry import mapping, shape
 
+from passerby.core.errors import InputError, reading
+from passerby.core.files.inputs import note_input
+from passerby.core.files.json_input import documents, opening
+from passerby.core.files.output import PathLike
 from passerby.tracks.cells import numbers, one_spelling
 from passerby.tracks.cleaning import MAX_COORDINATE
 from passerby.tracks.columns import require_columns
-from passerby.tracks.documents import documents, opening
-from passerby.tracks.errors import InputError, reading
 from passerby.tracks.formats import soma
-from passerby.tracks.inputs import note_input
-from passerby.tracks.output import PathLike
 from passerby.tracks.table import read_table
 
 LANDMARK_COLUMNS = ("name", "type", "x", "y")

@@ -6,16 +6,16 @@ import numpy as np
 from scipy import ndimage, signal
 from scipy.special import softmax
 
+from passerby.core.arrays import Floats, Points
+from passerby.core.fields import CELL
 from passerby.experiments.policies.people import Person
 from passerby.qsr import BehaviourModel, EncounterClassifier, hmm
 from passerby.qsr.flow import Samples, landmarks_ahead
 from passerby.qsr.sequences import state_sequences
 from passerby.sim.driving import PERSONAL_SPACE
-from passerby.sim.fields import CELL
 from passerby.sim.navigation import Site
 from passerby.sim.planning.forecasts import WALKING
 from passerby.tracks import Encounters
-from passerby.tracks.arrays import Floats, Points
 
 _TREND = 1.5  # s, as in the model's own samples
 _QUIET = 0.05  # of the busiest place of all; much less traffic than this hardly counts

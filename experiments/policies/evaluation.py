@@ -12,6 +12,8 @@ import pandas as pd
 from joblib import Parallel, cpu_count, delayed
 from scipy import stats
 
+from passerby.core.errors import lookup
+from passerby.core.files.output import PathLike
 from passerby.experiments.policies.floor_plans import floor_plan
 from passerby.experiments.policies.loading import POLICIES, PolicySource, find_policy
 from passerby.experiments.policies.trials import Place, PolicyError, trials_of
@@ -23,8 +25,6 @@ from passerby.sim.envs.options import Options
 from passerby.sim.envs.tasks import METRICS, TASKS
 from passerby.sim.unused import IN_EPISODES, WITHOUT_A_DATASET, WITHOUT_A_SCRIPT, refuse_unused
 from passerby.tracks import Dataset, InputError
-from passerby.tracks.errors import lookup
-from passerby.tracks.output import PathLike
 
 MEASURES = (*METRICS, "delay")
 MAX_EPISODES, MAX_DAYS = 1_000_000, 1000

@@ -6,6 +6,7 @@ from typing import ClassVar, NamedTuple
 
 import numpy as np
 
+from passerby.core.arrays import Floats
 from passerby.experiments.policies import beliefs
 from passerby.experiments.policies.navigator import Reactive, chart_for
 from passerby.experiments.policies.people import Person, Pose
@@ -16,7 +17,6 @@ from passerby.sim.navigation import locate
 from passerby.sim.planning.chart import Chart
 from passerby.sim.planning.forecasts import Guesses
 from passerby.tracks import InputError
-from passerby.tracks.arrays import Floats
 
 _LOOK_AGAIN = 0.3  # s
 _ANY_KIND = 0.1  # added to the HMMs' chances, which are overconfident

@@ -9,11 +9,11 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+from passerby.core.errors import InputError, suggest
 from passerby.experiments.policies.baselines import NonStopping, Oracle, Stopping
 from passerby.experiments.policies.learned import Learned
 from passerby.experiments.policies.navigator import Reactive
 from passerby.experiments.policies.qtc import FollowsQtc
-from passerby.tracks.errors import InputError, suggest
 
 PolicySource = str | Callable[..., Any]  # a built-in policy's name, `module:name`, or the policy itself
 

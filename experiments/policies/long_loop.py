@@ -7,6 +7,7 @@ from typing import Any
 import pandas as pd
 from joblib import Parallel, cpu_count, delayed
 
+from passerby.core.files.output import PathLike
 from passerby.experiments.policies.evaluation import (
     MAX_DAYS,
     PERIOD,
@@ -22,7 +23,6 @@ from passerby.experiments.policies.trials import Place, Trials
 from passerby.scenarios import Scenario
 from passerby.scenarios.values import whole_number
 from passerby.sim.envs.timetable import prepare
-from passerby.tracks.output import PathLike
 
 CURIOUS = {"anomalous": "curious, of an anomaly", "ordinary": "curious, of someone ordinary"}
 _BASELINES = ("reactive", "oracle")

@@ -9,10 +9,10 @@ from numpy.typing import NDArray
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
+from passerby.core.arrays import owners
 from passerby.qsr.calculus import points
 from passerby.qsr.sides import passing_sides
 from passerby.tracks import Dataset, Encounters, InputError, Tracks, as_paths
-from passerby.tracks.arrays import owners
 from passerby.tracks.passing import find_encounters
 
 _GAP, _JUMP = 0.8, 1.1  # s and m within which a track that begins is taken for one that ended

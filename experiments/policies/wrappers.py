@@ -8,13 +8,13 @@ import numpy as np
 from gymnasium import spaces
 from gymnasium.utils import RecordConstructorArgs
 
+from passerby.core.errors import InputError, lookup
 from passerby.experiments.policies import beliefs
 from passerby.experiments.policies.people import People, Pose
 from passerby.qsr import CALCULI, BehaviourModel, Calculus, EncounterClassifier, Frames
 from passerby.qsr.calculus import UNDEFINED, points
 from passerby.qsr.judge import UNJUDGED
 from passerby.scenarios.values import number
-from passerby.tracks.errors import InputError, lookup
 
 Observation = dict[str, Any]
 _MOST_NOVEL = 100.0

@@ -6,6 +6,7 @@ from typing import Annotated, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
+from passerby.core.errors import lookup
 from passerby.experiments.comparison import Habits, compare
 from passerby.experiments.encounter_grid import paper_recalls
 from passerby.experiments.encounter_scores import BALANCED, DEFAULT, METHODS, answers, recalls
@@ -15,7 +16,6 @@ from passerby.experiments.studies.study import Measures, OnData
 from passerby.qsr import Smoothing
 from passerby.scenarios.values import NonNegative, Section
 from passerby.tracks import Dataset, load
-from passerby.tracks.errors import lookup
 from passerby.tracks.passing import find_encounters
 
 Seconds = Annotated[float, Field(ge=0.01)]

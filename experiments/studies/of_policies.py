@@ -4,10 +4,10 @@ from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
+from passerby.core.errors import lookup
 from passerby.experiments.policies.evaluation import MAX_DAYS, evaluate_policies, scenarios_for
 from passerby.experiments.policies.loading import POLICIES
 from passerby.experiments.studies.study import InScenario, Measures, gains
-from passerby.tracks.errors import lookup
 
 
 class Policy(InScenario):

@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal, Self
 import numpy as np
 from pydantic import Field, model_validator
 
+from passerby.core.errors import lookup
 from passerby.experiments.audit import audit
 from passerby.experiments.behaviour_scores import DEFAULT, METHODS, Split, behaviour_model
 from passerby.experiments.behaviour_studies import cut_and_split, split_in_time, transfer_scores
@@ -20,7 +21,6 @@ from passerby.qsr.landmarks import propose_landmarks
 from passerby.scenarios import Scenario, load_scenario
 from passerby.scenarios.values import NonNegative, Positive, Section
 from passerby.tracks import Encounters, InputError, Tracks, as_paths, summarise
-from passerby.tracks.errors import lookup
 
 Count = Annotated[int, Field(ge=1)]
 _OF_BEHAVIOURS = (  # the scores against the truth first

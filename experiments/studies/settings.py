@@ -9,14 +9,14 @@ from typing import Annotated, Any, TypeVar
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, ValidationError
 
+from passerby.core.errors import InputError, lookup, reading
+from passerby.core.files.inputs import note_input
+from passerby.core.files.output import PathLike
 from passerby.experiments.studies import STUDIES
 from passerby.experiments.studies.study import InScenario, Study
 from passerby.scenarios import BUILT_IN, Scenario, load_scenario, yaml_text
 from passerby.scenarios.loader import describe_problem, scenario_file
-from passerby.tracks.errors import InputError, lookup, reading
 from passerby.tracks.fetching import data_folder
-from passerby.tracks.inputs import note_input
-from passerby.tracks.output import PathLike
 
 M = TypeVar("M", bound=BaseModel)
 PUBLIC = "$PASSERBY_DATA"  # begins the path of public data, which a machine may well lack

@@ -6,7 +6,7 @@ from typing import Any
 import gymnasium
 import numpy as np
 
-from passerby.tracks.errors import InputError
+from passerby.core.errors import InputError
 
 
 class DiscreteActions(gymnasium.wrappers.TransformAction[Any, Any, Any], gymnasium.utils.RecordConstructorArgs):

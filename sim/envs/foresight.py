@@ -4,10 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
+from passerby.core.arrays import Bools, Points
 from passerby.sim.envs.tasks import FREE
 from passerby.sim.envs.worlds import Worlds
 from passerby.sim.state import ROBOT
-from passerby.tracks.arrays import Bools, Points
 
 ELSEWHERE = 1e6 + 0j  # the position of someone who is not in the building
 

@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
+from passerby.core.errors import InputError, lookup
 from passerby.scenarios.values import number, whole_number
 from passerby.sim.envs.tasks import Rewards
-from passerby.tracks.errors import InputError, lookup
 
 MAX_WORLDS, MAX_PEOPLE_ROWS = 16_384, 2_004
 MIN_PERIOD, MAX_PERIOD = 0.001, 10.0  # s

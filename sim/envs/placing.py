@@ -1,13 +1,13 @@
 """Put everyone where their plan has them at some moment of a day, without simulating up to it."""
 
+from passerby.core.arrays import Points
+from passerby.core.fields import CELL
+from passerby.core.geometry import dot, length, to_segment
+from passerby.core.jit import part
 from passerby.sim.envs.state import Timetable
 from passerby.sim.errands import come_in, set_out
-from passerby.sim.fields import CELL
-from passerby.sim.geometry import dot, length, to_segment
 from passerby.sim.navigation import Site, clearance_at, downhill, trace
 from passerby.sim.state import NEVER, ROBOT, Body, Crowd
-from passerby.tracks.arrays import Points
-from passerby.tracks.compiled import part
 
 _CLEAR_VIEW = 1.2  # m to either side
 

@@ -4,7 +4,10 @@ from typing import Any
 
 import numpy as np
 
-from passerby.sim.chance import normal_pair, uniform
+from passerby.core.fields import CELL
+from passerby.core.jit import Records, inline, part
+from passerby.core.pinning import fetch
+from passerby.core.rng import normal_pair, uniform
 from passerby.sim.envs.placing import place_people
 from passerby.sim.envs.scoring import (
     LONGEST_TO_COLLISION,
@@ -12,12 +15,9 @@ from passerby.sim.envs.scoring import (
 from passerby.sim.envs.starts import WARM_UP, pick, start_approach, start_avoid, start_corridor, start_route
 from passerby.sim.envs.state import World
 from passerby.sim.envs.tasks import APPROACH, AVOID, GRACE, PATROLLED
-from passerby.sim.fields import CELL
 from passerby.sim.navigation import clearance_at, trace
 from passerby.sim.neighbours import NEAR_ROBOT
-from passerby.sim.pinning import fetch
 from passerby.sim.state import NEVER, NOBODY, ROBOT
-from passerby.tracks.compiled import Records, inline, part
 
 _PATIENCE, _SPARE = 3.0, 10.0  # an episode may take that many times as long as it should, and these seconds
 

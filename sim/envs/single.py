@@ -9,6 +9,7 @@ import gymnasium
 import numpy as np
 from numpy.typing import NDArray
 
+from passerby.core.files.output import PathLike
 from passerby.scenarios import Scenario
 from passerby.sim.envs.episodes import episode_dataset
 from passerby.sim.envs.options import RENDER_MODES, Options, check_reset_options, checked_seed
@@ -17,7 +18,6 @@ from passerby.sim.envs.tasks import METRICS
 from passerby.sim.envs.time_limit import step_limit
 from passerby.sim.envs.worlds import Observation, Worlds, setting_of
 from passerby.tracks import Dataset, InputError
-from passerby.tracks.output import PathLike
 
 
 class PasserbyEnv(gymnasium.Env[Observation, Any]):

@@ -5,16 +5,16 @@ from typing import NamedTuple
 
 import numpy as np
 
+from passerby.core.arrays import Ints, Points
+from passerby.core.fields import CELL
 from passerby.scenarios import Scenario, load_scenario
 from passerby.scenarios.schema import Staging
 from passerby.sim.day import Day
 from passerby.sim.envs.starts import WARM_UP
-from passerby.sim.fields import CELL
 from passerby.sim.navigation import Site, way_between
 from passerby.sim.plans import Person, Plan, Walk, plan_robot
 from passerby.sim.staging import ARM, SLOWER, junction
 from passerby.sim.state import NEVER, NOBODY
-from passerby.tracks.arrays import Ints, Points
 
 ENCOUNTERS = 240  # that episodes are drawn from; the kinds take turns
 _END, _WAYPOINT = ARM - 0.5, ARM - 2.5  # m from the junction; someone who has arrived does not block the robot's goal

@@ -5,15 +5,15 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from passerby.sim.chance import Stream
+from passerby.core.arrays import Floats, Ints, Points
+from passerby.core.jit import Record, Records
+from passerby.core.rng import Stream
 from passerby.sim.envs.tasks import Rewards
 from passerby.sim.navigation import Site
 from passerby.sim.recorder import Log
 from passerby.sim.sensor import Eyes
 from passerby.sim.state import Crowd, Rules
 from passerby.sim.tracker import Faults
-from passerby.tracks.arrays import Floats, Ints, Points
-from passerby.tracks.compiled import Record, Records
 
 Singles = NDArray[np.float32]
 REWARD, TERMINATED, TRUNCATED, IMPOSSIBLE = range(4)  # positions in `World.outcome`

@@ -2,6 +2,10 @@
 
 from typing import Any
 
+from passerby.core.arrays import Ints
+from passerby.core.geometry import clamp, length
+from passerby.core.jit import inline, kernel
+from passerby.core.pinning import fetch
 from passerby.sim.envs.perception import is_tracked, observe, read_lidar, smooth
 from passerby.sim.envs.resetting import draw_start
 from passerby.sim.envs.scoring import (
@@ -14,13 +18,9 @@ from passerby.sim.envs.scoring import (
 from passerby.sim.envs.starts import WARM_UP
 from passerby.sim.envs.state import IMPOSSIBLE, REWARD, TERMINATED, TRUNCATED, Episode, World
 from passerby.sim.envs.tasks import APPROACH, FREE, FURTHEST
-from passerby.sim.geometry import clamp, length
-from passerby.sim.pinning import fetch
 from passerby.sim.state import ROBOT, Crowd
 from passerby.sim.step import run
 from passerby.sim.tracker import Faults
-from passerby.tracks.arrays import Ints
-from passerby.tracks.compiled import inline, kernel
 
 _TRIES = 20_000  # to draw a start
 SLIVER = 1e-6  # of a step; less than this is an error of rounding

@@ -11,6 +11,7 @@ from gymnasium.vector.utils import batch_space
 from joblib import cpu_count
 from numpy.typing import NDArray
 
+from passerby.core.files.output import PathLike
 from passerby.scenarios import Scenario
 from passerby.scenarios.values import whole_number
 from passerby.sim.envs.options import MAX_WORLDS, Options, check_reset_options, seeds_of
@@ -22,7 +23,6 @@ from passerby.sim.envs.tasks import METRICS
 from passerby.sim.envs.threads import Threads
 from passerby.sim.envs.worlds import Observation, Worlds, setting_of
 from passerby.tracks import InputError
-from passerby.tracks.output import PathLike
 
 _WORTH_A_THREAD = 400  # steps of one body; waking a thread costs about as much
 

@@ -9,6 +9,11 @@ import numpy as np
 from gymnasium import spaces
 from numpy.typing import NDArray
 
+from passerby.core.errors import InputError, lookup, reading
+from passerby.core.fields import CELL
+from passerby.core.files.output import PathLike
+from passerby.core.jit import Records
+from passerby.core.pinning import Pinned
 from passerby.scenarios import Scenario, load_scenario
 from passerby.sim.assembly import build_rules
 from passerby.sim.envs.options import TARGETS, Options
@@ -18,18 +23,13 @@ from passerby.sim.envs.state import IMPOSSIBLE, Episode, Estimate, Senses, Tally
 from passerby.sim.envs.stepping import step_worlds
 from passerby.sim.envs.tasks import APPROACH, AVOID, TASKS
 from passerby.sim.envs.timetable import Setting, prepare
-from passerby.sim.fields import CELL
 from passerby.sim.frame import furniture_corners
 from passerby.sim.navigation import LONGEST_WAY
-from passerby.sim.pinning import Pinned
 from passerby.sim.recorder import build_log, capacity, filled, with_rows
 from passerby.sim.sensor import build_eyes
 from passerby.sim.state import NOBODY
 from passerby.sim.tracker import build_tracker
 from passerby.sim.unused import IN_EPISODES, WITHOUT_A_DATASET, WITHOUT_A_SCRIPT, refuse_unused
-from passerby.tracks.compiled import Records
-from passerby.tracks.errors import InputError, lookup, reading
-from passerby.tracks.output import PathLike
 
 Observation = dict[str, Any]
 _LONGEST = 1800.0  # s of an episode

@@ -7,12 +7,12 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import ndimage
 
-from passerby.sim.fields import CELL, FAR, WAY_SCALE, march, point_the_way
-from passerby.sim.geometry import dot, length, unit
+from passerby.core.arrays import Floats
+from passerby.core.fields import CELL, FAR, WAY_SCALE, march, point_the_way
+from passerby.core.geometry import dot, length, unit
+from passerby.core.jit import Records, inline
 from passerby.sim.navigation import Site, locate
 from passerby.sim.site import slowness_of
-from passerby.tracks.arrays import Floats
-from passerby.tracks.compiled import Records, inline
 
 _SHYNESS = 0.5
 

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from passerby.sim.geometry import dot, length, unit
+from passerby.core.arrays import Bools, Floats, Ints, Points
+from passerby.core.geometry import dot, length, unit
+from passerby.core.jit import inline, kernel
 from passerby.sim.navigation import Site, cell_at, downhill
-from passerby.tracks.arrays import Bools, Floats, Ints, Points
-from passerby.tracks.compiled import inline, kernel
 
 WALKING = 0.3  # m/s; a slower person stands
 _OFF_WALLS = 0.3  # m from a person's centre

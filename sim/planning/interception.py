@@ -5,15 +5,15 @@ from typing import NamedTuple
 
 import numpy as np
 
+from passerby.core.arrays import Floats
+from passerby.core.fields import CELL, FAR
+from passerby.core.geometry import clamp, dot, length, unit
+from passerby.core.jit import inline, kernel
 from passerby.sim.envs.tasks import FACING, FURTHEST, GRACE, NEAREST
-from passerby.sim.fields import CELL, FAR
-from passerby.sim.geometry import clamp, dot, length, unit
 from passerby.sim.navigation import SLIM, clear_line, locate
 from passerby.sim.planning.chart import Field
 from passerby.sim.planning.forecasts import Forecast
 from passerby.sim.planning.rollouts import Drive
-from passerby.tracks.arrays import Floats
-from passerby.tracks.compiled import inline, kernel
 
 THERE = 0.25  # m; the robot does not move for less
 _STRIDE = 2  # cells between the places that are tried

@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from passerby.core.geometry import clamp, cross, direction, dot, length, unit
+from passerby.core.jit import Record, Records, inline, kernel
 from passerby.sim.driving import PERSONAL_SPACE
-from passerby.sim.geometry import clamp, cross, direction, dot, length, unit
 from passerby.sim.navigation import locate
 from passerby.sim.planning.chart import Field, survey
 from passerby.sim.planning.forecasts import Forecast
-from passerby.tracks.compiled import Record, Records, inline, kernel
 
 _WALL_GAP = 0.09  # m that it leaves to a wall where it can
 _CORRIDOR = 3.7  # m; a wider space has no lanes

@@ -5,14 +5,14 @@ import shapely
 from hypothesis import given
 from hypothesis import strategies as st
 
+from passerby.core.fields import Segment
+from passerby.core.jit import kernel
 from passerby.experiments import published
 from passerby.scenarios.schema import Lidar
 from passerby.sim import observe, simulate
-from passerby.sim.fields import Segment
 from passerby.sim.lidar import build_scanner, scan
 from passerby.sim.state import Body
 from passerby.tracks import Dataset, Tracks, as_paths, load
-from passerby.tracks.compiled import kernel
 
 ROOM = [[0, 0], [12, 0], [12, 6], [0, 6], [0, 0]]
 compiled_scan = kernel(scan)

@@ -3,8 +3,9 @@ from pathlib import Path
 
 import pytest
 
+from passerby.core import source_digest
 from passerby.sim import step
-from passerby.tracks import paths, source_digest, summary
+from passerby.tracks import paths, summary
 
 
 def digest_with_a_change_in(module, monkeypatch):

@@ -4,9 +4,9 @@ import pandas as pd
 import pytest
 import shapely
 
+from passerby.core.files.output import staged
 from passerby.tracks import Dataset, InputError, World, load, write_csv
 from passerby.tracks.classes import encounter_classes
-from passerby.tracks.output import staged
 from passerby.tracks.world import landmark_table
 
 WORLD = World(

@@ -10,12 +10,12 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from passerby.core.files.inventory import INVENTORY, files_in
+from passerby.core.files.output import staged, unfinished
 from passerby.qsr import BehaviourModel, relations, write_relations
 from passerby.report import report_page
 from passerby.scenarios import load_scenario, save_scenario
 from passerby.tracks import Dataset, InputError, export, load, write_csv
-from passerby.tracks.inventory import INVENTORY, files_in
-from passerby.tracks.output import staged, unfinished
 
 
 @pytest.fixture(autouse=True)

@@ -6,7 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from passerby.tracks import InputError, documents, load, read_landmarks
+from passerby.core.files import json_input as documents
+from passerby.tracks import InputError, load, read_landmarks
 
 START = 1_430_000_000
 

@@ -3,8 +3,8 @@
 from importlib.util import find_spec
 from pathlib import Path
 
+from passerby.core.errors import InputError
 from passerby.tracks.dataset import Dataset
-from passerby.tracks.errors import InputError
 from passerby.tracks.unpacking import first_bytes
 
 

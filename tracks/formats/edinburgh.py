@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from passerby.core.errors import InputError
 from passerby.tracks.dataset import Dataset
-from passerby.tracks.errors import InputError
 from passerby.tracks.formats.recordings import HOUR, files_in, in_turn
 from passerby.tracks.unpacking import first_bytes, open_text
 from passerby.tracks.world import World, landmark_table

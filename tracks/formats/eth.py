@@ -5,8 +5,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from passerby.core.errors import InputError
 from passerby.tracks.dataset import Dataset
-from passerby.tracks.errors import InputError
 from passerby.tracks.formats.recordings import frame_step
 from passerby.tracks.unpacking import open_text, plain_name
 

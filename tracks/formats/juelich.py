@@ -8,10 +8,10 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from passerby.core.errors import InputError
 from passerby.tracks.cells import numbers
 from passerby.tracks.columns import UNIT_WORDS, Spelling
 from passerby.tracks.dataset import Dataset
-from passerby.tracks.errors import InputError
 from passerby.tracks.formats.recordings import files_in, in_turn, opening_lines
 from passerby.tracks.unpacking import open_text, plain_name
 

@@ -9,9 +9,9 @@ from pathlib import Path, PurePosixPath
 import numpy as np
 import pandas as pd
 
+from passerby.core.errors import InputError, reading
 from passerby.tracks.columns import require_columns
 from passerby.tracks.dataset import Dataset, as_paths
-from passerby.tracks.errors import InputError, reading
 from passerby.tracks.paths import Encounters
 from passerby.tracks.unpacking import MAX_UNPACKED_BYTES
 

@@ -9,11 +9,11 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from passerby.core.errors import InputError
 from passerby.tracks.bodies import Bodies, Point, find_bodies, is_vicon
 from passerby.tracks.cells import names, refuse
 from passerby.tracks.columns import TIME_NAMES, Spelling, split_unit
 from passerby.tracks.dataset import Dataset
-from passerby.tracks.errors import InputError
 from passerby.tracks.formats.recordings import TABLE_SUFFIXES, files_in, in_turn, opening_lines
 from passerby.tracks.table import read_cells
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from passerby.tracks.errors import InputError
+from passerby.core.errors import InputError
 
 
 def scalar(value: Any) -> Any:

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import pandas as pd
 
+from passerby.core.errors import InputError, reading
 from passerby.tracks.columns import require_columns
 from passerby.tracks.dataset import Dataset
-from passerby.tracks.errors import InputError, reading
 
 LABELS = {
     "frontal_approach": "head_on",

@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from passerby.core.errors import InputError, reading
 from passerby.tracks.columns import UNIT_WORDS
-from passerby.tracks.errors import InputError, reading
 from passerby.tracks.table import HEADER_WITHIN, is_parquet
 from passerby.tracks.unpacking import binary_kind, first_bytes, plain_name
 

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import shapely
 
-from passerby.tracks.errors import InputError
+from passerby.core.errors import InputError
 from passerby.tracks.formats.mongo import fields_of, number, position, scalar
 
 Landmarks = list[tuple[str, str, float, float]]

@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from passerby.core.errors import InputError, reading
+from passerby.core.files.json_input import SUFFIXES, documents, opening
 from passerby.tracks.dataset import Dataset
-from passerby.tracks.documents import SUFFIXES, documents, opening
-from passerby.tracks.errors import InputError, reading
 from passerby.tracks.formats import soma
 from passerby.tracks.formats.mongo import fields_of, number, position, scalar
 from passerby.tracks.formats.recordings import files_in

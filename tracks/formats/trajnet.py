@@ -7,12 +7,12 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from passerby.tracks.arrays import Floats, changes
+from passerby.core.arrays import Floats, changes
+from passerby.core.errors import InputError
+from passerby.core.files.json_input import SUFFIXES, documents, opening
 from passerby.tracks.categories import OBSERVED, PREDICTED, scene_tags
 from passerby.tracks.cells import names
 from passerby.tracks.dataset import Dataset, as_paths
-from passerby.tracks.documents import SUFFIXES, documents, opening
-from passerby.tracks.errors import InputError
 from passerby.tracks.formats.recordings import files_in, frame_step, in_turn
 from passerby.tracks.paths import Tracks
 

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import pandas as pd
 
+from passerby.core.errors import InputError
 from passerby.tracks.columns import Spelling
 from passerby.tracks.dataset import Dataset
-from passerby.tracks.errors import InputError
 from passerby.tracks.formats.recordings import NUMBER, files_in, in_turn, opening_lines
 from passerby.tracks.paths import Tracks
 from passerby.tracks.table import HEADER_WITHIN, read_table

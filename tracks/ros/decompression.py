@@ -13,7 +13,7 @@ import pyarrow as pa
 from rosbags.rosbag1 import reader as rosbag1_reader
 from rosbags.rosbag2 import storage_mcap
 
-from passerby.tracks.errors import InputError
+from passerby.core.errors import InputError
 
 MAX_CHUNK = 2**28  # bytes in one chunk or message; recorders write chunks of 1 MB, and an 8K image has 100 MB
 MAX_UNPACKED = 2**30  # bytes that any bag may unpack to, however small it is

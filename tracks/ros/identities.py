@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 from scipy.spatial import KDTree
 
-from passerby.tracks.arrays import Floats
-from passerby.tracks.errors import InputError
+from passerby.core.arrays import Floats
+from passerby.core.errors import InputError
 from passerby.tracks.ros.messages import OUR_MARKERS
 
 _SWAP = 0.5  # m; a longer step is suspect, if it is also faster than anyone walks

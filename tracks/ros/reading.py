@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 from scipy.spatial.transform import Rotation
 
-from passerby.tracks.arrays import Floats
+from passerby.core.arrays import Floats
+from passerby.core.errors import InputError
 from passerby.tracks.cells import names
 from passerby.tracks.dataset import Dataset
-from passerby.tracks.errors import InputError
 from passerby.tracks.ros.messages import frame_name
 from passerby.tracks.ros.robot import Robot, namespaces, read_robot
 from passerby.tracks.ros.storage import Bag

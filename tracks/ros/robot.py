@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from rosbags.interfaces import Connection
 
-from passerby.tracks.arrays import Floats
+from passerby.core.arrays import Floats
 from passerby.tracks.ros.messages import frame_name, seconds
 from passerby.tracks.ros.storage import Bag, kind_of
 from passerby.tracks.ros.transforms import Frames, Sample

@@ -12,7 +12,7 @@ from rosbags import rosbag1, rosbag2
 from rosbags.interfaces import Connection, MessageDefinitionFormat
 from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 
-from passerby.tracks.errors import InputError
+from passerby.core.errors import InputError
 from passerby.tracks.ros.decompression import ZSTD_MAGIC, Decompressor
 from passerby.tracks.ros.layouts import typestores
 

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from rosbags.interfaces import Connection
 
-from passerby.tracks.errors import InputError
+from passerby.core.errors import InputError
 from passerby.tracks.ros import ros4hri
 from passerby.tracks.ros.identities import detection_tracks, marker_tracks
 from passerby.tracks.ros.messages import MARKERS, OUR_MARKERS, PEOPLE, Sighting

@@ -8,8 +8,8 @@ import networkx as nx
 import numpy as np
 from scipy.spatial.transform import Rotation, Slerp
 
-from passerby.tracks.arrays import Floats
-from passerby.tracks.errors import InputError
+from passerby.core.arrays import Floats
+from passerby.core.errors import InputError
 
 Sample = tuple[float, ...]  # t, the translation x y z, and the quaternion x y z w
 _SLACK = 1e-6  # s; above the rounding of a Unix time in float64

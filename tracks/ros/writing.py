@@ -14,8 +14,8 @@ import pandas as pd
 from rosbags.rosbag2 import Writer
 from rosbags.typesys import Stores, get_typestore
 
+from passerby.core.errors import InputError
 from passerby.tracks.dataset import Dataset
-from passerby.tracks.errors import InputError
 from passerby.tracks.ros.messages import OUR_MARKERS
 
 TOPICS = {

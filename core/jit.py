@@ -11,7 +11,7 @@ from numba.extending import register_jitable
 from numpy.typing import NDArray
 from platformdirs import user_cache_path
 
-from passerby.tracks.source_digest import source_digest
+from passerby.core.source_digest import source_digest
 
 F = TypeVar("F", bound=Callable[..., Any])
 Records = NDArray[Any]

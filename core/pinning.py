@@ -13,7 +13,7 @@ import numpy as np
 from numba.core.registry import cpu_target
 from numba.extending import intrinsic
 
-from passerby.tracks.compiled import kernel
+from passerby.core.jit import kernel
 
 
 class Pinned:

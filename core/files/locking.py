@@ -8,7 +8,7 @@ from zlib import crc32
 
 from filelock import FileLock, Timeout
 
-from passerby.tracks.errors import InputError
+from passerby.core.errors import InputError
 
 _HOLDERS: dict[Path, int] = {}  # the thread of this process that holds each output
 

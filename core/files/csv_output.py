@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pandas as pd
 
-from passerby.tracks.inputs import inputs_read
-from passerby.tracks.output import PathLike, staged
+from passerby.core.files.inputs import inputs_read
+from passerby.core.files.output import PathLike, staged
 
 # What a spreadsheet would run. Numbers, and QTC relations such as -+-0, are not formulas.
 FORMULA = re.compile(r"(?!(?:[-+]?\d+\.?\d*|[-+0]+)\Z)\s*[=+\-@]")

@@ -6,10 +6,10 @@ from contextlib import contextmanager, suppress
 from itertools import count
 from pathlib import Path, PurePosixPath
 
-from passerby.tracks.errors import InputError
-from passerby.tracks.inputs import inputs_read, refuse_replacing
-from passerby.tracks.inventory import INVENTORY, dataset_files, files_in, own_files, write_inventory
-from passerby.tracks.locking import being_written, hidden_beside, locked
+from passerby.core.errors import InputError
+from passerby.core.files.inputs import inputs_read, refuse_replacing
+from passerby.core.files.inventory import INVENTORY, dataset_files, files_in, own_files, write_inventory
+from passerby.core.files.locking import being_written, hidden_beside, locked
 
 PathLike = str | Path
 

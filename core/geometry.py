@@ -2,7 +2,7 @@
 
 import math
 
-from passerby.tracks.compiled import part
+from passerby.core.jit import part
 
 
 @part

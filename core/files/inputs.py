@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Literal
 
-from passerby.tracks.errors import InputError
+from passerby.core.errors import InputError
 
 Kind = Literal["data", "model", "settings"]
 

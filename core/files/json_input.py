@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from passerby.tracks.errors import InputError
+from passerby.core.errors import InputError
 from passerby.tracks.unpacking import first_bytes, open_text, plain_name
 
 MAX_DEPTH = 64

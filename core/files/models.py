@@ -11,10 +11,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from passerby.core.errors import InputError, reading
+from passerby.core.files.inputs import inputs_read, note_input
+from passerby.core.files.output import PathLike, staged
 from passerby.tracks.dataset import check_version
-from passerby.tracks.errors import InputError, reading
-from passerby.tracks.inputs import inputs_read, note_input
-from passerby.tracks.output import PathLike, staged
 
 FORMAT_VERSION = 2
 MAX_UNPACKED_BYTES = 4 << 30

@@ -5,7 +5,7 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from passerby.tracks.compiled import part
+from passerby.core.jit import part
 
 Stream = NDArray[np.uint64]  # of length one
 

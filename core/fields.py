@@ -5,9 +5,9 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from passerby.sim.geometry import dot, length, to_segment, unit
-from passerby.tracks.arrays import Floats, Ints
-from passerby.tracks.compiled import Record, Records, kernel, part
+from passerby.core.arrays import Floats, Ints
+from passerby.core.geometry import dot, length, to_segment, unit
+from passerby.core.jit import Record, Records, kernel, part
 
 CELL = 0.1  # m
 FAR = 1e30  # the cost of a cell that cannot be reached

@@ -1,0 +1,1 @@
+"""What every other folder needs: compilation, arrays, plane geometry, errors, and safe files."""

@@ -1,0 +1,1 @@
+"""Files that are read within limits, and written without losing anything."""
