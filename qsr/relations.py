@@ -18,9 +18,9 @@ from passerby.core.files.output import PathLike, staged
 from passerby.qsr.calculi import as_calculus
 from passerby.qsr.calculus import UNDEFINED, Calculus, frames_of, points
 from passerby.qsr.together import Cast, Meetings
-from passerby.tracks.cleaning import BOX_COLUMNS
 from passerby.tracks.dataset import Dataset, as_paths
 from passerby.tracks.paths import Encounters, Tracks, path_order
+from passerby.tracks.tables.cleaning import BOX_COLUMNS
 from passerby.tracks.world import as_landmarks, landmark_table
 
 _ROWS = 1 << 17  # in one part of the table, about

@@ -6,9 +6,9 @@ from typing import Literal, get_args
 import pandas as pd
 
 from passerby.core.errors import InputError, suggest
-from passerby.tracks.cells import one_spelling
-from passerby.tracks.columns import column_name
 from passerby.tracks.dataset import Dataset
+from passerby.tracks.tables.cells import one_spelling
+from passerby.tracks.tables.columns import column_name
 
 Kind = Literal["head_on", "human_overtakes", "robot_overtakes", "crossing", "blind_corner", "other"]
 KINDS: tuple[Kind, ...] = get_args(Kind)

@@ -17,9 +17,9 @@ from passerby.core.errors import InputError, reading
 from passerby.core.files.inputs import note_input
 from passerby.core.files.json_input import read_json
 from passerby.core.files.output import PathLike, staged
-from passerby.tracks.cleaning import clean
-from passerby.tracks.columns import require_columns
 from passerby.tracks.paths import Encounters, Paths, Tracks
+from passerby.tracks.tables.cleaning import clean
+from passerby.tracks.tables.columns import require_columns
 from passerby.tracks.world import World
 
 FORMAT_VERSION = 1

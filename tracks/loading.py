@@ -13,7 +13,6 @@ from zipfile import BadZipFile
 from passerby.core.errors import InputError, lookup, reading
 from passerby.core.files.inputs import note_input
 from passerby.core.files.output import PathLike
-from passerby.tracks.columns import Spelling
 from passerby.tracks.dataset import Dataset, as_paths
 from passerby.tracks.formats import (
     bag,
@@ -30,9 +29,10 @@ from passerby.tracks.formats import (
     ucy,
 )
 from passerby.tracks.formats.recordings import holds_poses, in_a_dataset
-from passerby.tracks.pace import refuse_absurd_speed, refuse_standstill, refuse_swapped_ids
 from passerby.tracks.paths import Tracks
-from passerby.tracks.robot import with_robot_table, with_track_as_robot
+from passerby.tracks.tables.columns import Spelling
+from passerby.tracks.tables.plausibility import refuse_absurd_speed, refuse_standstill, refuse_swapped_ids
+from passerby.tracks.tables.robot import with_robot_table, with_track_as_robot
 from passerby.tracks.world import World, read_places
 
 FORMATS = {  # tried in this order

@@ -6,8 +6,8 @@ import numpy as np
 
 from passerby.core.arrays import norm
 from passerby.tracks.dataset import Dataset, as_paths
-from passerby.tracks.pace import walking_speed
 from passerby.tracks.paths import Tracks
+from passerby.tracks.tables.plausibility import walking_speed
 
 
 def summarise(dataset: Dataset) -> dict[str, Any]:

@@ -14,11 +14,11 @@ from passerby.core.errors import InputError, reading
 from passerby.core.files.inputs import note_input
 from passerby.core.files.json_input import documents, opening
 from passerby.core.files.output import PathLike
-from passerby.tracks.cells import numbers, one_spelling
-from passerby.tracks.cleaning import MAX_COORDINATE
-from passerby.tracks.columns import require_columns
 from passerby.tracks.formats import soma
-from passerby.tracks.table import read_table
+from passerby.tracks.tables.cells import numbers, one_spelling
+from passerby.tracks.tables.cleaning import MAX_COORDINATE
+from passerby.tracks.tables.columns import require_columns
+from passerby.tracks.tables.reader import read_table
 
 LANDMARK_COLUMNS = ("name", "type", "x", "y")
 _REQUIRED = [("name", "x", "y")]

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from passerby.tracks import Dataset, InputError, load, read_landmarks, summarise
-from passerby.tracks.cells import numbers, seconds
+from passerby.tracks.tables.cells import numbers, seconds
 
 CLEAN = "track,t,x,y\n1,0.0,1.5,2.0\n1,0.5,2.25,2.0\n2,0.0,-3.0,4.5\n"
 

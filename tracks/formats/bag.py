@@ -5,7 +5,7 @@ from pathlib import Path
 
 from passerby.core.errors import InputError
 from passerby.tracks.dataset import Dataset
-from passerby.tracks.unpacking import first_bytes
+from passerby.tracks.tables.unpacking import first_bytes
 
 
 def recognises(path: Path) -> bool:

@@ -8,7 +8,7 @@ import pandas as pd
 from passerby.core.errors import InputError
 from passerby.tracks.dataset import Dataset
 from passerby.tracks.formats.recordings import frame_step
-from passerby.tracks.unpacking import open_text, plain_name
+from passerby.tracks.tables.unpacking import open_text, plain_name
 
 SECONDS_PER_ANNOTATION = 0.4
 _COLUMNS = ("frame", "track", "x", "z", "y", "vx", "vz", "vy")

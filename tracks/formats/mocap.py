@@ -10,12 +10,12 @@ import numpy as np
 import pandas as pd
 
 from passerby.core.errors import InputError
-from passerby.tracks.bodies import Bodies, Point, find_bodies, is_vicon
-from passerby.tracks.cells import names, refuse
-from passerby.tracks.columns import TIME_NAMES, Spelling, split_unit
 from passerby.tracks.dataset import Dataset
 from passerby.tracks.formats.recordings import TABLE_SUFFIXES, files_in, in_turn, opening_lines
-from passerby.tracks.table import read_cells
+from passerby.tracks.tables.bodies import Bodies, Point, find_bodies, is_vicon
+from passerby.tracks.tables.cells import names, refuse
+from passerby.tracks.tables.columns import TIME_NAMES, Spelling, split_unit
+from passerby.tracks.tables.reader import read_cells
 
 _LEVEL, _ACROSS = 0.5, 1.0  # m; a body's height varies by less than the first, and a walk covers more than the second
 _UNNAMED = "person"  # of the columns x and y, beside others such as robot_x

@@ -6,8 +6,8 @@ from pathlib import Path
 import pandas as pd
 
 from passerby.core.errors import InputError, reading
-from passerby.tracks.columns import require_columns
 from passerby.tracks.dataset import Dataset
+from passerby.tracks.tables.columns import require_columns
 
 LABELS = {
     "frontal_approach": "head_on",

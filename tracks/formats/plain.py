@@ -7,13 +7,13 @@ import pandas as pd
 
 from passerby.core.errors import InputError, reading
 from passerby.core.files.json_input import opening
-from passerby.tracks.cells import names, numbers
-from passerby.tracks.cleaning import BOX_COLUMNS
-from passerby.tracks.columns import Spelling, id_columns
 from passerby.tracks.dataset import Dataset
 from passerby.tracks.formats.recordings import TABLE_SUFFIXES, file_names, files_in, holds_poses, one_after_another
 from passerby.tracks.paths import MAX_GAP, Encounters, Tracks
-from passerby.tracks.table import read_table
+from passerby.tracks.tables.cells import names, numbers
+from passerby.tracks.tables.cleaning import BOX_COLUMNS
+from passerby.tracks.tables.columns import Spelling, id_columns
+from passerby.tracks.tables.reader import read_table
 
 _NUMERIC = ("t", *Tracks.COORDINATES, *Encounters.COORDINATES, *BOX_COLUMNS)
 _LAYOUTS = (Tracks.columns(), Encounters.columns())

@@ -10,11 +10,11 @@ import pandas as pd
 from passerby.core.arrays import Floats, changes
 from passerby.core.errors import InputError
 from passerby.core.files.json_input import SUFFIXES, documents, opening
-from passerby.tracks.categories import OBSERVED, PREDICTED, scene_tags
-from passerby.tracks.cells import names
 from passerby.tracks.dataset import Dataset, as_paths
 from passerby.tracks.formats.recordings import files_in, frame_step, in_turn
+from passerby.tracks.formats.trajnet_categories import OBSERVED, PREDICTED, scene_tags
 from passerby.tracks.paths import Tracks
+from passerby.tracks.tables.cells import names
 
 USUAL_FPS = 2.5
 SCENE_FRAMES = OBSERVED + PREDICTED

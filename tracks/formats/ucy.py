@@ -7,11 +7,11 @@ from pathlib import Path
 import pandas as pd
 
 from passerby.core.errors import InputError
-from passerby.tracks.columns import Spelling
 from passerby.tracks.dataset import Dataset
 from passerby.tracks.formats.recordings import NUMBER, files_in, in_turn, opening_lines
 from passerby.tracks.paths import Tracks
-from passerby.tracks.table import HEADER_WITHIN, read_table
+from passerby.tracks.tables.columns import Spelling
+from passerby.tracks.tables.reader import HEADER_WITHIN, read_table
 
 HEADER = ("frame", "track", "x", "y")
 _ROW = re.compile(rf"({NUMBER})[\s,;]+({NUMBER})([\s,;]+({NUMBER}|\?|nan?)){{2}}[,;]?", re.IGNORECASE)

@@ -10,13 +10,13 @@ from scipy.spatial.transform import Rotation
 
 from passerby.core.arrays import Floats
 from passerby.core.errors import InputError
-from passerby.tracks.cells import names
 from passerby.tracks.dataset import Dataset
 from passerby.tracks.ros.messages import frame_name
 from passerby.tracks.ros.robot import Robot, namespaces, read_robot
 from passerby.tracks.ros.storage import Bag
 from passerby.tracks.ros.topics import read_people
 from passerby.tracks.ros.transforms import as_poses
+from passerby.tracks.tables.cells import names
 
 FIXED_FRAMES = ("map", "world", "odom")  # the first that the bag has is the default
 

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from passerby.core.errors import InputError
-from passerby.tracks.columns import PER_METRE, PER_SECOND
 from passerby.tracks.paths import Tracks
+from passerby.tracks.tables.columns import PER_METRE, PER_SECOND
 
 PLAUSIBLE = (0.1, 5.0)  # m/s
 PLAUSIBLE_IN_WHOLE_SECONDS = (0.25, 3.5)  # narrower, since whole numbers are more often frames than seconds

@@ -5,9 +5,9 @@ import pandas as pd
 
 from passerby.core.arrays import Bools, Floats, Ints, changes
 from passerby.core.errors import InputError
-from passerby.tracks.cells import numbers, seconds
-from passerby.tracks.columns import require_columns
 from passerby.tracks.paths import Paths, path_order
+from passerby.tracks.tables.cells import numbers, seconds
+from passerby.tracks.tables.columns import require_columns
 
 SAME_PERSON_WITHIN = 2.0  # m; two poses at one time that are further apart are not one person
 MAX_COORDINATE = 1e8  # m; ten times the largest in UTM

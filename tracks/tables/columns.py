@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 import pandas as pd
 
 from passerby.core.errors import InputError, lookup, suggest
-from passerby.tracks.cells import numbers, radians, seconds
+from passerby.tracks.tables.cells import numbers, radians, seconds
 
 PER_METRE = {"m": 1.0, "cm": 100.0, "mm": 1000.0, "ft": 1 / 0.3048, "in": 1 / 0.0254}
 PER_SECOND = {"s": 1.0, "ms": 1e3, "us": 1e6, "ns": 1e9, "min": 1 / 60, "h": 1 / 3600, "d": 1 / 86400}

@@ -10,13 +10,13 @@ import pandas as pd
 
 from passerby.core.arrays import Floats, changes
 from passerby.core.errors import InputError, suggest
-from passerby.tracks.cells import names, radians
-from passerby.tracks.cleaning import clean
-from passerby.tracks.columns import TIME_NAMES, Spelling, split_unit
 from passerby.tracks.dataset import Dataset
-from passerby.tracks.pace import PLAUSIBLE, walking_speed
 from passerby.tracks.paths import Tracks
-from passerby.tracks.table import read_table
+from passerby.tracks.tables.cells import names, radians
+from passerby.tracks.tables.cleaning import clean
+from passerby.tracks.tables.columns import TIME_NAMES, Spelling, split_unit
+from passerby.tracks.tables.plausibility import PLAUSIBLE, walking_speed
+from passerby.tracks.tables.reader import read_table
 
 _MOVED = 0.05  # m; a shorter way is mostly noise, and shows no direction
 _HEADINGS = ("heading", "yaw", "theta")
