@@ -24,7 +24,7 @@ from passerby.qsr import (
     Smoothing,
     hmm,
 )
-from passerby.qsr.sequences import state_sequences
+from passerby.qsr.encounters.sequences import state_sequences
 from passerby.sim import simulate
 from passerby.tracks import Tracks, as_paths
 

@@ -55,7 +55,7 @@ def fit(
 ) -> None:
     """Learn behaviours, without labels."""
     from passerby.core.errors import InputError, lookup, reading
-    from passerby.qsr.behaviours import PRESETS, BehaviourModel
+    from passerby.qsr.behaviours.model import PRESETS, BehaviourModel
     from passerby.tracks import load
 
     check_output(out, force, data, landmarks)

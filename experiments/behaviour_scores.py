@@ -19,7 +19,7 @@ from passerby.experiments.track_baselines import (
 )
 from passerby.experiments.track_truth import HORIZON, KnownTracks, seen_part
 from passerby.qsr import PAPER_ENCODING, BehaviourModel
-from passerby.qsr.occupancy import Grid
+from passerby.qsr.behaviours.occupancy import Grid
 from passerby.tracks import Tracks
 
 DEFAULT, PAPER, QDC_ONLY = "default", "paper", "paper, QDC only"

@@ -20,7 +20,7 @@ from passerby.experiments.behaviour_scores import (
 from passerby.experiments.statistics import auroc, mcnemar_z, mean_with_interval
 from passerby.experiments.track_truth import KnownTracks
 from passerby.qsr import BehaviourModel
-from passerby.qsr.landmarks import propose_landmarks
+from passerby.qsr.behaviours.landmarks import propose_landmarks
 from passerby.tracks import Dataset, InputError
 
 LEAST_TRACKS = 30

@@ -10,7 +10,7 @@ from scipy.spatial.distance import jensenshannon
 from scipy.stats import wasserstein_distance
 
 from passerby.core.arrays import Floats
-from passerby.qsr.enriched import SMOOTHING, STEP, enriched_states
+from passerby.qsr.encounters.features import SMOOTHING, STEP, enriched_states
 from passerby.tracks import Dataset, Encounters, InputError, as_paths
 from passerby.tracks.classes import encounter_classes
 from passerby.tracks.passing import REACH, find_encounters, passes_between_people

@@ -5,7 +5,7 @@ from sklearn.ensemble import RandomForestClassifier
 from sklearn.tree import DecisionTreeClassifier
 
 from passerby.core.arrays import Floats, Ints, owners
-from passerby.qsr.sides import LEFT, RIGHT, misses
+from passerby.qsr.encounters.passing_side import LEFT, RIGHT, misses
 from passerby.tracks import Encounters
 
 ANGLE, FOREST = "angle between headings", "forest on angle, speeds and distance"

@@ -8,8 +8,8 @@ import pandas as pd
 from passerby.experiments.labelled import Labelled
 from passerby.experiments.statistics import mean_with_interval
 from passerby.qsr import Smoothing
+from passerby.qsr.encounters.sequences import illegal_transitions, state_sequences
 from passerby.qsr.hmm import log_likelihoods, train_hmm
-from passerby.qsr.sequences import illegal_transitions, state_sequences
 
 WINDOWS, THRESHOLDS = (0.1, 0.3), (0.01, 0.05, 0.1)  # s, m
 _REPEATS = 10

@@ -8,9 +8,9 @@ import pandas as pd
 from passerby.experiments.encounter_baselines import ANGLE, FOREST, extrapolated_sides, metric_predictions
 from passerby.experiments.labelled import Labelled
 from passerby.qsr import EncounterClassifier, Smoothing
+from passerby.qsr.encounters.passing_side import LEFT, NEITHER, passing_sides, until
+from passerby.qsr.encounters.sequences import state_sequences
 from passerby.qsr.hmm import STATES
-from passerby.qsr.sequences import state_sequences
-from passerby.qsr.sides import LEFT, NEITHER, passing_sides, until
 
 DEFAULT, PAPER = "default", "paper"
 METHODS = (DEFAULT, PAPER, ANGLE, FOREST)

@@ -9,10 +9,10 @@ from scipy.special import logsumexp
 from sklearn.ensemble import ExtraTreesClassifier
 
 from passerby.core.arrays import Floats, Ints, Points, owners
-from passerby.qsr import flow
-from passerby.qsr.calculus import points
-from passerby.qsr.flow import Samples
-from passerby.qsr.kmeans import cluster
+from passerby.dynamics import flow
+from passerby.dynamics.flow import Samples
+from passerby.qsr.behaviours.kmeans import cluster
+from passerby.qsr.calculi.base import points
 from passerby.tracks import Tracks
 
 MOST_CLUSTERS = 19  # as for the behaviour model, since fewer clusters are easier to tell apart

@@ -3,19 +3,19 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from passerby.qsr.allen import Allen, allen
-from passerby.qsr.calculi import CALCULI
-from passerby.qsr.calculus import UNDEFINED, Calculus, Frames
-from passerby.qsr.relations import relations, write_relations
+from passerby.qsr.calculi.allen import Allen, allen
+from passerby.qsr.calculi.base import UNDEFINED, Calculus, Frames
+from passerby.qsr.calculi.registry import CALCULI
+from passerby.qsr.relation_table import relations, write_relations
 
 if TYPE_CHECKING:
-    from passerby.qsr.activity_graph import qstag
-    from passerby.qsr.behaviours import BehaviourModel
-    from passerby.qsr.encoder import PAPER_ENCODING, Encoder, Encoding
-    from passerby.qsr.encounters import EncounterClassifier
-    from passerby.qsr.graphlets import CodeBook, Graphlet
-    from passerby.qsr.neighbourhood import neighbourhood_graph
-    from passerby.qsr.sequences import Smoothing
+    from passerby.qsr.behaviours.model import BehaviourModel
+    from passerby.qsr.calculi.neighbourhood import neighbourhood_graph
+    from passerby.qsr.encounters.classifier import EncounterClassifier
+    from passerby.qsr.encounters.sequences import Smoothing
+    from passerby.qsr.graphlets.codes import CodeBook, Graphlet
+    from passerby.qsr.graphlets.encoder import PAPER_ENCODING, Encoder, Encoding
+    from passerby.qsr.graphlets.qstag import qstag
 
 # scikit-learn, numba and networkx take two seconds to import, so these load when they are first named.
 _LAZY = {

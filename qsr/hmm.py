@@ -10,8 +10,8 @@ import numpy as np
 from hmmlearn.hmm import CategoricalHMM
 
 from passerby.core.arrays import Bools, Floats, Ints
-from passerby.qsr.batched import Batch, BatchedHMM
-from passerby.qsr.neighbourhood import legal_transitions
+from passerby.qsr.calculi.neighbourhood import legal_transitions
+from passerby.qsr.encounters.forward_backward import Batch, BatchedHMM
 from passerby.qsr.qtc import QTC_C
 
 STATES = (*QTC_C.labels, "start", "end")

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from passerby.qsr.calculus import ROUNDING, Calculus, Codes, Frames
+from passerby.qsr.calculi.base import ROUNDING, Calculus, Codes, Frames
 
 # The upper edge of each band in metres, which belongs to the band (Duckworth et al. 2016, section 3.1).
 BANDS = {"touch": 1.0, "near": 2.0, "medium": 4.0, "far": 8.0, "ignore": math.inf}

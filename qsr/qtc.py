@@ -10,7 +10,7 @@ from itertools import product
 import numpy as np
 
 from passerby.core.arrays import Floats, Points
-from passerby.qsr.calculus import ROUNDING, UNDEFINED, Calculus, Codes, Frames
+from passerby.qsr.calculi.base import ROUNDING, UNDEFINED, Calculus, Codes, Frames
 
 SYMBOLS = "-0+"
 

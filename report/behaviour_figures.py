@@ -6,7 +6,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from passerby.qsr import BehaviourModel
-from passerby.qsr.occupancy import Grid
+from passerby.qsr.behaviours.occupancy import Grid
 from passerby.report.maps import plot_tracks, plot_world
 from passerby.report.style import INK, SEEN, literal
 from passerby.tracks import Tracks

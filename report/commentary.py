@@ -8,7 +8,7 @@ import pandas as pd
 
 from passerby.core.arrays import Bools, Ints
 from passerby.qsr import BehaviourModel, Encoder, EncounterClassifier
-from passerby.qsr.encounters import PRESETS
+from passerby.qsr.encounters.classifier import PRESETS
 from passerby.report.excerpt import DAY, Excerpt, spans
 from passerby.report.stories import Story, blank_stories, tell_behaviours, tell_encounters, tell_episodes
 from passerby.tracks import Dataset, Encounters, InputError, as_paths

@@ -12,9 +12,9 @@ import shapely
 from passerby.core.arrays import Floats, changes
 from passerby.experiments.track_truth import HORIZON
 from passerby.qsr import BehaviourModel, Encoder, EncounterClassifier, Smoothing
-from passerby.qsr.occupancy import Grid
+from passerby.qsr.behaviours.occupancy import Grid
+from passerby.qsr.encounters.sequences import state_sequences
 from passerby.qsr.qtc import QTC_C
-from passerby.qsr.sequences import state_sequences
 from passerby.report.excerpt import spans
 from passerby.report.style import GREEN, PINK, ROBOT, SEEN, START
 from passerby.tracks import Encounters, Tracks

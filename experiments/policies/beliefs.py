@@ -8,10 +8,10 @@ from scipy.special import softmax
 
 from passerby.core.arrays import Floats, Points
 from passerby.core.fields import CELL
+from passerby.dynamics.flow import Samples, landmarks_ahead
 from passerby.experiments.policies.people import Person
 from passerby.qsr import BehaviourModel, EncounterClassifier, hmm
-from passerby.qsr.flow import Samples, landmarks_ahead
-from passerby.qsr.sequences import state_sequences
+from passerby.qsr.encounters.sequences import state_sequences
 from passerby.sim.driving import PERSONAL_SPACE
 from passerby.sim.navigation import Site
 from passerby.sim.planning.forecasts import WALKING

@@ -12,7 +12,7 @@ from passerby.experiments.policies.navigator import Reactive, chart_for
 from passerby.experiments.policies.people import Person, Pose
 from passerby.experiments.policies.protocol import Briefing
 from passerby.experiments.policies.sightings import kinds_of
-from passerby.qsr.calculus import points
+from passerby.qsr.calculi.base import points
 from passerby.sim.navigation import locate
 from passerby.sim.planning.chart import Chart
 from passerby.sim.planning.forecasts import Guesses

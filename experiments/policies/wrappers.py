@@ -12,8 +12,8 @@ from passerby.core.errors import InputError, lookup
 from passerby.experiments.policies import beliefs
 from passerby.experiments.policies.people import People, Pose
 from passerby.qsr import CALCULI, BehaviourModel, Calculus, EncounterClassifier, Frames
-from passerby.qsr.calculus import UNDEFINED, points
-from passerby.qsr.judge import UNJUDGED
+from passerby.qsr.behaviours.predictor import UNJUDGED
+from passerby.qsr.calculi.base import UNDEFINED, points
 from passerby.scenarios.values import number
 
 Observation = dict[str, Any]

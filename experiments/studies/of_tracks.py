@@ -15,9 +15,9 @@ from passerby.experiments.behaviours import LEAST_TRACKS
 from passerby.experiments.studies.study import Measures, OnData, Study, gains
 from passerby.experiments.track_truth import KnownTracks
 from passerby.qsr import Encoding, relations
-from passerby.qsr.behaviours import PRESETS
-from passerby.qsr.calculi import as_calculus
-from passerby.qsr.landmarks import propose_landmarks
+from passerby.qsr.behaviours.landmarks import propose_landmarks
+from passerby.qsr.behaviours.model import PRESETS
+from passerby.qsr.calculi.registry import as_calculus
 from passerby.scenarios import Scenario, load_scenario
 from passerby.scenarios.values import NonNegative, Positive, Section
 from passerby.tracks import Encounters, InputError, Tracks, as_paths, summarise

@@ -4,11 +4,13 @@ from unittest import SkipTest
 import pandas as pd
 import pytest
 
+from passerby.dynamics import flow
 from passerby.experiments.checks import Baseline
 from passerby.experiments.policies import POLICIES
 from passerby.experiments.studies import STUDIES, Study, exact
 from passerby.experiments.studies.settings import NoData, prepare
-from passerby.qsr import CALCULI, encoder, flow
+from passerby.qsr import CALCULI
+from passerby.qsr.graphlets import encoder
 from passerby.tracks import InputError
 
 

@@ -13,7 +13,7 @@ from passerby.experiments.labelled import PAPER_CLASSES, Labelled
 from passerby.experiments.statistics import auroc, mcnemar_z, mean_with_interval
 from passerby.experiments.track_truth import KnownTracks, seen_part
 from passerby.qsr import Smoothing
-from passerby.qsr.occupancy import Grid
+from passerby.qsr.behaviours.occupancy import Grid
 from passerby.tracks import Dataset, Tracks, load
 
 

@@ -3,13 +3,14 @@
 import numpy as np
 import pytest
 
+from passerby.dynamics import flow
 from passerby.experiments.behaviour_studies import cut_and_split
 from passerby.experiments.labelled import Labelled
 from passerby.experiments.track_truth import KnownTracks
-from passerby.qsr import BehaviourModel, EncounterClassifier, flow, hmm
-from passerby.qsr.hmm_scalings import class_chances
-from passerby.qsr.sequences import state_sequences
-from passerby.qsr.sides import LEFT, NEITHER, passing_sides, until
+from passerby.qsr import BehaviourModel, EncounterClassifier, hmm
+from passerby.qsr.encounters.hmm_scalings import class_chances
+from passerby.qsr.encounters.passing_side import LEFT, NEITHER, passing_sides, until
+from passerby.qsr.encounters.sequences import state_sequences
 from passerby.sim import simulate
 from passerby.tracks import load
 

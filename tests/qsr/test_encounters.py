@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from sklearn.model_selection import cross_val_score
 
 from passerby.qsr import CALCULI, BehaviourModel, EncounterClassifier, Smoothing, hmm, neighbourhood_graph
-from passerby.qsr.sequences import illegal_transitions, state_sequences
+from passerby.qsr.encounters.sequences import illegal_transitions, state_sequences
 from passerby.tracks import Encounters, InputError, as_paths
 from passerby.tracks.classes import encounter_classes
 

@@ -10,8 +10,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from passerby.qsr import CALCULI, PAPER_ENCODING, Calculus, CodeBook, Encoder, Encoding, qstag
-from passerby.qsr.activity_graph import as_graphlet, subgraphs
-from passerby.qsr.episodes import episodes
+from passerby.qsr.graphlets.episodes import episodes
+from passerby.qsr.graphlets.qstag import as_graphlet, subgraphs
 from passerby.tracks import Tracks
 
 DESK = pd.DataFrame({"name": ["desk"], "x": 0.0, "y": 0.0})

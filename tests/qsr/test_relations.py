@@ -6,7 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from passerby.qsr import CALCULI, relations, together, write_relations
+from passerby.qsr import CALCULI, relations, write_relations
+from passerby.qsr.calculi import alignment as together
 from passerby.tracks import Encounters, InputError, Tracks
 
 

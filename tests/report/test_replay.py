@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from passerby.qsr import BehaviourModel, Encoding, EncounterClassifier
+from passerby.qsr.encounters.sequences import state_sequences
 from passerby.qsr.qtc import QTC_C
-from passerby.qsr.sequences import state_sequences
 from passerby.report import write_replay
 from passerby.report.excerpt import Excerpt
 from passerby.report.scene import Scene

@@ -5,7 +5,7 @@ import numpy as np
 
 from passerby.core.arrays import Bools
 from passerby.core.errors import InputError
-from passerby.qsr.calculus import Calculus
+from passerby.qsr.calculi.base import Calculus
 from passerby.qsr.qtc import SYMBOLS
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from passerby.qsr.calculus import ROUNDING, UNDEFINED, Calculus, Codes, Frames
+from passerby.qsr.calculi.base import ROUNDING, UNDEFINED, Calculus, Codes, Frames
 
 _COMPASS = ("e", "ne", "n", "nw", "w", "sw", "s", "se")  # anticlockwise from +x
 _SECTORS = ("lb", "bl", "fl", "lf", "rf", "fr", "br", "rb")  # anticlockwise from straight on, which is "back"

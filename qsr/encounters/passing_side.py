@@ -3,7 +3,7 @@
 import numpy as np
 
 from passerby.core.arrays import Floats, Ints, owners
-from passerby.qsr.linear import fit_weights
+from passerby.qsr.encounters.logistic import fit_weights
 from passerby.tracks.paths import Encounters
 
 LEFT, RIGHT, NEITHER = 0, 1, -1

@@ -11,11 +11,10 @@ import pandas as pd
 
 from passerby.core.arrays import Floats, Ints, Points, offsets_of, ranges
 from passerby.core.errors import InputError
-from passerby.qsr import flow
-from passerby.qsr.calculi import as_calculus
-from passerby.qsr.calculus import Calculus, Codes, Frames, points
-from passerby.qsr.episodes import Episodes, episodes
-from passerby.qsr.graphlets import (
+from passerby.dynamics import flow
+from passerby.qsr.calculi.base import Calculus, Codes, Frames, points
+from passerby.qsr.calculi.registry import as_calculus
+from passerby.qsr.graphlets.codes import (
     MAX_OBJECTS,
     MAX_STATES,
     Bags,
@@ -25,6 +24,7 @@ from passerby.qsr.graphlets import (
     joint_codes,
     joint_parts,
 )
+from passerby.qsr.graphlets.episodes import Episodes, episodes
 from passerby.tracks.paths import Tracks
 from passerby.tracks.world import as_landmarks
 

@@ -12,10 +12,10 @@ from scipy.special import bdtrc
 
 from passerby.core.arrays import Bools, Floats, Ints, Points, changes
 from passerby.core.errors import InputError
-from passerby.qsr import flow
-from passerby.qsr.calculus import points
-from passerby.qsr.flow import Samples
-from passerby.qsr.landmarks import PROPOSED
+from passerby.dynamics import flow
+from passerby.dynamics.flow import Samples
+from passerby.qsr.behaviours.landmarks import PROPOSED
+from passerby.qsr.calculi.base import points
 from passerby.tracks.paths import Tracks
 from passerby.tracks.world import World
 

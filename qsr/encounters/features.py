@@ -3,7 +3,7 @@
 import numpy as np
 
 from passerby.core.arrays import Floats, Ints, Points, owners, ranges
-from passerby.qsr.calculus import Frames
+from passerby.qsr.calculi.base import Frames
 from passerby.qsr.qdc import qdc
 from passerby.qsr.qtc import QTC_C
 from passerby.tracks.paths import Encounters

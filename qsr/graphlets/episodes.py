@@ -6,7 +6,7 @@ import numpy as np
 
 from passerby.core.arrays import Ints
 from passerby.core.jit import kernel
-from passerby.qsr.calculus import Codes
+from passerby.qsr.calculi.base import Codes
 
 
 class Episodes(NamedTuple):

@@ -3,7 +3,7 @@
 from collections import Counter
 
 from passerby.core.arrays import Floats
-from passerby.qsr.graphlets import Graphlet
+from passerby.qsr.graphlets.codes import Graphlet
 
 # By how the first and the last episode move relative to the object.
 _VERBS = {("+", "+"): "leaves", ("-", "+"): "passes", ("-", "-"): "nears", ("0", "0"): "is by"}

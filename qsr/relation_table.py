@@ -15,9 +15,9 @@ from passerby.core.arrays import Ints, Points, offsets_of, ranges
 from passerby.core.errors import InputError
 from passerby.core.files.csv_output import inert
 from passerby.core.files.output import PathLike, staged
-from passerby.qsr.calculi import as_calculus
-from passerby.qsr.calculus import UNDEFINED, Calculus, frames_of, points
-from passerby.qsr.together import Cast, Meetings
+from passerby.qsr.calculi.alignment import Cast, Meetings
+from passerby.qsr.calculi.base import UNDEFINED, Calculus, frames_of, points
+from passerby.qsr.calculi.registry import as_calculus
 from passerby.tracks.dataset import Dataset, as_paths
 from passerby.tracks.paths import Encounters, Tracks, path_order
 from passerby.tracks.tables.cleaning import BOX_COLUMNS

@@ -4,7 +4,7 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from passerby.core.arrays import Floats, changes
-from passerby.qsr.flow import Samples, nearest
+from passerby.dynamics.flow import Samples, nearest
 
 JUDGED = 12  # the latest samples of a track, on which it is judged
 _WALKING = 0.6  # m/s; a slower sample has no direction to speak of

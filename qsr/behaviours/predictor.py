@@ -7,12 +7,12 @@ from typing import NamedTuple
 import numpy as np
 
 from passerby.core.arrays import Bools, Floats, Ints
-from passerby.qsr.clusters import Clusters
-from passerby.qsr.encoder import Encoder
-from passerby.qsr.flow import Flow, Samples, landmarks_ahead
-from passerby.qsr.graphlets import Bags, Graphlet
-from passerby.qsr.novelty import JUDGED, Novelty
-from passerby.qsr.words import phrases
+from passerby.dynamics.flow import Flow, Samples, landmarks_ahead
+from passerby.dynamics.novelty import JUDGED, Novelty
+from passerby.qsr.behaviours.clusters import Clusters
+from passerby.qsr.behaviours.descriptions import phrases
+from passerby.qsr.graphlets.codes import Bags, Graphlet
+from passerby.qsr.graphlets.encoder import Encoder
 from passerby.tracks.paths import Tracks
 
 UNJUDGED = -1

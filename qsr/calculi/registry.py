@@ -1,9 +1,9 @@
 """The built-in calculi, by name."""
 
 from passerby.core.errors import lookup
-from passerby.qsr.boxes import RA, RCC2, RCC3, RCC4, RCC5, RCC8
-from passerby.qsr.calculus import Calculus
-from passerby.qsr.directions import CARDIR, TPCC
+from passerby.qsr.calculi.base import Calculus
+from passerby.qsr.calculi.directions import CARDIR, TPCC
+from passerby.qsr.calculi.rcc import RA, RCC2, RCC3, RCC4, RCC5, RCC8
 from passerby.qsr.qdc import QDC
 from passerby.qsr.qtc import MOS, QTC_B, QTC_B_FIXED, QTC_BC, QTC_C, QTC_C_FULL
 

@@ -16,14 +16,14 @@ from passerby.core.errors import InputError, lookup
 from passerby.core.files.models import save_model, stored_model
 from passerby.core.files.output import PathLike
 from passerby.qsr import hmm
-from passerby.qsr.calibration import Scaling, scaled
-from passerby.qsr.display import Displayed
-from passerby.qsr.enriched import time_shares
-from passerby.qsr.hmm_scalings import Beginning, Scalings, class_chances, fit_scalings
-from passerby.qsr.linear import fit_weights, logits
-from passerby.qsr.live_encounter import LiveEncounter
-from passerby.qsr.sequences import Smoothing, state_sequences
-from passerby.qsr.sides import LEFT, SPANS, fit_sides, misses
+from passerby.qsr.behaviours.calibration import Scaling, scaled
+from passerby.qsr.encounters.features import time_shares
+from passerby.qsr.encounters.hmm_scalings import Beginning, Scalings, class_chances, fit_scalings
+from passerby.qsr.encounters.live import LiveEncounter
+from passerby.qsr.encounters.logistic import fit_weights, logits
+from passerby.qsr.encounters.passing_side import LEFT, SPANS, fit_sides, misses
+from passerby.qsr.encounters.sequences import Smoothing, state_sequences
+from passerby.qsr.notebook import Displayed
 from passerby.tracks.classes import encounter_classes
 from passerby.tracks.dataset import Dataset, as_paths
 from passerby.tracks.paths import Encounters

@@ -10,7 +10,7 @@ from itertools import product
 import numpy as np
 
 from passerby.core.arrays import Floats
-from passerby.qsr.calculus import ROUNDING, Calculus, Codes, Frames
+from passerby.qsr.calculi.base import ROUNDING, Calculus, Codes, Frames
 
 _RCC8 = ("dc", "ec", "po", "eq", "tpp", "ntpp", "tppi", "ntppi")
 _ALLEN = ("<", "m", "o", "fi", "di", "s", "=", "si", "d", "f", "oi", "mi", ">")  # in the order of `allen.ORDER`

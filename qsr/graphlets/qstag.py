@@ -9,8 +9,8 @@ from itertools import combinations
 import networkx as nx
 import pandas as pd
 
-from passerby.qsr.allen import Allen, allen
-from passerby.qsr.graphlets import MAX_EPISODES, Graphlet
+from passerby.qsr.calculi.allen import Allen, allen
+from passerby.qsr.graphlets.codes import MAX_EPISODES, Graphlet
 
 HUMAN = ("human",)
 

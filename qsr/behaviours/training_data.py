@@ -6,9 +6,9 @@ import numpy as np
 
 from passerby.core.arrays import Bools, offsets_of, owners
 from passerby.core.files.models import StoredModel
-from passerby.qsr.encoder import BLOCK, Encoder
-from passerby.qsr.flow import Samples
-from passerby.qsr.graphlets import Bags
+from passerby.dynamics.flow import Samples
+from passerby.qsr.graphlets.codes import Bags
+from passerby.qsr.graphlets.encoder import BLOCK, Encoder
 from passerby.tracks.paths import Tracks
 
 

@@ -8,9 +8,9 @@ import shapely
 
 from passerby.core.arrays import Floats
 from passerby.core.errors import InputError
-from passerby.qsr.calculus import Codes, points
-from passerby.qsr.judge import UNJUDGED, Judge
-from passerby.qsr.place import WALKS, Place, Signs, refusal
+from passerby.qsr.behaviours.predictor import UNJUDGED, Judge
+from passerby.qsr.behaviours.same_place import WALKS, Place, Signs, refusal
+from passerby.qsr.calculi.base import Codes, points
 from passerby.tracks.paths import Tracks
 
 _ONE = np.zeros(1, dtype=np.int64)

@@ -7,8 +7,8 @@ from functools import cached_property
 import numpy as np
 
 from passerby.core.arrays import Floats, Ints, changes
-from passerby.qsr.graphlets import Bags, CodeBook
-from passerby.qsr.kmeans import cluster
+from passerby.qsr.behaviours.kmeans import cluster
+from passerby.qsr.graphlets.codes import Bags, CodeBook
 
 
 @dataclass(frozen=True, eq=False)

@@ -15,18 +15,18 @@ from passerby.core.arrays import Bools, Floats, Ints
 from passerby.core.errors import InputError, lookup
 from passerby.core.files.models import save_model, stored_model
 from passerby.core.files.output import PathLike
-from passerby.qsr.areas import Areas
-from passerby.qsr.clusters import Clusters, spread_limits
-from passerby.qsr.display import Displayed
-from passerby.qsr.encoder import BLOCK, PAPER_ENCODING, Encoder, Encoding
-from passerby.qsr.experience import Experience
-from passerby.qsr.graphlets import Bags, CodeBook
-from passerby.qsr.judge import UNJUDGED, Judge, Verdicts
-from passerby.qsr.landmarks import propose_landmarks
-from passerby.qsr.live import LiveBehaviours
-from passerby.qsr.occupancy import Grid
-from passerby.qsr.place import Place, in_place
-from passerby.qsr.words import describe
+from passerby.qsr.behaviours.clusters import Clusters, spread_limits
+from passerby.qsr.behaviours.descriptions import describe
+from passerby.qsr.behaviours.landmarks import propose_landmarks
+from passerby.qsr.behaviours.live import LiveBehaviours
+from passerby.qsr.behaviours.occupancy import Grid
+from passerby.qsr.behaviours.predictor import UNJUDGED, Judge, Verdicts
+from passerby.qsr.behaviours.same_place import Place, in_place
+from passerby.qsr.behaviours.target_areas import Areas
+from passerby.qsr.behaviours.training_data import Experience
+from passerby.qsr.graphlets.codes import Bags, CodeBook
+from passerby.qsr.graphlets.encoder import BLOCK, PAPER_ENCODING, Encoder, Encoding
+from passerby.qsr.notebook import Displayed
 from passerby.tracks.dataset import Dataset, as_paths
 from passerby.tracks.paths import Tracks
 from passerby.tracks.world import World, as_landmarks

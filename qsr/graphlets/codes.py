@@ -14,8 +14,8 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from passerby.core.arrays import Ints, changes, offsets_of, owners, ranges
-from passerby.qsr.allen import ORDER, Allen, allen_codes
-from passerby.qsr.episodes import Episodes
+from passerby.qsr.calculi.allen import ORDER, Allen, allen_codes
+from passerby.qsr.graphlets.episodes import Episodes
 
 MAX_EPISODES = 3
 MAX_OBJECTS = 10_000

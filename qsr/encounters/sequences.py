@@ -7,9 +7,9 @@ import numpy as np
 
 from passerby.core.arrays import Ints, offsets_of, owners, ranges
 from passerby.core.errors import InputError
-from passerby.qsr.calculus import UNDEFINED, Frames
-from passerby.qsr.episodes import episodes
-from passerby.qsr.neighbourhood import legal_transitions
+from passerby.qsr.calculi.base import UNDEFINED, Frames
+from passerby.qsr.calculi.neighbourhood import legal_transitions
+from passerby.qsr.graphlets.episodes import episodes
 from passerby.qsr.qtc import QTC_C
 from passerby.tracks.paths import Encounters
 

@@ -10,10 +10,10 @@ from scipy import ndimage
 
 from passerby.core.arrays import Bools, Floats, Ints, Points
 from passerby.core.errors import InputError
-from passerby.qsr.calculus import ROUNDING, Frames, points
-from passerby.qsr.encoder import Encoder
-from passerby.qsr.flow import Samples
-from passerby.qsr.graphlets import Graphlet
+from passerby.dynamics.flow import Samples
+from passerby.qsr.calculi.base import ROUNDING, Frames, points
+from passerby.qsr.graphlets.codes import Graphlet
+from passerby.qsr.graphlets.encoder import Encoder
 from passerby.qsr.qdc import QDC
 from passerby.tracks.world import World
 

@@ -1,0 +1,1 @@
+"""What is learned from coordinates, and not from qualitative relations."""

@@ -1,0 +1,1 @@
+"""Motion behaviours: k-means on histograms of graphlets (Duckworth et al. 2016)."""
