@@ -3,7 +3,7 @@
 import numpy as np
 
 from passerby.experiments.policies import POLICIES, evaluate_policies
-from passerby.sim.planning.forecasts import Forecast
+from passerby.experiments.policies.planning.forecasts import Forecast
 
 
 class OracleOfTheSeen(POLICIES["oracle"]):

@@ -9,11 +9,11 @@ import numpy as np
 from passerby.core.fields import CELL
 from passerby.core.jit import Records
 from passerby.scenarios.schema import Scenario
-from passerby.sim.navigation import Site
-from passerby.sim.neighbours import ATTENTION, BUCKET
-from passerby.sim.plans import Plan, Walk
+from passerby.sim.people.anticipatory import ELBOW_ROOM, HURRY
+from passerby.sim.people.schedules import Plan, Walk
+from passerby.sim.physics.neighbours import ATTENTION, BUCKET
 from passerby.sim.state import NEVER, NOBODY, ROBOT, Base, Body, Clock, Contact, Crowd, Leg, Rules
-from passerby.sim.steering import ELBOW_ROOM, HURRY
+from passerby.sim.world.navigation import Site
 
 _GLANCE = 0.2  # s
 _SIDES = {"right": 1.0, "left": -1.0, "neither": 0.0}

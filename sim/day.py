@@ -9,12 +9,12 @@ import pyarrow as pa
 
 from passerby.scenarios.schema import Scenario
 from passerby.sim.assembly import build_crowd
-from passerby.sim.cutting import EncounterCutter
-from passerby.sim.labels import walk_tables
-from passerby.sim.navigation import Site
-from passerby.sim.plans import DayPlanner, Plan, Walk, cast_people, plan_robot
-from passerby.sim.recording import Batch, Recording
+from passerby.sim.output.encounters import EncounterCutter
+from passerby.sim.output.labels import walk_tables
+from passerby.sim.output.tables import Batch, Recording
+from passerby.sim.people.schedules import DayPlanner, Plan, Walk, cast_people, plan_robot
 from passerby.sim.state import Crowd
+from passerby.sim.world.navigation import Site
 
 
 class Streams(NamedTuple):

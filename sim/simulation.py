@@ -15,13 +15,13 @@ from passerby.core.errors import InputError, reading
 from passerby.core.files.output import PathLike, remove, staged, unfinished
 from passerby.scenarios import Scenario, load_scenario
 from passerby.scenarios.values import whole_number
-from passerby.sim.checks import checked_site
 from passerby.sim.day import simulate_day
-from passerby.sim.parts import Part, PartInMemory, PartOnDisk, joined, write_tables
-from passerby.sim.recording import Batch
+from passerby.sim.output.shards import Part, PartInMemory, PartOnDisk, joined, write_tables
+from passerby.sim.output.tables import Batch
+from passerby.sim.sensing.tracker import in_steps
 from passerby.sim.staging import stage_day
-from passerby.sim.tracker import in_steps
-from passerby.sim.unused import IN_STAGED_DATASETS, refuse_unused
+from passerby.sim.unused_settings import IN_STAGED_DATASETS, refuse_unused
+from passerby.sim.validation import checked_site
 from passerby.tracks.dataset import Dataset, write_description
 
 Progress = Callable[[float], None]  # is told the share of the work that is done

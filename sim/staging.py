@@ -14,16 +14,16 @@ from passerby.scenarios import Scenario, load_scenario
 from passerby.scenarios.schema import Group, Staging
 from passerby.sim.assembly import build_crowd, build_rules
 from passerby.sim.day import Streams
-from passerby.sim.frame import Frame
-from passerby.sim.navigation import Site
-from passerby.sim.plans import Person, Plan, Walk
-from passerby.sim.recorder import ROBOT_POSES, TRUTH, build_log
-from passerby.sim.recording import Batch
-from passerby.sim.sensor import build_eyes
-from passerby.sim.site import build_site
+from passerby.sim.output.buffers import ROBOT_POSES, TRUTH, build_log
+from passerby.sim.output.tables import Batch
+from passerby.sim.people.schedules import Person, Plan, Walk
+from passerby.sim.sensing.sensor import build_eyes
+from passerby.sim.sensing.tracker import build_tracker
 from passerby.sim.state import NEVER, NOBODY, ROBOT, Crowd
 from passerby.sim.step import run
-from passerby.sim.tracker import build_tracker
+from passerby.sim.world.local_frame import Frame
+from passerby.sim.world.navigation import Site
+from passerby.sim.world.site import build_site
 from passerby.tracks import InputError
 from passerby.tracks.passing import Path, encounter_table, kind_of_pass
 

@@ -1,18 +1,18 @@
 """The compiled step: act, sense, track, record."""
 
 from passerby.core.jit import inline, kernel
-from passerby.sim.courtesy import negotiate
-from passerby.sim.driving import obey
-from passerby.sim.errands import look_for_spot, wake
-from passerby.sim.motion import move_bodies
-from passerby.sim.navigation import Site
-from passerby.sim.neighbours import find_neighbours
-from passerby.sim.playback import play_back
-from passerby.sim.recorder import Log, record
-from passerby.sim.sensor import Eyes, look
+from passerby.sim.output.buffers import Log, record
+from passerby.sim.people.anticipatory import choose_line
+from passerby.sim.people.itinerary import look_for_spot, wake
+from passerby.sim.people.playback import play_back
+from passerby.sim.people.right_of_way import negotiate
+from passerby.sim.physics.motion import move_bodies
+from passerby.sim.physics.neighbours import find_neighbours
+from passerby.sim.robot.kinematics import obey
+from passerby.sim.sensing.sensor import Eyes, look
+from passerby.sim.sensing.tracker import Faults, track
 from passerby.sim.state import ROBOT, Crowd, Rules
-from passerby.sim.steering import choose_line
-from passerby.sim.tracker import Faults, track
+from passerby.sim.world.navigation import Site
 
 
 @kernel

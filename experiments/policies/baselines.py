@@ -6,11 +6,11 @@ import numpy as np
 
 from passerby.experiments.policies.navigator import Reactive
 from passerby.experiments.policies.people import Pose
+from passerby.experiments.policies.planning.forecasts import Forecast
 from passerby.experiments.policies.protocol import Briefing
-from passerby.sim.driving import caution
 from passerby.sim.envs.foresight import Foresight
 from passerby.sim.envs.tasks import FURTHEST
-from passerby.sim.planning.forecasts import Forecast
+from passerby.sim.robot.kinematics import caution
 from passerby.sim.state import ROBOT
 
 _LOOK_AGAIN = 2  # moments for which the oracle keeps what it foresaw

@@ -10,11 +10,11 @@ from passerby.core.arrays import Floats, Points
 from passerby.core.fields import CELL
 from passerby.dynamics.flow import Samples, landmarks_ahead
 from passerby.experiments.policies.people import Person
+from passerby.experiments.policies.planning.forecasts import WALKING
 from passerby.qsr import BehaviourModel, EncounterClassifier, hmm
 from passerby.qsr.encounters.sequences import state_sequences
-from passerby.sim.driving import PERSONAL_SPACE
-from passerby.sim.navigation import Site
-from passerby.sim.planning.forecasts import WALKING
+from passerby.sim.robot.kinematics import PERSONAL_SPACE
+from passerby.sim.world.navigation import Site
 from passerby.tracks import Encounters
 
 _TREND = 1.5  # s, as in the model's own samples

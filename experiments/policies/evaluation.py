@@ -23,7 +23,7 @@ from passerby.scenarios import Scenario, load_scenario
 from passerby.scenarios.values import whole_number
 from passerby.sim.envs.options import Options
 from passerby.sim.envs.tasks import METRICS, TASKS
-from passerby.sim.unused import IN_EPISODES, WITHOUT_A_DATASET, WITHOUT_A_SCRIPT, refuse_unused
+from passerby.sim.unused_settings import IN_EPISODES, WITHOUT_A_DATASET, WITHOUT_A_SCRIPT, refuse_unused
 from passerby.tracks import Dataset, InputError
 
 MEASURES = (*METRICS, "delay")

@@ -10,12 +10,12 @@ from passerby.core.arrays import Floats
 from passerby.experiments.policies import beliefs
 from passerby.experiments.policies.navigator import Reactive, chart_for
 from passerby.experiments.policies.people import Person, Pose
+from passerby.experiments.policies.planning.costmap import Chart
+from passerby.experiments.policies.planning.forecasts import Guesses
 from passerby.experiments.policies.protocol import Briefing
 from passerby.experiments.policies.sightings import kinds_of
 from passerby.qsr.calculi.base import points
-from passerby.sim.navigation import locate
-from passerby.sim.planning.chart import Chart
-from passerby.sim.planning.forecasts import Guesses
+from passerby.sim.world.navigation import locate
 from passerby.tracks import InputError
 
 _LOOK_AGAIN = 0.3  # s

@@ -12,10 +12,10 @@ import pyarrow as pa
 from passerby.experiments.policies.sightings import seen_encounters
 from passerby.qsr import BehaviourModel, EncounterClassifier
 from passerby.scenarios import Scenario
-from passerby.sim.checks import checked_site
 from passerby.sim.day import simulate_day
 from passerby.sim.envs.staged import with_a_world
-from passerby.sim.navigation import Site
+from passerby.sim.validation import checked_site
+from passerby.sim.world.navigation import Site
 from passerby.tracks import Dataset, Tracks, as_paths
 
 _MOST_POSES = 1_000_000  # after which a day's patrol is cut short; a day of `office` has about 150,000

@@ -9,13 +9,13 @@ import numpy as np
 
 from passerby.core.arrays import Floats
 from passerby.experiments.policies.people import People, Person, Pose
+from passerby.experiments.policies.planning.costmap import Chart, Field
+from passerby.experiments.policies.planning.forecasts import Forecast, Guesses
+from passerby.experiments.policies.planning.interception import THERE, Preferences, best_stand
+from passerby.experiments.policies.planning.rollouts import MANOEUVRES, PERSON_GAP, Costs, Drive, plan
 from passerby.experiments.policies.protocol import Briefing
 from passerby.sim.envs.tasks import REACHED
-from passerby.sim.planning.chart import Chart, Field
-from passerby.sim.planning.forecasts import Forecast, Guesses
-from passerby.sim.planning.interception import THERE, Preferences, best_stand
-from passerby.sim.planning.rollouts import MANOEUVRES, PERSON_GAP, Costs, Drive, plan
-from passerby.sim.site import seat_toll
+from passerby.sim.world.site import seat_toll
 
 _STANDS = Guesses(np.zeros(1, np.complex128), np.full(1, -1), np.zeros(1), np.ones(1), 0.0)
 _HALTS = np.array([0.1, 0.3, 0.6, 1.0])  # of `halts_within`

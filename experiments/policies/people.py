@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from passerby.experiments.policies.planning.forecasts import WALKING
 from passerby.experiments.policies.sightings import LEAD
-from passerby.sim.planning.forecasts import WALKING
 
 _REJOIN = 1.2  # s after which a new track is no longer taken for a lost one
 

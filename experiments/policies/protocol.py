@@ -9,7 +9,7 @@ from weakref import WeakKeyDictionary
 
 from passerby.experiments.policies.memory import Memory
 from passerby.scenarios.schema import Robot, Sensor
-from passerby.sim.navigation import Site
+from passerby.sim.world.navigation import Site
 from passerby.tracks import World
 
 

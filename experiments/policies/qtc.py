@@ -11,7 +11,7 @@ from passerby.experiments.policies.people import Person, Pose
 from passerby.experiments.policies.protocol import Briefing
 from passerby.qsr import EncounterClassifier, Frames, hmm
 from passerby.qsr.qtc import QTC_C
-from passerby.sim.navigation import can_walk
+from passerby.sim.world.navigation import can_walk
 
 _WITHIN = 4.0  # m; a walker further off is not yet an encounter
 _HUMAN, _ROBOT = slice(0, None, 2), slice(1, None, 2)  # their symbols in a state

@@ -4,8 +4,8 @@ import numpy as np
 
 from passerby.sim.envs.state import World
 from passerby.sim.envs.timetable import Setting
-from passerby.sim.labels import walk_tables
-from passerby.sim.recording import Recording
+from passerby.sim.output.labels import walk_tables
+from passerby.sim.output.tables import Recording
 from passerby.sim.step import run
 from passerby.tracks import Dataset
 

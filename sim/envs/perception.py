@@ -6,10 +6,10 @@ from passerby.core.geometry import capped, dot, unit
 from passerby.core.jit import inline
 from passerby.sim.envs.state import Episode, Senses
 from passerby.sim.envs.tasks import APPROACH
-from passerby.sim.lidar import Scanner
-from passerby.sim.navigation import Site, downhill
+from passerby.sim.sensing.lidar import Scanner
+from passerby.sim.sensing.tracker import Faults
 from passerby.sim.state import NOBODY, ROBOT, Crowd
-from passerby.sim.tracker import Faults
+from passerby.sim.world.navigation import Site, downhill
 
 FASTEST = 5.0  # m/s; the bound on a tracked person's velocity
 _MEMORY = 0.6  # s of detections that a velocity rests on

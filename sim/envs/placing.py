@@ -5,9 +5,9 @@ from passerby.core.fields import CELL
 from passerby.core.geometry import dot, length, to_segment
 from passerby.core.jit import part
 from passerby.sim.envs.state import Timetable
-from passerby.sim.errands import come_in, set_out
-from passerby.sim.navigation import Site, clearance_at, downhill, trace
+from passerby.sim.people.itinerary import come_in, set_out
 from passerby.sim.state import NEVER, ROBOT, Body, Crowd
+from passerby.sim.world.navigation import Site, clearance_at, downhill, trace
 
 _CLEAR_VIEW = 1.2  # m to either side
 

@@ -8,9 +8,9 @@ from numpy.typing import NDArray
 from PIL import Image, ImageDraw
 
 from passerby.core.fields import CELL
-from passerby.sim.driving import PERSONAL_SPACE
 from passerby.sim.envs.state import World
 from passerby.sim.envs.timetable import Setting
+from passerby.sim.robot.kinematics import PERSONAL_SPACE
 from passerby.sim.state import NOBODY, ROBOT
 
 _LONG_SIDE = 800  # pixels

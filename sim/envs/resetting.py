@@ -15,9 +15,9 @@ from passerby.sim.envs.scoring import (
 from passerby.sim.envs.starts import WARM_UP, pick, start_approach, start_avoid, start_corridor, start_route
 from passerby.sim.envs.state import World
 from passerby.sim.envs.tasks import APPROACH, AVOID, GRACE, PATROLLED
-from passerby.sim.navigation import clearance_at, trace
-from passerby.sim.neighbours import NEAR_ROBOT
+from passerby.sim.physics.neighbours import NEAR_ROBOT
 from passerby.sim.state import NEVER, NOBODY, ROBOT
+from passerby.sim.world.navigation import clearance_at, trace
 
 _PATIENCE, _SPARE = 3.0, 10.0  # an episode may take that many times as long as it should, and these seconds
 

@@ -4,12 +4,12 @@ import math
 
 from passerby.core.geometry import dot, length, unit
 from passerby.core.jit import inline, part
-from passerby.sim.driving import PERSONAL_SPACE, STOPPED
 from passerby.sim.envs.state import Episode, Tally, Timetable
 from passerby.sim.envs.tasks import FACING, FURTHEST, GRACE, NEAREST, REACHED, Rewards
-from passerby.sim.navigation import Site, downhill
-from passerby.sim.sensor import Eyes, behind_wall
+from passerby.sim.robot.kinematics import PERSONAL_SPACE, STOPPED
+from passerby.sim.sensing.sensor import Eyes, behind_wall
 from passerby.sim.state import NOBODY, ROBOT, Crowd
+from passerby.sim.world.navigation import Site, downhill
 
 LONGEST_TO_COLLISION = 10.0  # s
 _STALL = 2.0  # s of standing still

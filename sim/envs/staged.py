@@ -11,10 +11,10 @@ from passerby.scenarios import Scenario, load_scenario
 from passerby.scenarios.schema import Staging
 from passerby.sim.day import Day
 from passerby.sim.envs.starts import WARM_UP
-from passerby.sim.navigation import Site, way_between
-from passerby.sim.plans import Person, Plan, Walk, plan_robot
+from passerby.sim.people.schedules import Person, Plan, Walk, plan_robot
 from passerby.sim.staging import ARM, SLOWER, junction
 from passerby.sim.state import NEVER, NOBODY
+from passerby.sim.world.navigation import Site, way_between
 
 ENCOUNTERS = 240  # that episodes are drawn from; the kinds take turns
 _END, _WAYPOINT = ARM - 0.5, ARM - 2.5  # m from the junction; someone who has arrived does not block the robot's goal

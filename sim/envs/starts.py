@@ -9,8 +9,8 @@ from passerby.core.jit import part
 from passerby.core.rng import Stream, uniform
 from passerby.sim.envs.state import Episode, Tally, Timetable
 from passerby.sim.envs.tasks import FURTHEST, GRACE, PATROLLED, REACHED
-from passerby.sim.navigation import SLIM, Site, can_walk
 from passerby.sim.state import NOBODY, Base, Body
+from passerby.sim.world.navigation import SLIM, Site, can_walk
 
 UNSUITABLE = -1.0  # in place of a moment
 WARM_UP = 1.0  # s for which the robot stands and looks before an episode begins

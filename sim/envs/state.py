@@ -9,11 +9,11 @@ from passerby.core.arrays import Floats, Ints, Points
 from passerby.core.jit import Record, Records
 from passerby.core.rng import Stream
 from passerby.sim.envs.tasks import Rewards
-from passerby.sim.navigation import Site
-from passerby.sim.recorder import Log
-from passerby.sim.sensor import Eyes
+from passerby.sim.output.buffers import Log
+from passerby.sim.sensing.sensor import Eyes
+from passerby.sim.sensing.tracker import Faults
 from passerby.sim.state import Crowd, Rules
-from passerby.sim.tracker import Faults
+from passerby.sim.world.navigation import Site
 
 Singles = NDArray[np.float32]
 REWARD, TERMINATED, TRUNCATED, IMPOSSIBLE = range(4)  # positions in `World.outcome`

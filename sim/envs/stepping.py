@@ -18,9 +18,9 @@ from passerby.sim.envs.scoring import (
 from passerby.sim.envs.starts import WARM_UP
 from passerby.sim.envs.state import IMPOSSIBLE, REWARD, TERMINATED, TRUNCATED, Episode, World
 from passerby.sim.envs.tasks import APPROACH, FREE, FURTHEST
+from passerby.sim.sensing.tracker import Faults
 from passerby.sim.state import ROBOT, Crowd
 from passerby.sim.step import run
-from passerby.sim.tracker import Faults
 
 _TRIES = 20_000  # to draw a start
 SLIVER = 1e-6  # of a step; less than this is an error of rounding

@@ -10,13 +10,13 @@ import pandas as pd
 from passerby.core.arrays import Floats, offsets_of
 from passerby.core.jit import Records
 from passerby.scenarios import Scenario
-from passerby.sim.checks import checked_site
 from passerby.sim.day import Day
 from passerby.sim.envs.staged import ENCOUNTERS, Cue, stage, with_a_world
 from passerby.sim.envs.state import PlannedWalk, Timetable
-from passerby.sim.frame import Frame
-from passerby.sim.navigation import Site, way_between
 from passerby.sim.state import NEVER, NOBODY, Crowd
+from passerby.sim.validation import checked_site
+from passerby.sim.world.local_frame import Frame
+from passerby.sim.world.navigation import Site, way_between
 
 _FIRST_DAY = 10_000  # past the last day of any run, so that no dataset holds these days
 _DAYS, _WALKS = 32, 10_000  # days are planned until there are this many of either

@@ -23,13 +23,13 @@ from passerby.sim.envs.state import IMPOSSIBLE, Episode, Estimate, Senses, Tally
 from passerby.sim.envs.stepping import step_worlds
 from passerby.sim.envs.tasks import APPROACH, AVOID, TASKS
 from passerby.sim.envs.timetable import Setting, prepare
-from passerby.sim.frame import furniture_corners
-from passerby.sim.navigation import LONGEST_WAY
-from passerby.sim.recorder import build_log, capacity, filled, with_rows
-from passerby.sim.sensor import build_eyes
+from passerby.sim.output.buffers import build_log, capacity, filled, with_rows
+from passerby.sim.sensing.sensor import build_eyes
+from passerby.sim.sensing.tracker import build_tracker
 from passerby.sim.state import NOBODY
-from passerby.sim.tracker import build_tracker
-from passerby.sim.unused import IN_EPISODES, WITHOUT_A_DATASET, WITHOUT_A_SCRIPT, refuse_unused
+from passerby.sim.unused_settings import IN_EPISODES, WITHOUT_A_DATASET, WITHOUT_A_SCRIPT, refuse_unused
+from passerby.sim.world.local_frame import furniture_corners
+from passerby.sim.world.navigation import LONGEST_WAY
 
 Observation = dict[str, Any]
 _LONGEST = 1800.0  # s of an episode

@@ -10,7 +10,7 @@ from passerby.core.jit import kernel
 from passerby.experiments import published
 from passerby.scenarios.schema import Lidar
 from passerby.sim import observe, simulate
-from passerby.sim.lidar import build_scanner, scan
+from passerby.sim.sensing.lidar import build_scanner, scan
 from passerby.sim.state import Body
 from passerby.tracks import Dataset, Tracks, as_paths, load
 

@@ -10,14 +10,14 @@ import pyarrow as pa
 from passerby.core.jit import Records
 from passerby.scenarios.schema import Scenario
 from passerby.sim.assembly import build_rules
-from passerby.sim.frame import Frame, furniture_corners
-from passerby.sim.labels import label_tracks, span_table
-from passerby.sim.navigation import Site
-from passerby.sim.recorder import Log, build_log, filled
-from passerby.sim.sensor import build_eyes
+from passerby.sim.output.buffers import Log, build_log, filled
+from passerby.sim.output.labels import label_tracks, span_table
+from passerby.sim.sensing.sensor import build_eyes
+from passerby.sim.sensing.tracker import build_tracker, in_steps
 from passerby.sim.state import Crowd
 from passerby.sim.step import run
-from passerby.sim.tracker import build_tracker, in_steps
+from passerby.sim.world.local_frame import Frame, furniture_corners
+from passerby.sim.world.navigation import Site
 
 Batch = tuple[str, pa.Table]  # some rows of the table of that name
 _ROUNDING = 1e-4  # of a step; a pose that is due on the edge of a chunk begins the next one

@@ -14,8 +14,8 @@ from passerby.core.errors import InputError
 from passerby.core.fields import CELL, FAR, ROOM_LIMIT, Cell, Segment, march, measure_walls, point_the_way
 from passerby.core.jit import Records
 from passerby.scenarios.schema import Scenario
-from passerby.sim.frame import Frame, named_points
-from passerby.sim.navigation import CELL_SLACK, Goal, Site, clear_line
+from passerby.sim.world.local_frame import Frame, named_points
+from passerby.sim.world.navigation import CELL_SLACK, Goal, Site, clear_line
 from passerby.tracks.world import World
 
 MAX_CELLS = 4_000_000  # 200 m by 200 m

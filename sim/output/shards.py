@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from passerby.core.files.output import remove
-from passerby.sim.recording import Batch
+from passerby.sim.output.tables import Batch
 
 NUMBERED = {"track": "tracks", "walk": "walks", "encounter": "encounters"}  # each id, and a table of them all
 _ROW_GROUP = 1 << 19

@@ -8,10 +8,10 @@ import numpy as np
 
 from passerby.core.geometry import clamp, cross, direction, dot, length, unit
 from passerby.core.jit import Record, Records, inline, kernel
-from passerby.sim.driving import PERSONAL_SPACE
-from passerby.sim.navigation import locate
-from passerby.sim.planning.chart import Field, survey
-from passerby.sim.planning.forecasts import Forecast
+from passerby.experiments.policies.planning.costmap import Field, survey
+from passerby.experiments.policies.planning.forecasts import Forecast
+from passerby.sim.robot.kinematics import PERSONAL_SPACE
+from passerby.sim.world.navigation import locate
 
 _WALL_GAP = 0.09  # m that it leaves to a wall where it can
 _CORRIDOR = 3.7  # m; a wider space has no lanes

@@ -8,7 +8,7 @@ import numpy as np
 from passerby.core.arrays import Bools, Floats, Ints, Points
 from passerby.core.geometry import dot, length, unit
 from passerby.core.jit import inline, kernel
-from passerby.sim.navigation import Site, cell_at, downhill
+from passerby.sim.world.navigation import Site, cell_at, downhill
 
 WALKING = 0.3  # m/s; a slower person stands
 _OFF_WALLS = 0.3  # m from a person's centre

@@ -10,7 +10,7 @@ from passerby.core.fields import Segment
 from passerby.core.geometry import cross, crosses, dot, length, to_segment
 from passerby.core.jit import Record, Records, inline, part
 from passerby.scenarios.schema import Sensor
-from passerby.sim.lidar import Scanner, build_scanner, scan
+from passerby.sim.sensing.lidar import Scanner, build_scanner, scan
 from passerby.sim.state import ROBOT
 
 _SLACK = 1.0  # m that the robot may drive before the walls in range are listed again

@@ -6,7 +6,7 @@ import pyarrow as pa
 import shapely
 
 from passerby.scenarios.schema import Scenario
-from passerby.sim.navigation import Site
+from passerby.sim.world.navigation import Site
 from passerby.tracks.passing import encounter_table, kind_of_pass
 
 _COLUMNS = {

@@ -4,10 +4,10 @@ import math
 
 from passerby.core.geometry import clamp, cross, direction, dot, length, unit
 from passerby.core.jit import inline, part
-from passerby.sim.contacts import find_contacts, free_share
-from passerby.sim.errands import ROBOT_RANK
-from passerby.sim.navigation import Site
+from passerby.sim.people.itinerary import ROBOT_RANK
+from passerby.sim.physics.contacts import find_contacts, free_share
 from passerby.sim.state import NOBODY, ROBOT, Base, Body, Crowd, Rules
+from passerby.sim.world.navigation import Site
 
 PERSONAL_SPACE = 1.2  # m between centres (Hall 1968)
 STOPPED = 0.05  # m/s

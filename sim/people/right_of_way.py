@@ -7,9 +7,9 @@ help, it drops to the lowest rank, and is asked to make way itself.
 
 from passerby.core.geometry import cross, dot, length, unit
 from passerby.core.jit import inline, part
-from passerby.sim.errands import ROBOT_RANK, rouse
-from passerby.sim.navigation import Site, can_walk, cell_at, downhill
+from passerby.sim.people.itinerary import ROBOT_RANK, rouse
 from passerby.sim.state import NEVER, NOBODY, ROBOT, Body, Crowd, Rules
+from passerby.sim.world.navigation import Site, can_walk, cell_at, downhill
 
 _ASK_AFTER = 0.4  # s held up
 _ASK_ROBOT_AFTER = 2.0

@@ -2,13 +2,13 @@
 
 from passerby.core.geometry import capped, dot, length, unit
 from passerby.core.jit import inline, part
-from passerby.sim.contacts import contact_reach, ease, find_contacts, slide
-from passerby.sim.courtesy import make_way
-from passerby.sim.driving import GENTLE, caution_among, drive
-from passerby.sim.errands import arrive_if_there
-from passerby.sim.navigation import Site
+from passerby.sim.people.anticipatory import ELBOW_ROOM, avoid, follow_way, jostle
+from passerby.sim.people.itinerary import arrive_if_there
+from passerby.sim.people.right_of_way import make_way
+from passerby.sim.physics.contacts import contact_reach, ease, find_contacts, slide
+from passerby.sim.robot.kinematics import GENTLE, caution_among, drive
 from passerby.sim.state import ROBOT, Body, Crowd, Rules
-from passerby.sim.steering import ELBOW_ROOM, avoid, follow_way, jostle
+from passerby.sim.world.navigation import Site
 
 _RELAXATION = 0.2  # s in which a person takes up the velocity that they want
 _AGILITY = 3.5  # m/s², at most

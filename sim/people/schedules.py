@@ -9,8 +9,8 @@ import numpy as np
 
 from passerby.scenarios.schema import COLLEAGUE, Group, Routine, Scenario
 from passerby.scenarios.values import WEEK, Period
-from passerby.sim.navigation import Site
 from passerby.sim.state import NEVER, NOBODY
+from passerby.sim.world.navigation import Site
 
 _LAPS = 32  # an endless route is drawn for this many laps, which then repeat
 _TRAVEL = 60.0  # s kept free on either side of a stay

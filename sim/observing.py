@@ -15,15 +15,15 @@ from passerby.core.files.output import PathLike
 from passerby.scenarios import Scenario, load_scenario
 from passerby.scenarios.values import whole_number
 from passerby.sim.assembly import build_crowd, idle_bodies
-from passerby.sim.checks import checked_site
 from passerby.sim.day import Streams
-from passerby.sim.frame import Frame
-from passerby.sim.labels import label_tracks
-from passerby.sim.navigation import Site
-from passerby.sim.plans import plan_robot
-from passerby.sim.recording import Recording
+from passerby.sim.output.labels import label_tracks
+from passerby.sim.output.tables import Recording
+from passerby.sim.people.schedules import plan_robot
 from passerby.sim.state import Crowd, Leg
-from passerby.sim.unused import IN_RECORDINGS, WITH_OWN_LANDMARKS, refuse_unused
+from passerby.sim.unused_settings import IN_RECORDINGS, WITH_OWN_LANDMARKS, refuse_unused
+from passerby.sim.validation import checked_site
+from passerby.sim.world.local_frame import Frame
+from passerby.sim.world.navigation import Site
 from passerby.tracks import Dataset, InputError, Tracks, as_paths
 from passerby.tracks.exits import nearest_exits, propose_exits
 

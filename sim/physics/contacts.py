@@ -6,8 +6,8 @@ one cannot reach it. Bodies move one at a time, so that holds whatever the steer
 
 from passerby.core.geometry import dot, length, to_segment
 from passerby.core.jit import Records, inline
-from passerby.sim.navigation import CELL_SLACK, Site, cell_at
 from passerby.sim.state import NOBODY, Crowd
+from passerby.sim.world.navigation import CELL_SLACK, Site, cell_at
 
 SKIN = 0.01  # m always left between surfaces
 _HEADWAY = 0.25  # s; nobody closes in on a body or a wall faster than would meet it in this time

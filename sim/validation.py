@@ -8,9 +8,9 @@ import numpy as np
 
 from passerby.core.errors import InputError
 from passerby.scenarios.schema import Scenario
-from passerby.sim.frame import Frame
-from passerby.sim.navigation import Site, locate
-from passerby.sim.site import build_site, places
+from passerby.sim.world.local_frame import Frame
+from passerby.sim.world.navigation import Site, locate
+from passerby.sim.world.site import build_site, places
 
 # The least and the most that the arithmetic can bear, where the schema has no limit. A stored scenario still opens.
 _NOISE = (0.0, 1e3)  # m

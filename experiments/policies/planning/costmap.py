@@ -11,8 +11,8 @@ from passerby.core.arrays import Floats
 from passerby.core.fields import CELL, FAR, WAY_SCALE, march, point_the_way
 from passerby.core.geometry import dot, length, unit
 from passerby.core.jit import Records, inline
-from passerby.sim.navigation import Site, locate
-from passerby.sim.site import slowness_of
+from passerby.sim.world.navigation import Site, locate
+from passerby.sim.world.site import slowness_of
 
 _SHYNESS = 0.5
 

@@ -2,8 +2,8 @@
 
 from passerby.core.geometry import clamp, dot
 from passerby.core.jit import inline, part
-from passerby.sim.navigation import Site
 from passerby.sim.state import NOBODY, ROBOT, Body, Crowd, Rules
+from passerby.sim.world.navigation import Site
 
 BUCKET = 1.5  # m
 ATTENTION = 3.0  # m; the radius of the circle that a walker attends to, which lies mostly ahead

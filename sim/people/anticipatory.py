@@ -4,8 +4,8 @@ import math
 
 from passerby.core.geometry import capped, clamp, cross, dot, length, unit
 from passerby.core.jit import inline
-from passerby.sim.navigation import Site, cell_at, downhill
 from passerby.sim.state import NOBODY, ROBOT, Body, Crowd, Rules
+from passerby.sim.world.navigation import Site, cell_at, downhill
 
 ELBOW_ROOM = 0.33  # m between bodies
 _QUEUE_WITHIN = 0.95  # m between centres

@@ -11,7 +11,7 @@ from passerby.core.geometry import direction, dot, length
 from passerby.core.jit import Record, Records, inline, part
 from passerby.core.rng import Stream, normal_pair, uniform, wander
 from passerby.scenarios.schema import Tracker
-from passerby.sim.sensor import Eyes, in_view
+from passerby.sim.sensing.sensor import Eyes, in_view
 from passerby.sim.state import NEVER, NOBODY, ROBOT
 
 GHOSTS = 4  # false tracks at one time

@@ -1,0 +1,1 @@
+"""From what the step records to the tables of a dataset."""

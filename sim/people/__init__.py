@@ -1,0 +1,1 @@
+"""What people plan to do, and how they walk."""

@@ -1,0 +1,1 @@
+"""How the robot moves, by its script or by a policy's action."""

@@ -1,0 +1,1 @@
+"""What the robot perceives: who is visible, the lidar, and the people tracker."""
