@@ -12,8 +12,8 @@ import numpy as np
 import pandas as pd
 from hmmlearn.hmm import CategoricalHMM
 
-from passerby.experiments.encounter_grid import paper_grid
-from passerby.experiments.labelled import PAPER_CLASSES, Labelled
+from passerby.experiments.encounters.labelled import PAPER_CLASSES, Labelled
+from passerby.experiments.encounters.paper_protocol import paper_grid
 from passerby.qsr import (
     PAPER_ENCODING,
     BehaviourModel,

@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from passerby.experiments.behaviour_studies import cut_and_split, split_in_time
-from passerby.experiments.track_truth import KnownTracks
+from passerby.experiments.behaviours.studies import cut_and_split, split_in_time
+from passerby.experiments.behaviours.truth import KnownTracks
 from passerby.qsr import BehaviourModel
 from passerby.sim import simulate
 from passerby.tracks import load

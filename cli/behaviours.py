@@ -111,8 +111,8 @@ def evaluate(
 ) -> None:
     """Cross-validate the default, the paper's method and the baselines, into DIR/report.html."""
     from passerby.core.errors import reading
-    from passerby.experiments.behaviours import evaluate_behaviours
-    from passerby.experiments.fragments import fragments as cut
+    from passerby.experiments.behaviours.evaluation import evaluate_behaviours
+    from passerby.experiments.behaviours.fragments import fragments as cut
     from passerby.report.behaviours import add_behaviour_evaluation
     from passerby.tracks import load
 
@@ -150,7 +150,7 @@ def study(
     as_json: Json = False,
 ) -> None:
     """Run a study over several seeds, into DIR/report.html."""
-    from passerby.experiments import behaviour_studies as studies
+    from passerby.experiments.behaviours import studies
     from passerby.report.behaviours import add_method_study, add_sensor_study
     from passerby.tracks import InputError, load
 

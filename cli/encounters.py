@@ -119,7 +119,7 @@ def evaluate(
 ) -> None:
     """Score the default, the paper's method and the baselines, into DIR/report.html."""
     from passerby.core.errors import reading
-    from passerby.experiments.encounters import evaluate_encounters
+    from passerby.experiments.encounters.evaluation import evaluate_encounters
     from passerby.report.encounters import add_encounter_evaluation
 
     check_output(out, force, data, test)

@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 
 from passerby.experiments import published
-from passerby.experiments.behaviour_scores import AHEAD, DEFAULT, PAPER
-from passerby.experiments.behaviours import BehaviourEvaluation
+from passerby.experiments.behaviours.evaluation import BehaviourEvaluation
+from passerby.experiments.behaviours.scores import AHEAD, DEFAULT, PAPER
+from passerby.experiments.behaviours.truth import HORIZON
 from passerby.experiments.statistics import mcnemar_z
-from passerby.experiments.track_truth import HORIZON
 from passerby.qsr import BehaviourModel, qstag
 from passerby.report.behaviour_figures import plot_behaviour, plot_target_area
 from passerby.report.graphs import plot_qstag

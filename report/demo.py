@@ -8,14 +8,14 @@ from joblib.externals.loky import ProcessPoolExecutor
 
 from passerby.core.files.output import PathLike
 from passerby.experiments import published
-from passerby.experiments.behaviour_scores import AHEAD, DEFAULT, PAPER, Split
-from passerby.experiments.encounter_baselines import ANGLE
-from passerby.experiments.encounter_scores import BALANCED, answers, cross_validation, recalls
-from passerby.experiments.encounters import GRAPH_SMOOTHING
-from passerby.experiments.labelled import PAPER_CLASSES, Labelled
+from passerby.experiments.behaviours.scores import AHEAD, DEFAULT, PAPER, Split
+from passerby.experiments.behaviours.truth import KnownTracks
+from passerby.experiments.encounters.baselines import ANGLE
+from passerby.experiments.encounters.evaluation import GRAPH_SMOOTHING
+from passerby.experiments.encounters.labelled import PAPER_CLASSES, Labelled
+from passerby.experiments.encounters.scores import BALANCED, answers, cross_validation, recalls
 from passerby.experiments.policies.evaluation import PolicyResults, Replay, evaluate_policies
 from passerby.experiments.statistics import mean_with_interval
-from passerby.experiments.track_truth import KnownTracks
 from passerby.qsr import EncounterClassifier
 from passerby.report.behaviours import add_behaviour_pictures, add_behaviour_scores
 from passerby.report.encounters import add_hmm_graphs, add_recalls

@@ -4,9 +4,9 @@ import pandas as pd
 
 from passerby.experiments import published
 from passerby.experiments.comparison import MEASURES, STATES, Habits
-from passerby.experiments.encounter_baselines import ANGLE, FOREST
-from passerby.experiments.encounter_scores import BALANCED, DEFAULT, PAPER, SIDE_LEAD
-from passerby.experiments.encounters import EncounterEvaluation
+from passerby.experiments.encounters.baselines import ANGLE, FOREST
+from passerby.experiments.encounters.evaluation import EncounterEvaluation
+from passerby.experiments.encounters.scores import BALANCED, DEFAULT, PAPER, SIDE_LEAD
 from passerby.qsr import EncounterClassifier, neighbourhood_graph
 from passerby.qsr.hmm import hmm_graph, most_probable_path
 from passerby.qsr.qtc import QTC_C

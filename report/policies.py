@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import pandas as pd
 
 from passerby.experiments.policies.evaluation import PolicyResults, Replay
-from passerby.experiments.policies.long_loop import CURIOUS
+from passerby.experiments.policies.learning_loop import CURIOUS
 from passerby.report.page import Page
 from passerby.report.policy_figures import METRIC_NAMES, plot_differences, plot_experience, plot_trade_off
 from passerby.report.replay import write_replay

@@ -10,7 +10,7 @@ import numpy as np
 import shapely
 
 from passerby.core.arrays import Floats, changes
-from passerby.experiments.track_truth import HORIZON
+from passerby.experiments.behaviours.truth import HORIZON
 from passerby.qsr import BehaviourModel, Encoder, EncounterClassifier, Smoothing
 from passerby.qsr.behaviours.occupancy import Grid
 from passerby.qsr.encounters.sequences import state_sequences

@@ -1,8 +1,8 @@
 """Policies, and how they are compared."""
 
 from passerby.experiments.policies.evaluation import PolicyResults, evaluate_policies
+from passerby.experiments.policies.learning_loop import long_loop
 from passerby.experiments.policies.loading import POLICIES
-from passerby.experiments.policies.long_loop import long_loop
 from passerby.experiments.policies.memory import Memory
 from passerby.experiments.policies.protocol import Briefing, Policy
 from passerby.experiments.policies.trials import PolicyError

@@ -4,10 +4,10 @@ import math
 
 import numpy as np
 
-from passerby.experiments.policies.navigator import Reactive
 from passerby.experiments.policies.people import Pose
 from passerby.experiments.policies.planning.forecasts import Forecast
 from passerby.experiments.policies.protocol import Briefing
+from passerby.experiments.policies.reactive import Reactive
 from passerby.sim.envs.foresight import Foresight
 from passerby.sim.envs.tasks import FURTHEST
 from passerby.sim.robot.kinematics import caution

@@ -8,11 +8,11 @@ import numpy as np
 
 from passerby.core.arrays import Floats
 from passerby.experiments.policies import beliefs
-from passerby.experiments.policies.navigator import Reactive, chart_for
 from passerby.experiments.policies.people import Person, Pose
 from passerby.experiments.policies.planning.costmap import Chart
 from passerby.experiments.policies.planning.forecasts import Guesses
 from passerby.experiments.policies.protocol import Briefing
+from passerby.experiments.policies.reactive import Reactive, chart_for
 from passerby.experiments.policies.sightings import kinds_of
 from passerby.qsr.calculi.base import points
 from passerby.sim.world.navigation import locate

@@ -12,8 +12,8 @@ from typing import Any
 from passerby.core.errors import InputError, suggest
 from passerby.experiments.policies.baselines import NonStopping, Oracle, Stopping
 from passerby.experiments.policies.learned import Learned
-from passerby.experiments.policies.navigator import Reactive
 from passerby.experiments.policies.qtc import FollowsQtc
+from passerby.experiments.policies.reactive import Reactive
 
 PolicySource = str | Callable[..., Any]  # a built-in policy's name, `module:name`, or the policy itself
 

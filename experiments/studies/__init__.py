@@ -1,10 +1,10 @@
 """The studies that checks and sweeps run. Each turns its settings and a seed into named numbers."""
 
+from passerby.experiments.studies.base import Measures, Study
+from passerby.experiments.studies.encounters import Classification, Gaps, PaperProtocol
 from passerby.experiments.studies.exact import Papers, Sight
-from passerby.experiments.studies.of_encounters import Classification, Gaps, PaperProtocol
-from passerby.experiments.studies.of_policies import Policy
-from passerby.experiments.studies.of_tracks import Behaviours, Physics, Relations, TrackLengths, Transfer
-from passerby.experiments.studies.study import Measures, Study
+from passerby.experiments.studies.policies import Policy
+from passerby.experiments.studies.tracks import Behaviours, Physics, Relations, TrackLengths, Transfer
 
 STUDIES: dict[str, type[Study]] = {
     "papers": Papers,

@@ -7,7 +7,7 @@ import pandas as pd
 
 from passerby.experiments import published
 from passerby.experiments.statistics import mcnemar_z
-from passerby.experiments.studies.study import Measures, Study
+from passerby.experiments.studies.base import Measures, Study
 from passerby.qsr import CALCULI, PAPER_ENCODING, Encoder, hmm, neighbourhood_graph
 from passerby.sim import observe
 from passerby.tracks import Dataset, Tracks

@@ -13,7 +13,7 @@ from passerby.core.errors import InputError, lookup, reading
 from passerby.core.files.inputs import note_input
 from passerby.core.files.output import PathLike
 from passerby.experiments.studies import STUDIES
-from passerby.experiments.studies.study import InScenario, Study
+from passerby.experiments.studies.base import InScenario, Study
 from passerby.scenarios import BUILT_IN, Scenario, load_scenario, yaml_text
 from passerby.scenarios.loader import describe_problem, scenario_file
 from passerby.tracks.fetching import data_folder

@@ -4,14 +4,14 @@ import pytest
 from sklearn.metrics import roc_auc_score
 
 from passerby.experiments import published
-from passerby.experiments.behaviour_scores import AHEAD, DEFAULT, EM, K_MEANS, PAPER, Split, area_to_hit, macro_scores
-from passerby.experiments.behaviour_studies import exit_study
+from passerby.experiments.behaviours.scores import AHEAD, DEFAULT, EM, K_MEANS, PAPER, Split, area_to_hit, macro_scores
+from passerby.experiments.behaviours.studies import exit_study
+from passerby.experiments.behaviours.truth import KnownTracks, seen_part
 from passerby.experiments.comparison import Habits, compare
-from passerby.experiments.encounter_grid import paper_recalls
-from passerby.experiments.encounter_scores import BALANCED, answers, calibration, cross_validation, recalls
-from passerby.experiments.labelled import PAPER_CLASSES, Labelled
+from passerby.experiments.encounters.labelled import PAPER_CLASSES, Labelled
+from passerby.experiments.encounters.paper_protocol import paper_recalls
+from passerby.experiments.encounters.scores import BALANCED, answers, calibration, cross_validation, recalls
 from passerby.experiments.statistics import auroc, mcnemar_z, mean_with_interval
-from passerby.experiments.track_truth import KnownTracks, seen_part
 from passerby.qsr import Smoothing
 from passerby.qsr.behaviours.occupancy import Grid
 from passerby.tracks import Dataset, Tracks, load

@@ -1,4 +1,4 @@
-from passerby.experiments import behaviour_studies
+from passerby.experiments.behaviours import studies as behaviour_studies
 from passerby.report.behaviours import add_method_study, add_sensor_study
 from passerby.report.page import report_page
 

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 from passerby.dynamics import flow
-from passerby.experiments.behaviour_studies import cut_and_split
-from passerby.experiments.labelled import Labelled
-from passerby.experiments.track_truth import KnownTracks
+from passerby.experiments.behaviours.studies import cut_and_split
+from passerby.experiments.behaviours.truth import KnownTracks
+from passerby.experiments.encounters.labelled import Labelled
 from passerby.qsr import BehaviourModel, EncounterClassifier, hmm
 from passerby.qsr.encounters.hmm_scalings import class_chances
 from passerby.qsr.encounters.passing_side import LEFT, NEITHER, passing_sides, until

@@ -14,9 +14,9 @@ from sklearn.model_selection import cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from passerby.experiments.fragments import fragments
-from passerby.experiments.labelled import Labelled
-from passerby.experiments.track_truth import KnownTracks
+from passerby.experiments.behaviours.fragments import fragments
+from passerby.experiments.behaviours.truth import KnownTracks
+from passerby.experiments.encounters.labelled import Labelled
 from passerby.qsr import CALCULI, BehaviourModel, Encoding, EncounterClassifier, hmm, relations
 from passerby.tracks import Dataset, Encounters, InputError, Tracks, World, as_paths, load
 from passerby.tracks.classes import encounter_classes

@@ -8,11 +8,11 @@ from pydantic import BeforeValidator, Field, model_validator
 
 from passerby.core.errors import lookup
 from passerby.experiments.comparison import Habits, compare
-from passerby.experiments.encounter_grid import paper_recalls
-from passerby.experiments.encounter_scores import BALANCED, DEFAULT, METHODS, answers, recalls
-from passerby.experiments.encounters import held_out, trained_and_tested
-from passerby.experiments.labelled import PAPER_CLASSES, Labelled
-from passerby.experiments.studies.study import Measures, OnData
+from passerby.experiments.encounters.evaluation import held_out, trained_and_tested
+from passerby.experiments.encounters.labelled import PAPER_CLASSES, Labelled
+from passerby.experiments.encounters.paper_protocol import paper_recalls
+from passerby.experiments.encounters.scores import BALANCED, DEFAULT, METHODS, answers, recalls
+from passerby.experiments.studies.base import Measures, OnData
 from passerby.qsr import Smoothing
 from passerby.scenarios.values import NonNegative, Section
 from passerby.tracks import Dataset, load

@@ -9,7 +9,7 @@ import pandas as pd
 from sklearn.metrics import adjusted_mutual_info_score, precision_recall_fscore_support
 
 from passerby.core.arrays import Floats, Ints
-from passerby.experiments.track_baselines import (
+from passerby.experiments.behaviours.baselines import (
     CoordinateKMeans,
     TrajectoryEM,
     last_motion,
@@ -17,7 +17,7 @@ from passerby.experiments.track_baselines import (
     straight_ahead,
     supervised_destinations,
 )
-from passerby.experiments.track_truth import HORIZON, KnownTracks, seen_part
+from passerby.experiments.behaviours.truth import HORIZON, KnownTracks, seen_part
 from passerby.qsr import PAPER_ENCODING, BehaviourModel
 from passerby.qsr.behaviours.occupancy import Grid
 from passerby.tracks import Tracks

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator, Sequence
 import numpy as np
 import pandas as pd
 
-from passerby.experiments.encounter_baselines import ANGLE, FOREST, extrapolated_sides, metric_predictions
-from passerby.experiments.labelled import Labelled
+from passerby.experiments.encounters.baselines import ANGLE, FOREST, extrapolated_sides, metric_predictions
+from passerby.experiments.encounters.labelled import Labelled
 from passerby.qsr import EncounterClassifier, Smoothing
 from passerby.qsr.encounters.passing_side import LEFT, NEITHER, passing_sides, until
 from passerby.qsr.encounters.sequences import state_sequences

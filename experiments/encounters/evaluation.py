@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from passerby.experiments.encounter_grid import paper_grid, paper_recalls
-from passerby.experiments.encounter_scores import (
+from passerby.experiments.encounters.labelled import PAPER_CLASSES, Classes, Labelled
+from passerby.experiments.encounters.paper_protocol import paper_grid, paper_recalls
+from passerby.experiments.encounters.scores import (
     BALANCED,
     PAPER,
     Splits,
@@ -19,7 +20,6 @@ from passerby.experiments.encounter_scores import (
     recalls,
     rejection,
 )
-from passerby.experiments.labelled import PAPER_CLASSES, Classes, Labelled
 from passerby.qsr import EncounterClassifier, Smoothing
 from passerby.tracks import Dataset, InputError
 

@@ -8,11 +8,11 @@ from typing import Any
 import pandas as pd
 from sklearn.metrics import adjusted_mutual_info_score
 
-from passerby.experiments.behaviour_scores import AHEAD, CEILING, DEFAULT, EM, K_MEANS, PAPER, Split
-from passerby.experiments.fragments import fragments
+from passerby.experiments.behaviours.baselines import CoordinateKMeans, last_motion, straight_ahead
+from passerby.experiments.behaviours.fragments import fragments
+from passerby.experiments.behaviours.scores import AHEAD, CEILING, DEFAULT, EM, K_MEANS, PAPER, Split
+from passerby.experiments.behaviours.truth import KnownTracks
 from passerby.experiments.statistics import mean_with_interval
-from passerby.experiments.track_baselines import CoordinateKMeans, last_motion, straight_ahead
-from passerby.experiments.track_truth import KnownTracks
 from passerby.qsr import BehaviourModel, Encoding
 from passerby.scenarios import Scenario, generate_office
 from passerby.sim import observe, simulate

@@ -7,7 +7,7 @@ from pydantic import Field, model_validator
 from passerby.core.errors import lookup
 from passerby.experiments.policies.evaluation import MAX_DAYS, evaluate_policies, scenarios_for
 from passerby.experiments.policies.loading import POLICIES
-from passerby.experiments.studies.study import InScenario, Measures, gains
+from passerby.experiments.studies.base import InScenario, Measures, gains
 
 
 class Policy(InScenario):

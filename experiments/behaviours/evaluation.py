@@ -9,16 +9,9 @@ import pandas as pd
 
 from passerby.core.arrays import Floats
 from passerby.experiments import published
-from passerby.experiments.behaviour_scores import (
-    DEFAULT,
-    PAPER,
-    QDC_ONLY,
-    Split,
-    behaviour_model,
-    occupancy_scores,
-)
+from passerby.experiments.behaviours.scores import DEFAULT, PAPER, QDC_ONLY, Split, behaviour_model, occupancy_scores
+from passerby.experiments.behaviours.truth import KnownTracks
 from passerby.experiments.statistics import auroc, mcnemar_z, mean_with_interval
-from passerby.experiments.track_truth import KnownTracks
 from passerby.qsr import BehaviourModel
 from passerby.qsr.behaviours.landmarks import propose_landmarks
 from passerby.tracks import Dataset, InputError

@@ -9,11 +9,11 @@ from pydantic import Field, model_validator
 
 from passerby.core.errors import lookup
 from passerby.experiments.audit import audit
-from passerby.experiments.behaviour_scores import DEFAULT, METHODS, Split, behaviour_model
-from passerby.experiments.behaviour_studies import cut_and_split, split_in_time, transfer_scores
-from passerby.experiments.behaviours import LEAST_TRACKS
-from passerby.experiments.studies.study import Measures, OnData, Study, gains
-from passerby.experiments.track_truth import KnownTracks
+from passerby.experiments.behaviours.evaluation import LEAST_TRACKS
+from passerby.experiments.behaviours.scores import DEFAULT, METHODS, Split, behaviour_model
+from passerby.experiments.behaviours.studies import cut_and_split, split_in_time, transfer_scores
+from passerby.experiments.behaviours.truth import KnownTracks
+from passerby.experiments.studies.base import Measures, OnData, Study, gains
 from passerby.qsr import Encoding, relations
 from passerby.qsr.behaviours.landmarks import propose_landmarks
 from passerby.qsr.behaviours.model import PRESETS

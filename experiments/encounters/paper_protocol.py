@@ -5,7 +5,7 @@ from itertools import product
 import numpy as np
 import pandas as pd
 
-from passerby.experiments.labelled import Labelled
+from passerby.experiments.encounters.labelled import Labelled
 from passerby.experiments.statistics import mean_with_interval
 from passerby.qsr import Smoothing
 from passerby.qsr.encounters.sequences import illegal_transitions, state_sequences

@@ -1,0 +1,1 @@
+"""The evaluation of encounter classifiers."""
