@@ -41,3 +41,8 @@ def norm(vectors: Floats) -> Floats:
     """The lengths of the (x, y) vectors along the last axis."""
     lengths: Floats = np.sqrt(vectors[..., 0] ** 2 + vectors[..., 1] ** 2)
     return lengths
+
+
+def points(xy: Floats) -> Points:
+    """Rows of x, y as complex numbers, so that lengths and rotations are single operations."""
+    return np.ascontiguousarray(xy, dtype=np.float64).view(np.complex128)[..., 0]

@@ -11,9 +11,8 @@ import numpy as np
 from scipy import sparse
 from scipy.spatial import KDTree
 
-from passerby.core.arrays import Floats, Ints, Points, changes, offsets_of, owners, ranges
-from passerby.qsr.behaviours.calibration import scaled
-from passerby.qsr.calculi.base import points
+from passerby.core.arrays import Floats, Ints, Points, changes, offsets_of, owners, points, ranges
+from passerby.core.calibration import scaled
 from passerby.tracks.paths import Tracks
 
 STEP, SMOOTHING = 0.1, 0.24  # s; the frames that samples are taken from

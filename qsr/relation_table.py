@@ -11,12 +11,12 @@ import pyarrow as pa
 from numpy.typing import NDArray
 from pyarrow import csv
 
-from passerby.core.arrays import Ints, Points, offsets_of, ranges
+from passerby.core.arrays import Ints, Points, offsets_of, points, ranges
 from passerby.core.errors import InputError
 from passerby.core.files.csv_output import inert
 from passerby.core.files.output import PathLike, staged
 from passerby.qsr.calculi.alignment import Cast, Meetings
-from passerby.qsr.calculi.base import UNDEFINED, Calculus, frames_of, points
+from passerby.qsr.calculi.base import UNDEFINED, Calculus, frames_of
 from passerby.qsr.calculi.registry import as_calculus
 from passerby.tracks.dataset import Dataset, as_paths
 from passerby.tracks.paths import Encounters, Tracks, path_order

@@ -9,8 +9,8 @@ from passerby.core.arrays import Bools, Floats, Points
 from passerby.scenarios.occupancy import OccupancyMap
 from passerby.scenarios.office_life import lookout, rounded
 from passerby.scenarios.schema import Robot, Walking
+from passerby.scenarios.thoroughfares import passing_share, spread
 from passerby.scenarios.tracing import depth, largest
-from passerby.scenarios.traffic import passing_share, spread
 
 _SLACK = 0.09  # m of extra room asked of a route, for straightened outlines and for the simulator's grid
 _MAX_WAYPOINTS = 8

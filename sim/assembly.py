@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from passerby.core.fields import CELL
+from passerby.core.cells import CELL
 from passerby.core.jit import Records
 from passerby.scenarios.schema import Scenario
 from passerby.sim.people.anticipatory import ELBOW_ROOM, HURRY

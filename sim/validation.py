@@ -6,10 +6,11 @@ from typing import Any
 
 import numpy as np
 
+from passerby.core.cells import locate
 from passerby.core.errors import InputError
 from passerby.scenarios.schema import Scenario
 from passerby.sim.world.local_frame import Frame
-from passerby.sim.world.navigation import Site, locate
+from passerby.sim.world.navigation import Site
 from passerby.sim.world.site import build_site, places
 
 # The least and the most that the arithmetic can bear, where the schema has no limit. A stored scenario still opens.

@@ -17,6 +17,7 @@ from passerby.core.errors import InputError, reading
 from passerby.core.files.inputs import note_input
 from passerby.core.files.json_input import read_json
 from passerby.core.files.output import PathLike, staged
+from passerby.core.files.versions import check_version
 from passerby.tracks.paths import Encounters, Paths, Tracks
 from passerby.tracks.tables.cleaning import clean
 from passerby.tracks.tables.columns import require_columns
@@ -171,12 +172,6 @@ def as_paths(data: Dataset | pd.DataFrame | Paths, kind: type[P]) -> P:
     if isinstance(data, pd.DataFrame):
         return kind.from_table(data)
     raise InputError(f"expected a Dataset, a DataFrame or {kind.__name__}, not {type(data).__name__}")
-
-
-def check_version(found: object, newest: int) -> None:
-    """Refuse a stored format version that this release cannot read."""
-    if found not in range(1, newest + 1):
-        raise InputError(f"format version {found!r} is unknown; this Passerby reads up to {newest}")
 
 
 def write_description(folder: Path, world: World, manifest: Mapping[str, Any]) -> None:

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from passerby.core.errors import InputError
-from passerby.tracks.tables.unpacking import first_bytes, open_text, plain_name
+from passerby.core.files.unpacking import first_bytes, open_text, plain_name
 
 MAX_DEPTH = 64
 MAX_DOCUMENT = 64_000_000  # characters; MongoDB's own limit is 16 MB

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from passerby.core.errors import InputError, reading
 from passerby.core.files.inputs import inputs_read, note_input
 from passerby.core.files.output import PathLike, staged
-from passerby.tracks.dataset import check_version
+from passerby.core.files.versions import check_version
 
 FORMAT_VERSION = 2
 MAX_UNPACKED_BYTES = 4 << 30

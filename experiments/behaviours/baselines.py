@@ -8,11 +8,10 @@ from scipy import sparse
 from scipy.special import logsumexp
 from sklearn.ensemble import ExtraTreesClassifier
 
-from passerby.core.arrays import Floats, Ints, Points, owners
+from passerby.core.arrays import Floats, Ints, Points, owners, points
 from passerby.dynamics import flow
 from passerby.dynamics.flow import Samples
 from passerby.qsr.behaviours.kmeans import cluster
-from passerby.qsr.calculi.base import points
 from passerby.tracks import Tracks
 
 MOST_CLUSTERS = 19  # as for the behaviour model, since fewer clusters are easier to tell apart

@@ -7,7 +7,7 @@ from scipy import ndimage, signal
 from scipy.special import softmax
 
 from passerby.core.arrays import Floats, Points
-from passerby.core.fields import CELL
+from passerby.core.cells import CELL
 from passerby.dynamics.flow import Samples, landmarks_ahead
 from passerby.experiments.policies.people import Person
 from passerby.experiments.policies.planning.forecasts import WALKING

@@ -6,7 +6,8 @@ from typing import ClassVar, NamedTuple
 
 import numpy as np
 
-from passerby.core.arrays import Floats
+from passerby.core.arrays import Floats, points
+from passerby.core.cells import locate
 from passerby.experiments.policies import beliefs
 from passerby.experiments.policies.people import Person, Pose
 from passerby.experiments.policies.planning.costmap import Chart
@@ -14,8 +15,6 @@ from passerby.experiments.policies.planning.forecasts import Guesses
 from passerby.experiments.policies.protocol import Briefing
 from passerby.experiments.policies.reactive import Reactive, chart_for
 from passerby.experiments.policies.sightings import kinds_of
-from passerby.qsr.calculi.base import points
-from passerby.sim.world.navigation import locate
 from passerby.tracks import InputError
 
 _LOOK_AGAIN = 0.3  # s

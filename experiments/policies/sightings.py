@@ -9,8 +9,7 @@ from numpy.typing import NDArray
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
-from passerby.core.arrays import owners
-from passerby.qsr.calculi.base import points
+from passerby.core.arrays import owners, points
 from passerby.qsr.encounters.passing_side import passing_sides
 from passerby.tracks import Dataset, Encounters, InputError, Tracks, as_paths
 from passerby.tracks.passing import find_encounters

@@ -8,12 +8,13 @@ import numpy as np
 from gymnasium import spaces
 from gymnasium.utils import RecordConstructorArgs
 
+from passerby.core.arrays import points
 from passerby.core.errors import InputError, lookup
 from passerby.experiments.policies import beliefs
 from passerby.experiments.policies.people import People, Pose
 from passerby.qsr import CALCULI, BehaviourModel, Calculus, EncounterClassifier, Frames
 from passerby.qsr.behaviours.predictor import UNJUDGED
-from passerby.qsr.calculi.base import UNDEFINED, points
+from passerby.qsr.calculi.base import UNDEFINED
 from passerby.scenarios.values import number
 
 Observation = dict[str, Any]

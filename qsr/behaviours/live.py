@@ -6,11 +6,11 @@ from typing import Any, NamedTuple
 import numpy as np
 import shapely
 
-from passerby.core.arrays import Floats
+from passerby.core.arrays import Floats, points
 from passerby.core.errors import InputError
 from passerby.qsr.behaviours.predictor import UNJUDGED, Judge
 from passerby.qsr.behaviours.same_place import WALKS, Place, Signs, refusal
-from passerby.qsr.calculi.base import Codes, points
+from passerby.qsr.calculi.base import Codes
 from passerby.tracks.paths import Tracks
 
 _ONE = np.zeros(1, dtype=np.int64)

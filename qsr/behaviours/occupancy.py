@@ -8,10 +8,10 @@ import shapely
 from numpy.typing import NDArray
 from scipy import ndimage
 
-from passerby.core.arrays import Bools, Floats, Ints, Points
+from passerby.core.arrays import Bools, Floats, Ints, Points, points
 from passerby.core.errors import InputError
 from passerby.dynamics.flow import Samples
-from passerby.qsr.calculi.base import ROUNDING, Frames, points
+from passerby.qsr.calculi.base import ROUNDING, Frames
 from passerby.qsr.graphlets.codes import Graphlet
 from passerby.qsr.graphlets.encoder import Encoder
 from passerby.qsr.qdc import QDC

@@ -10,12 +10,11 @@ import shapely
 from scipy.spatial import KDTree
 from scipy.special import bdtrc
 
-from passerby.core.arrays import Bools, Floats, Ints, Points, changes
+from passerby.core.arrays import Bools, Floats, Ints, Points, changes, points
 from passerby.core.errors import InputError
 from passerby.dynamics import flow
 from passerby.dynamics.flow import Samples
 from passerby.qsr.behaviours.landmarks import PROPOSED
-from passerby.qsr.calculi.base import points
 from passerby.tracks.paths import Tracks
 from passerby.tracks.world import World
 

@@ -6,12 +6,11 @@ from functools import cached_property
 
 import numpy as np
 
-from passerby.core.arrays import Floats, Ints, owners
+from passerby.core.arrays import Floats, Ints, owners, points
 from passerby.dynamics import flow
 from passerby.dynamics.flow import Samples
 from passerby.qsr.behaviours.occupancy import Grid, heading_grids, heading_sector, ring_grids, spread_over_grid
 from passerby.qsr.behaviours.predictor import UNJUDGED, Judge
-from passerby.qsr.calculi.base import points
 from passerby.tracks.paths import Tracks
 from passerby.tracks.world import World
 

@@ -7,18 +7,13 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from passerby.core.arrays import Floats, Points
+from passerby.core.arrays import Floats, Points, points
 from passerby.core.errors import InputError
 
 Codes = NDArray[np.signedinteger[Any]]
 
 UNDEFINED = -1  # the code where no relation holds, such as the direction between coincident points
 ROUNDING = 1e-7  # m; a smaller difference is arithmetic, not motion. At 10,000 km, float64 has steps of 2e-9 m
-
-
-def points(xy: Floats) -> Points:
-    """Rows of x, y as complex numbers, so that lengths and rotations are single operations."""
-    return np.ascontiguousarray(xy, dtype=np.float64).view(np.complex128)[..., 0]
 
 
 class Frames(NamedTuple):

@@ -12,11 +12,11 @@ from sklearn.metrics import euclidean_distances
 from sklearn.utils.validation import check_is_fitted
 
 from passerby.core.arrays import Floats, Ints
+from passerby.core.calibration import Scaling, scaled
 from passerby.core.errors import InputError, lookup
 from passerby.core.files.models import save_model, stored_model
 from passerby.core.files.output import PathLike
 from passerby.qsr import hmm
-from passerby.qsr.behaviours.calibration import Scaling, scaled
 from passerby.qsr.encounters.features import time_shares
 from passerby.qsr.encounters.hmm_scalings import Beginning, Scalings, class_chances, fit_scalings
 from passerby.qsr.encounters.live import LiveEncounter

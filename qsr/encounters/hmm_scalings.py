@@ -8,8 +8,8 @@ from hmmlearn.hmm import CategoricalHMM
 from scipy.special import softmax
 
 from passerby.core.arrays import Floats, Ints
+from passerby.core.calibration import Scaling, held_out, scaled
 from passerby.qsr import hmm
-from passerby.qsr.behaviours.calibration import Scaling, held_out, scaled
 
 _MOST = 150  # encounters judged in each fold
 

@@ -11,7 +11,7 @@ from sklearn.linear_model import LogisticRegression
 from threadpoolctl import ThreadpoolController
 
 from passerby.core.arrays import Floats, Ints
-from passerby.qsr.behaviours.calibration import FOLDS, held_out
+from passerby.core.calibration import FOLDS, held_out
 
 _THREADS = ThreadpoolController()
 

@@ -9,10 +9,10 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from passerby.core.arrays import Floats, Ints, Points, offsets_of, ranges
+from passerby.core.arrays import Floats, Ints, Points, offsets_of, points, ranges
 from passerby.core.errors import InputError
 from passerby.dynamics import flow
-from passerby.qsr.calculi.base import Calculus, Codes, Frames, points
+from passerby.qsr.calculi.base import Calculus, Codes, Frames
 from passerby.qsr.calculi.registry import as_calculus
 from passerby.qsr.graphlets.codes import (
     MAX_OBJECTS,

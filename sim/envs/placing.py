@@ -1,7 +1,7 @@
 """Put everyone where their plan has them at some moment of a day, without simulating up to it."""
 
 from passerby.core.arrays import Points
-from passerby.core.fields import CELL
+from passerby.core.cells import CELL
 from passerby.core.geometry import dot, length, to_segment
 from passerby.core.jit import part
 from passerby.sim.envs.state import Timetable

@@ -7,7 +7,7 @@ import shapely
 from numpy.typing import NDArray
 from PIL import Image, ImageDraw
 
-from passerby.core.fields import CELL
+from passerby.core.cells import CELL
 from passerby.sim.envs.state import World
 from passerby.sim.envs.timetable import Setting
 from passerby.sim.robot.kinematics import PERSONAL_SPACE

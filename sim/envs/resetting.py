@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from passerby.core.fields import CELL
+from passerby.core.cells import CELL
 from passerby.core.jit import Records, inline, part
 from passerby.core.pinning import fetch
 from passerby.core.rng import normal_pair, uniform

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from passerby.core.arrays import Ints, Points
-from passerby.core.fields import CELL
+from passerby.core.cells import CELL
 from passerby.scenarios import Scenario, load_scenario
 from passerby.scenarios.schema import Staging
 from passerby.sim.day import Day

@@ -3,14 +3,14 @@
 import math
 
 from passerby.core.arrays import Points
-from passerby.core.fields import CELL
+from passerby.core.cells import CELL, SLIM
 from passerby.core.geometry import crosses, direction, dot, length, unit
 from passerby.core.jit import part
 from passerby.core.rng import Stream, uniform
 from passerby.sim.envs.state import Episode, Tally, Timetable
 from passerby.sim.envs.tasks import FURTHEST, GRACE, PATROLLED, REACHED
 from passerby.sim.state import NOBODY, Base, Body
-from passerby.sim.world.navigation import SLIM, Site, can_walk
+from passerby.sim.world.navigation import Site, can_walk
 
 UNSUITABLE = -1.0  # in place of a moment
 WARM_UP = 1.0  # s for which the robot stands and looks before an episode begins

@@ -9,8 +9,8 @@ import numpy as np
 from gymnasium import spaces
 from numpy.typing import NDArray
 
+from passerby.core.cells import CELL
 from passerby.core.errors import InputError, lookup, reading
-from passerby.core.fields import CELL
 from passerby.core.files.output import PathLike
 from passerby.core.jit import Records
 from passerby.core.pinning import Pinned

@@ -1,9 +1,10 @@
 """Following a plan: coming in, setting out, arriving and staying."""
 
+from passerby.core.cells import CELL_SLACK
 from passerby.core.geometry import length
 from passerby.core.jit import inline, part
 from passerby.sim.state import NEVER, NOBODY, ROBOT, Body, Crowd
-from passerby.sim.world.navigation import CELL_SLACK, Site, can_walk
+from passerby.sim.world.navigation import Site, can_walk
 
 ROBOT_RANK = 1e9  # people make way for the robot, unless it is the one that is stuck
 _PATIENCE = 1.5  # s held up near a spot, after which "here" is good enough

@@ -4,10 +4,11 @@ The distance to a segment or a disc is convex, so a step that stays behind the t
 one cannot reach it. Bodies move one at a time, so that holds whatever the steering wanted.
 """
 
+from passerby.core.cells import CELL_SLACK
 from passerby.core.geometry import dot, length, to_segment
 from passerby.core.jit import Records, inline
 from passerby.sim.state import NOBODY, Crowd
-from passerby.sim.world.navigation import CELL_SLACK, Site, cell_at
+from passerby.sim.world.navigation import Site, cell_at
 
 SKIN = 0.01  # m always left between surfaces
 _HEADWAY = 0.25  # s; nobody closes in on a body or a wall faster than would meet it in this time

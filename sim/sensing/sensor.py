@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from passerby.core.arrays import Bools, Ints
-from passerby.core.fields import Segment
+from passerby.core.cells import Segment
 from passerby.core.geometry import cross, crosses, dot, length, to_segment
 from passerby.core.jit import Record, Records, inline, part
 from passerby.scenarios.schema import Sensor

@@ -1,18 +1,17 @@
 """The world as the step sees it, and how to find the way in it."""
 
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from passerby.core.arrays import Floats, Ints
-from passerby.core.fields import CELL, WAY_SCALE, Cell
+from passerby.core.cells import CELL, CELL_SLACK, Cell, clear_line, locate
+from passerby.core.eikonal import WAY_SCALE
 from passerby.core.geometry import length, to_segment
 from passerby.core.jit import Record, Records, inline, kernel, part
 
-CELL_SLACK = 0.075  # m; no point is further than this from the centre of its cell
 LONGEST_WAY = 8192  # cells
-SLIM = 0.16  # m; the least radius for which `clear_line` cannot slip through a thin wall
 
 
 class Goal(Record):
@@ -22,15 +21,6 @@ class Goal(Record):
     radius: float
     first_spot: int
     spots: int
-
-
-class Gridded(Protocol):
-    """A site, or a window on one."""
-
-    @property
-    def origin(self) -> complex: ...
-    @property
-    def cells(self) -> Records: ...
 
 
 class Site(NamedTuple):
@@ -44,14 +34,6 @@ class Site(NamedTuple):
     spots: NDArray[np.complex128]
     segments: Records
     cell_walls: Ints  # numbers of segments
-
-
-@inline
-def locate(site: Gridded, point: complex) -> tuple[int, int]:
-    """The row and column of the cell at `point`, or of the nearest one that is not on the rim."""
-    offset = (point - site.origin) * (1 / CELL)
-    rows, columns = site.cells.shape
-    return min(max(int(offset.imag), 1), rows - 2), min(max(int(offset.real), 1), columns - 2)
 
 
 @inline
@@ -94,17 +76,6 @@ def way_between(site: Site, origin: int, goal: int) -> NDArray[np.complex128]:
     """The best way from one goal to another, in points a cell's width apart."""
     points = np.zeros(LONGEST_WAY, dtype=np.complex128)
     return points[: trace(site, goal, site.goals[origin]["at"], points)]
-
-
-@kernel
-def clear_line(cells: Records, start: complex, end: complex, radius: float) -> bool:
-    """Whether a body can walk straight between two points on the grid, given from its origin."""
-    samples = int(length(end - start) / CELL) + 1
-    for sample in range(1, samples + 1):
-        point = (start + (end - start) * (sample / samples)) * (1 / CELL)
-        if cells[int(point.imag), int(point.real)].clearance < radius - CELL_SLACK:
-            return False
-    return True
 
 
 @inline

@@ -5,7 +5,7 @@ import shapely
 from hypothesis import given
 from hypothesis import strategies as st
 
-from passerby.core.fields import Segment
+from passerby.core.cells import Segment
 from passerby.core.jit import kernel
 from passerby.experiments import published
 from passerby.scenarios.schema import Lidar

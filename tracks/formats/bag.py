@@ -4,8 +4,8 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from passerby.core.errors import InputError
+from passerby.core.files.unpacking import first_bytes
 from passerby.tracks.dataset import Dataset
-from passerby.tracks.tables.unpacking import first_bytes
 
 
 def recognises(path: Path) -> bool:

@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 
 from passerby.core.errors import InputError
+from passerby.core.files.unpacking import first_bytes, open_text
 from passerby.tracks.dataset import Dataset
 from passerby.tracks.formats.recordings import HOUR, files_in, in_turn
-from passerby.tracks.tables.unpacking import first_bytes, open_text
 from passerby.tracks.world import World, landmark_table
 
 METRES_PER_PIXEL = 0.0247

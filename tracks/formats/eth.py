@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 
 from passerby.core.errors import InputError
+from passerby.core.files.unpacking import open_text, plain_name
 from passerby.tracks.dataset import Dataset
 from passerby.tracks.formats.recordings import frame_step
-from passerby.tracks.tables.unpacking import open_text, plain_name
 
 SECONDS_PER_ANNOTATION = 0.4
 _COLUMNS = ("frame", "track", "x", "z", "y", "vx", "vz", "vy")

@@ -9,11 +9,11 @@ import numpy as np
 import pandas as pd
 
 from passerby.core.errors import InputError
+from passerby.core.files.unpacking import open_text, plain_name
 from passerby.tracks.dataset import Dataset
 from passerby.tracks.formats.recordings import files_in, in_turn, opening_lines
 from passerby.tracks.tables.cells import numbers
 from passerby.tracks.tables.columns import UNIT_WORDS, Spelling
-from passerby.tracks.tables.unpacking import open_text, plain_name
 
 FRAMES_PER_SECOND = 16.0  # of the HERMES runs, which have no comments
 _HEIGHTS = {"m": (1.0, 2.5), "cm": (100.0, 250.0)}  # of a head, which is what z is

@@ -10,10 +10,10 @@ import numpy as np
 import pandas as pd
 
 from passerby.core.errors import InputError, reading
+from passerby.core.files.unpacking import MAX_UNPACKED_BYTES
 from passerby.tracks.dataset import Dataset, as_paths
 from passerby.tracks.paths import Encounters
 from passerby.tracks.tables.columns import require_columns
-from passerby.tracks.tables.unpacking import MAX_UNPACKED_BYTES
 
 LABELS = {"pb": "head_on", "hot": "human_overtakes", "rot": "robot_overtakes", "pc": "crossing", "u": "other"}
 _COLUMNS = {

@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 
 from passerby.core.errors import InputError, reading
+from passerby.core.files.unpacking import binary_kind, first_bytes, plain_name
 from passerby.tracks.tables.columns import UNIT_WORDS
 from passerby.tracks.tables.reader import HEADER_WITHIN, is_parquet
-from passerby.tracks.tables.unpacking import binary_kind, first_bytes, plain_name
 
 HOUR = 3600.0
 NUMBER = r"[-+]?(?:\d++\.?\d*+|\.\d++)(?:[eE][-+]?\d++)?"

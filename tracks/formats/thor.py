@@ -5,12 +5,12 @@ from pathlib import Path
 
 import pandas as pd
 
+from passerby.core.files.unpacking import first_bytes
 from passerby.tracks.dataset import Dataset
 from passerby.tracks.formats.recordings import files_in, in_turn
 from passerby.tracks.paths import Tracks
 from passerby.tracks.tables.columns import Spelling
 from passerby.tracks.tables.reader import read_table
-from passerby.tracks.tables.unpacking import first_bytes
 
 _HEADER = ("t", "track", "x", "y", "speed", "angle")
 # Seconds with a fraction, a whole id, a position, a speed that is not negative, and an angle of one digit

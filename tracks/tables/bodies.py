@@ -9,9 +9,9 @@ from pathlib import Path
 import pyarrow.parquet as pq
 
 from passerby.core.errors import InputError
+from passerby.core.files.unpacking import open_text
 from passerby.tracks.tables.columns import UNIT_WORDS, column_name, id_columns, split_unit
 from passerby.tracks.tables.reader import Header, first_lines, is_parquet, possible_headers, split, with_units
-from passerby.tracks.tables.unpacking import open_text
 
 _AXIS = r"(?P<axis>[xyz]|yaw|heading)"
 _POSITION = r"(?:[\s_.:/-]*(?:pos(?:ition|e)?|centroid|translation))*"

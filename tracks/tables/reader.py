@@ -13,9 +13,9 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from passerby.core.errors import InputError
+from passerby.core.files.unpacking import binary_kind, first_bytes, open_text
 from passerby.tracks.tables.cells import MISSING, names
 from passerby.tracks.tables.columns import TIME_NAMES, UNIT_WORDS, Layouts, Spelling, share_missing, split_unit
-from passerby.tracks.tables.unpacking import binary_kind, first_bytes, open_text
 
 HEADER_WITHIN = 100  # lines
 MAX_COLUMNS = 2000

@@ -8,11 +8,12 @@ from numpy.typing import NDArray
 from scipy import ndimage
 
 from passerby.core.arrays import Floats
-from passerby.core.fields import CELL, FAR, WAY_SCALE, march, point_the_way
+from passerby.core.cells import CELL, locate
+from passerby.core.eikonal import FAR, WAY_SCALE, march, point_the_way
 from passerby.core.geometry import dot, length, unit
 from passerby.core.jit import Records, inline
-from passerby.sim.world.navigation import Site, locate
-from passerby.sim.world.site import slowness_of
+from passerby.sim.world.navigation import Site
+from passerby.tracks.floor_grid import slowness_of
 
 _SHYNESS = 0.5
 

@@ -6,14 +6,14 @@ from typing import NamedTuple
 import numpy as np
 
 from passerby.core.arrays import Floats
-from passerby.core.fields import CELL, FAR
+from passerby.core.cells import CELL, SLIM, clear_line, locate
+from passerby.core.eikonal import FAR
 from passerby.core.geometry import clamp, dot, length, unit
 from passerby.core.jit import inline, kernel
 from passerby.experiments.policies.planning.costmap import Field
 from passerby.experiments.policies.planning.forecasts import Forecast
 from passerby.experiments.policies.planning.rollouts import Drive
 from passerby.sim.envs.tasks import FACING, FURTHEST, GRACE, NEAREST
-from passerby.sim.world.navigation import SLIM, clear_line, locate
 
 THERE = 0.25  # m; the robot does not move for less
 _STRIDE = 2  # cells between the places that are tried

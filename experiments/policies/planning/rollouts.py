@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from passerby.core.cells import locate
 from passerby.core.geometry import clamp, cross, direction, dot, length, unit
 from passerby.core.jit import Record, Records, inline, kernel
 from passerby.experiments.policies.planning.costmap import Field, survey
 from passerby.experiments.policies.planning.forecasts import Forecast
 from passerby.sim.robot.kinematics import PERSONAL_SPACE
-from passerby.sim.world.navigation import locate
 
 _WALL_GAP = 0.09  # m that it leaves to a wall where it can
 _CORRIDOR = 3.7  # m; a wider space has no lanes

@@ -1,4 +1,4 @@
-"""The grids that are computed once for a world: room to walls, and the way to each goal."""
+"""Walking distance to a goal from every cell of a floor, and the direction to walk in."""
 
 import math
 
@@ -6,51 +6,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from passerby.core.arrays import Floats, Ints
-from passerby.core.geometry import dot, length, to_segment, unit
-from passerby.core.jit import Record, Records, kernel, part
+from passerby.core.cells import CELL
+from passerby.core.geometry import unit
+from passerby.core.jit import kernel, part
 
-CELL = 0.1  # m
 FAR = 1e30  # the cost of a cell that cannot be reached
 WAY_SCALE = 127
-ROOM_LIMIT = 2.5  # m; more room than this is not measured
-
-
-class Segment(Record):
-    """A straight piece of a wall or of furniture."""
-
-    start: complex
-    span: complex
-    opaque: bool
-    fence: bool  # keeps bodies on the grid of a world without outer walls; it is never sensed
-
-
-class Cell(Record):
-    """What the step knows about a square of floor."""
-
-    to_wall: complex  # to the nearest wall or furniture
-    clearance: float  # the length of that
-    width: float  # from that wall across to the one facing it
-    door: int  # the number of the passage too narrow for two that this is part of, or 0
-    near_door: bool
-    walls_from: int  # the range of `Site.cell_walls` that a body here may touch
-    walls_to: int
-
-
-@kernel
-def measure_walls(cells: Records, origin: complex, segments: Records, boxes: Ints) -> None:
-    """Fill in `to_wall`, `clearance` and `width`. `boxes` bound the cells within reach of each segment."""
-    for facing in range(2):  # first the nearest wall, then the one that faces it
-        for s in range(len(segments)):
-            for row in range(boxes[s, 0], boxes[s, 1]):
-                for column in range(boxes[s, 2], boxes[s, 3]):
-                    cell = cells[row, column]
-                    centre = origin + complex(column + 0.5, row + 0.5) * CELL
-                    to_wall = to_segment(centre, segments[s].start, segments[s].span)
-                    distance = length(to_wall)
-                    if not facing and distance < cell.clearance:
-                        cell.clearance, cell.to_wall = distance, to_wall
-                    elif facing and dot(to_wall, cell.to_wall) < -0.7 * distance * cell.clearance:
-                        cell.width = min(cell.width, distance + cell.clearance)
 
 
 @kernel
