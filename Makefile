@@ -1,7 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
+FOLDERS := cli core dynamics experiments qsr report scenarios sim tracks
 
-.PHONY: demo test test-lowest check lint wheel-check
+.PHONY: demo dev test test-lowest check lint wheel-check
 
 demo: .venv/package
 	$(BIN)/passerby demo --out out/demo --force
@@ -20,24 +21,26 @@ test-lowest: .venv/package
 check: .venv/package
 	$(BIN)/passerby check
 
-# mypy and import-linter cannot follow the folders' mapping into `passerby`, so they read the built wheel.
-lint: .venv/lint wheel
+# For an editor: every tool, and the links through which pyright and mypy find `passerby`.
+dev: .venv/test .venv/lint .typing
+
+lint: .venv/lint .typing
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	cd build/unpacked && ../../$(BIN)/mypy --config-file ../../pyproject.toml -p passerby
-	cd build/unpacked && ../../$(BIN)/lint-imports --no-cache ../../pyproject.toml
+	cd .typing && ../$(BIN)/mypy --config-file ../pyproject.toml --cache-dir ../.mypy_cache -p passerby
+	cd .typing && ../$(BIN)/lint-imports --no-cache --config ../pyproject.toml
+
+.typing: Makefile
+	rm -rf $@ && mkdir -p $@/passerby
+	for folder in $(FOLDERS); do ln -s ../../$$folder $@/passerby/$$folder; done
 
 # Runs the demo from the wheel, in a new environment outside the checkout.
-wheel-check: wheel
+wheel-check: .venv/package
+	rm -rf build
+	$(BIN)/pip wheel -q --no-deps --wheel-dir build/wheel .
 	scratch=$$(mktemp -d) && trap 'rm -rf "$$scratch"' EXIT && \
 	$(PYTHON) -m venv "$$scratch/env" && "$$scratch/env/bin/pip" install -q build/wheel/*.whl && \
 	cd "$$scratch" && NUMBA_CACHE_DIR=cache env/bin/passerby demo --out demo && test -s demo/report.html
-
-.PHONY: wheel
-wheel: .venv/package
-	rm -rf build
-	$(BIN)/pip wheel -q --no-deps --wheel-dir build/wheel .
-	$(BIN)/python -m zipfile --extract build/wheel/*.whl build/unpacked
 
 .venv/package: pyproject.toml
 	$(PYTHON) -m venv .venv

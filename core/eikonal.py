@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from passerby.core.arrays import Floats, Ints
 from passerby.core.cells import CELL
 from passerby.core.geometry import unit
-from passerby.core.jit import kernel, part
+from passerby.core.jit import jitable, kernel
 
 FAR = 1e30  # the cost of a cell that cannot be reached
 WAY_SCALE = 127
@@ -40,7 +40,7 @@ def march(cost: NDArray[np.float32], slowness: Floats, columns: int, goal: int, 
                         tail = tail + 1 if tail + 1 < len(ring) else 0
 
 
-@part
+@jitable
 def _arrival(a: float, b: float, step: float) -> float:
     """When a front reaches a cell, given when it reached its best neighbour on each axis."""
     if abs(a - b) >= step:
@@ -59,7 +59,7 @@ def point_the_way(ways: NDArray[np.int8], cost: NDArray[np.float32]) -> None:
             ways[row, column, 0], ways[row, column, 1] = round(way.real), round(way.imag)
 
 
-@part
+@jitable
 def _descent(cost: NDArray[np.float32], row: int, column: int) -> complex:
     """From the better neighbour on each axis, so that on a ridge it picks a side instead of stalling."""
     here = cost[row, column]

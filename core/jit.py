@@ -44,7 +44,7 @@ def kernel(function: F) -> F:
     return cast(F, dispatcher)
 
 
-def part(function: F) -> F:
+def jitable(function: F) -> F:
     """Let kernels call a function. From Python it stays plain Python."""
     return cast(F, register_jitable(**_OPTIONS)(function))
 

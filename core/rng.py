@@ -5,12 +5,12 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from passerby.core.jit import part
+from passerby.core.jit import jitable
 
 Stream = NDArray[np.uint64]  # of length one
 
 
-@part
+@jitable
 def uniform(stream: Stream) -> float:
     """A number from 0 up to 1, by SplitMix64."""
     stream[0] += np.uint64(0x9E3779B97F4A7C15)
@@ -20,7 +20,7 @@ def uniform(stream: Stream) -> float:
     return float((bits ^ (bits >> np.uint64(31))) >> np.uint64(11)) * 2.0**-53
 
 
-@part
+@jitable
 def normal_pair(stream: Stream) -> complex:
     """Two independent standard normal numbers, by Marsaglia's polar method."""
     while True:
@@ -30,7 +30,7 @@ def normal_pair(stream: Stream) -> complex:
             return complex(x, y) * math.sqrt(-2 * math.log(square) / square)
 
 
-@part
+@jitable
 def wander(stream: Stream, value: complex, kept: float) -> complex:
     """The next value of correlated noise with unit variance, of which this share is kept."""
     return value * kept + normal_pair(stream) * math.sqrt(1 - kept * kept)

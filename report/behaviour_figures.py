@@ -6,7 +6,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from passerby.qsr import BehaviourModel
-from passerby.qsr.behaviours.occupancy import Grid
+from passerby.qsr.behaviours.occupancy import OccupancyGrid
 from passerby.report.maps import plot_tracks, plot_world
 from passerby.report.style import INK, SEEN, literal
 from passerby.tracks import Tracks
@@ -20,7 +20,7 @@ def plot_behaviour(ax: Axes, model: BehaviourModel, tracks: Tracks, behaviour: i
     ax.set_title(literal(f"Behaviour {behaviour}, {share:.0%}\n{words}"), size=7.5, color=INK, loc="left", pad=2, y=1)
 
 
-def plot_target_area(ax: Axes, model: BehaviourModel, track: Tracks, grid: Grid) -> None:
+def plot_target_area(ax: Axes, model: BehaviourModel, track: Tracks, grid: OccupancyGrid) -> None:
     """One track, and the grid of where its person is expected."""
     plot_world(ax, model.world_, names=False)
     shown = np.ma.masked_less(grid.values / grid.values.max().clip(1e-12), 0.03)

@@ -12,7 +12,7 @@ import shapely
 from passerby.core.arrays import Floats, changes
 from passerby.experiments.behaviours.truth import HORIZON
 from passerby.qsr import BehaviourModel, Encoder, EncounterClassifier, Smoothing
-from passerby.qsr.behaviours.occupancy import Grid
+from passerby.qsr.behaviours.occupancy import OccupancyGrid
 from passerby.qsr.encounters.sequences import state_sequences
 from passerby.qsr.qtc import QTC_C
 from passerby.report.excerpt import spans
@@ -22,7 +22,7 @@ from passerby.tracks.dataset import P
 
 _TRACK_STEP, _ENCOUNTER_STEP = 0.4, 0.2  # s between verdicts: the tracker's chunk, and the classifier's frame
 _MOST_MOMENTS = 150  # for one path, since each verdict reads the path from its start
-_LEVELS = (0.15, 0.5)  # of a target area's peak; the second is that of `Grid.area`
+_LEVELS = (0.15, 0.5)  # of a target area's peak; the second is that of `OccupancyGrid.area`
 _BARS = 4  # the likeliest destinations
 
 _STILL = "#d9dde2"
@@ -159,7 +159,7 @@ def _bands(starts: Sequence[float], looks: Sequence[tuple[str, str]], end: float
     return [Band(*times, *looks[n]) for n, times in zip(new, edges, strict=True)]
 
 
-def _outlines(grid: Grid) -> list[list[Floats]]:
+def _outlines(grid: OccupancyGrid) -> list[list[Floats]]:
     contours = contourpy.contour_generator(z=np.pad(grid.values / grid.values.max().clip(1e-12), 1))
     corner = np.array([grid.origin.real, grid.origin.imag]) - grid.cell / 2
     rings = (

@@ -13,7 +13,7 @@ from passerby.scenarios import yaml_text
 from passerby.scenarios.schema import Scenario
 from passerby.scenarios.values import UnknownKey
 
-BUILT_IN = {file.stem: file for file in sorted(Path(__file__).parent.glob("*.yaml"))}
+BUILT_IN = {file.stem: file for file in sorted(Path(__file__).parent.glob("built_in/*.yaml"))}
 _MAX_EXTENDS = 10
 _MAX_PROBLEMS = 5
 

@@ -12,7 +12,7 @@ from passerby.scenarios.schema import Scenario
 from passerby.sim.people.anticipatory import ELBOW_ROOM, HURRY
 from passerby.sim.people.schedules import Plan, Walk
 from passerby.sim.physics.neighbours import ATTENTION, BUCKET
-from passerby.sim.state import NEVER, NOBODY, ROBOT, Base, Body, Clock, Contact, Crowd, Leg, Rules
+from passerby.sim.state import NEVER, NOBODY, ROBOT, Body, Contact, Crowd, Leg, RobotBase, StepClock, StepSettings
 from passerby.sim.world.navigation import Site
 
 _GLANCE = 0.2  # s
@@ -22,14 +22,14 @@ _REACTIONS = {"ignore": (0.05, 0.6), "give_way": (0.35, 3.0), "keep_distance": (
 _REST = 0  # the leg that follows the end of every plan, and never starts
 
 
-def build_rules(scenario: Scenario) -> Rules:
+def build_settings(scenario: Scenario) -> StepSettings:
     """The scenario's constants, as the step reads them."""
     dt, walking, robot = scenario.clock.step, scenario.walking, scenario.robot
     limits = robot.max_acceleration, robot.max_turn_rate, robot.max_turn_acceleration
     glance = max(int(_GLANCE / dt + 1e-9), 1)
     speeds = [group.speed * (1 + 2 * group.speed_spread) for group in scenario.people.values()]
     in_reach = 2 * walking.radius + ELBOW_ROOM + 2 * HURRY * max(speeds, default=0.0) * glance * dt
-    return Rules(dt, glance, in_reach, _SIDES[walking.keep], walking.margin, walking.horizon, *limits)
+    return StepSettings(dt, glance, in_reach, _SIDES[walking.keep], walking.margin, walking.horizon, *limits)
 
 
 def build_crowd(
@@ -55,7 +55,7 @@ def build_crowd(
     first, first_charge = starts[-3:-1]
     legs["next"][first_charge - 1] = first + 1
     legs["next"][first_charge:] = NOBODY
-    base = Base.array(1)
+    base = RobotBase.array(1)
     base["next_charge"] = first_charge
     base["heading"] = cmath.phase(
         patrol[0].facing or site.goals[patrol[1].goal]["at"] - site.goals[patrol[0].goal]["at"]
@@ -75,7 +75,7 @@ def build_crowd(
     claims[goal["first_spot"]] = 1
 
     crowd = Crowd(
-        clock=Clock.array(1),
+        clock=StepClock.array(1),
         base=base,
         bodies=bodies,
         legs=legs,

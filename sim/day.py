@@ -12,7 +12,7 @@ from passerby.sim.assembly import build_crowd
 from passerby.sim.output.encounters import EncounterCutter
 from passerby.sim.output.labels import walk_tables
 from passerby.sim.output.tables import Batch, Recording
-from passerby.sim.people.schedules import DayPlanner, Plan, Walk, cast_people, plan_robot
+from passerby.sim.people.schedules import DayPlanner, Plan, Walk, draw_people, plan_robot
 from passerby.sim.state import Crowd
 from passerby.sim.world.navigation import Site
 
@@ -43,7 +43,7 @@ class Day(NamedTuple):
     def plan(cls, scenario: Scenario, site: Site, seed: int, day: int) -> "Day":
         """Draw the people's errands and the robot's patrol."""
         streams, rng = Streams.of(seed, day), np.random.default_rng
-        cast = cast_people(scenario, rng(seed))
+        cast = draw_people(scenario, rng(seed))
         plans = DayPlanner(scenario, site, day, rng(streams.people)).plan(cast)
         return cls.of(scenario, site, day, plans, plan_robot(scenario, rng(streams.robot)), rng(streams.gaits))
 

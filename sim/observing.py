@@ -22,7 +22,7 @@ from passerby.sim.people.schedules import plan_robot
 from passerby.sim.state import Crowd, Leg
 from passerby.sim.unused_settings import IN_RECORDINGS, WITH_OWN_LANDMARKS, refuse_unused
 from passerby.sim.validation import checked_site
-from passerby.sim.world.local_frame import Frame
+from passerby.sim.world.local_frame import LocalFrame
 from passerby.sim.world.navigation import Site
 from passerby.tracks import Dataset, InputError, Tracks, as_paths
 from passerby.tracks.exits import nearest_exits, propose_exits
@@ -126,5 +126,5 @@ def _recorded_crowd(scenario: Scenario, site: Site, streams: Streams, whole: Tra
         bodies=np.concatenate([crowd.bodies, bodies]),
         legs=np.concatenate([crowd.legs, played, waiting]),
         recorded_t=whole.t,
-        recorded_at=Frame.of(scenario).local(whole.xy[:, 0] + 1j * whole.xy[:, 1]),
+        recorded_at=LocalFrame.of(scenario).local(whole.xy[:, 0] + 1j * whole.xy[:, 1]),
     ), first_leg

@@ -16,7 +16,7 @@ from passerby.core.files.output import PathLike, remove, staged, unfinished
 from passerby.scenarios import Scenario, load_scenario
 from passerby.scenarios.values import whole_number
 from passerby.sim.day import simulate_day
-from passerby.sim.output.shards import Part, PartInMemory, PartOnDisk, joined, write_tables
+from passerby.sim.output.shards import Shard, ShardInMemory, ShardOnDisk, joined, write_tables
 from passerby.sim.output.tables import Batch
 from passerby.sim.sensing.tracker import in_steps
 from passerby.sim.staging import stage_day
@@ -64,15 +64,15 @@ def simulate(
     world, limit, threads = scenario.world.geometry(), scenario.run.encounters, workers or cpu_count()
 
     if out is None:
-        parts = _run_days(scenario, lambda *day: PartInMemory(batches(*day)), threads, progress)
+        parts = _run_days(scenario, lambda *day: ShardInMemory(batches(*day)), threads, progress)
         tables = {name: pa.concat_tables(joined(parts, name, limit)).to_pandas() for name in parts[0].names}
         return Dataset(tables, world, manifest)
 
     with unfinished(out, "days") as finished, staged(out, force=force, inputs=()) as folder:
         _resume(finished, manifest)
 
-        def run_day(day: int, steps: int) -> Part:
-            return PartOnDisk(finished / str(day), batches(day, steps))
+        def run_day(day: int, steps: int) -> Shard:
+            return ShardOnDisk(finished / str(day), batches(day, steps))
 
         try:
             parts = _run_days(scenario, run_day, threads, progress)
@@ -102,10 +102,10 @@ def _resume(finished: Path, manifest: Mapping[str, Any]) -> None:
 
 
 def _run_days(
-    scenario: Scenario, run_day: Callable[[int, int], Part], threads: int, progress: Progress | None
-) -> list[Part]:
+    scenario: Scenario, run_day: Callable[[int, int], Shard], threads: int, progress: Progress | None
+) -> list[Shard]:
     """The step releases the GIL, so threads run days side by side and share one site."""
-    parts: list[Part] = []
+    parts: list[Shard] = []
     run, found = scenario.run, 0
     with Parallel(threads, backend="threading", return_as="generator") as parallel:
         for days in _rounds(scenario, threads):

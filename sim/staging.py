@@ -12,16 +12,16 @@ import pyarrow as pa
 from passerby.core.arrays import Floats
 from passerby.scenarios import Scenario, load_scenario
 from passerby.scenarios.schema import Group, Staging
-from passerby.sim.assembly import build_crowd, build_rules
+from passerby.sim.assembly import build_crowd, build_settings
 from passerby.sim.day import Streams
 from passerby.sim.output.buffers import ROBOT_POSES, TRUTH, build_log
 from passerby.sim.output.tables import Batch
-from passerby.sim.people.schedules import Person, Plan, Walk
-from passerby.sim.sensing.sensor import build_eyes
+from passerby.sim.people.schedules import PersonProfile, Plan, Walk
+from passerby.sim.sensing.sensor import build_sensor
 from passerby.sim.sensing.tracker import build_tracker
 from passerby.sim.state import NEVER, NOBODY, ROBOT, Crowd
 from passerby.sim.step import run
-from passerby.sim.world.local_frame import Frame
+from passerby.sim.world.local_frame import LocalFrame
 from passerby.sim.world.navigation import Site
 from passerby.sim.world.site import build_site
 from passerby.tracks import InputError
@@ -78,10 +78,10 @@ class _Stage:
         self.capture = np.random.default_rng(streams.capture)
         self.half = self.rng.uniform(*staging.width, size=2) / 2
         self.scenario = junction(scenario, *self.half)
-        self.site: Site = build_site(self.scenario, Frame())[0]
+        self.site: Site = build_site(self.scenario, LocalFrame())[0]
         self.site.goals["radius"] = ARM  # so that each heads straight for its own end as soon as it can
-        self.eyes = build_eyes(self.scenario.sensor, len(self.site.segments), 2)
-        self.faults = build_tracker(
+        self.sensor = build_sensor(self.scenario.sensor, len(self.site.segments), 2)
+        self.tracker = build_tracker(
             self.scenario.tracker, np.zeros(0, complex), scenario.clock.step, 2, streams.tracker
         )
 
@@ -157,7 +157,7 @@ class _Stage:
         walks = [Walk(human.goal, ""), Walk(human.goal, "", earliest=human.delay, stay=NEVER)]
         goal = robot.goal + 3
         patrol = [Walk(goal, "", stay=robot.delay), Walk(goal, "", stay=NEVER, stopping=stopping)]
-        plan = Plan(Person("", group, human.speed, NOBODY, NOBODY), walks)
+        plan = Plan(PersonProfile("", group, human.speed, NOBODY, NOBODY), walks)
         crowd = build_crowd(self.scenario, site, (patrol, []), [plan], rng)[0]
         for body, role, own_goal in zip(crowd.bodies, (robot, human), (goal, human.goal), strict=True):
             body["present"], body["at"], body["speed"], body["wake"] = True, role.start, role.speed, role.delay
@@ -166,15 +166,15 @@ class _Stage:
         crowd.claims[crowd.bodies["spot"]] = 1
         crowd.bodies[ROBOT]["velocity"] = crowd.base["speed"] = robot.speed * rng.integers(2) * (robot.delay == 0)
         crowd.base["heading"], crowd.base["forward"] = 0.0, 1.0
-        rules = build_rules(self.scenario)._replace(
+        settings = build_settings(self.scenario)._replace(
             side=rng.choice([-1.0, 0.0, 1.0]), margin=rng.uniform(*self.staging.margin)
         )
-        rules = rules._replace(in_reach=7.0)  # there is nobody else to attend to
-        log, most = build_log(len(self.faults.targets))
+        settings = settings._replace(in_reach=7.0)  # there is nobody else to attend to
+        log, most = build_log(len(self.tracker.targets))
         steps = min(round(_LONGEST / dt), most)
         second, closest = round(1 / dt), math.inf
         for until in [*range(second, steps, second), steps]:
-            run(crowd, site, rules, self.eyes, self.faults, log, until, steps)
+            run(crowd, site, settings, self.sensor, self.tracker, log, until, steps)
             apart = abs(crowd.bodies[0]["at"] - crowd.bodies[1]["at"])
             closest = min(closest, apart)
             self._improvise(crowd, human.speed < robot.speed, passed=apart > closest + 1.0)

@@ -77,7 +77,7 @@ class Body(Record):
     escape: int  # and backs off along the way to this goal
 
 
-class Base(Record):
+class RobotBase(Record):
     """The robot's drive."""
 
     heading: float
@@ -94,7 +94,7 @@ class Base(Record):
     struck: int  # and the body that was, or NOBODY for a wall
 
 
-class Clock(Record):
+class StepClock(Record):
     """Counters of the day."""
 
     step: int
@@ -114,7 +114,7 @@ class Contact(Record):
     closing: float  # the fastest comfortable approach
 
 
-class Rules(NamedTuple):
+class StepSettings(NamedTuple):
     """The scenario's constants."""
 
     dt: float
@@ -131,8 +131,8 @@ class Rules(NamedTuple):
 class Crowd(NamedTuple):
     """Everything that changes as bodies move."""
 
-    clock: Records  # one Clock
-    base: Records  # one Base
+    clock: Records  # one StepClock
+    base: Records  # one RobotBase
     bodies: Records
     legs: Records
     neighbours: NDArray[np.int16]  # [body, :near]

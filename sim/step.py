@@ -8,15 +8,24 @@ from passerby.sim.people.playback import play_back
 from passerby.sim.people.right_of_way import negotiate
 from passerby.sim.physics.motion import move_bodies
 from passerby.sim.physics.neighbours import find_neighbours
-from passerby.sim.robot.kinematics import obey
-from passerby.sim.sensing.sensor import Eyes, look
-from passerby.sim.sensing.tracker import Faults, track
-from passerby.sim.state import ROBOT, Crowd, Rules
+from passerby.sim.robot.kinematics import apply_action
+from passerby.sim.sensing.sensor import SensorState, look
+from passerby.sim.sensing.tracker import TrackerState, track
+from passerby.sim.state import ROBOT, Crowd, StepSettings
 from passerby.sim.world.navigation import Site
 
 
 @kernel
-def run(crowd: Crowd, site: Site, rules: Rules, eyes: Eyes, faults: Faults, log: Log, until: int, end: int) -> None:
+def run(
+    crowd: Crowd,
+    site: Site,
+    settings: StepSettings,
+    sensor: SensorState,
+    tracker: TrackerState,
+    log: Log,
+    until: int,
+    end: int,
+) -> None:
     """Simulate up to the step `until`, in a day of `end` steps.
 
     If the clock holds part of a step back, bodies move only that far. The sensor looks once the step is whole.
@@ -25,24 +34,24 @@ def run(crowd: Crowd, site: Site, rules: Rules, eyes: Eyes, faults: Faults, log:
     while clock.step < until + (until == end):
         closing = clock.step == end
         if not closing:
-            clock.now = clock.step * rules.dt
-            _act(crowd, site, Rules(rules.dt * (1.0 - clock.done - clock.held), *rules[1:]))
+            clock.now = clock.step * settings.dt
+            _act(crowd, site, StepSettings(settings.dt * (1.0 - clock.done - clock.held), *settings[1:]))
             if clock.held:
                 clock.done, clock.held = 1.0 - clock.held, 0.0
                 return
             clock.done = 0.0
-            look(eyes, site.segments, crowd.bodies, base.forward)
-            track(faults, eyes, crowd.bodies, base.forward, clock.step)
-        record(log, crowd, faults.targets, eyes.surroundings[0].nearest, closing)
+            look(sensor, site.segments, crowd.bodies, base.forward)
+            track(tracker, sensor, crowd.bodies, base.forward, clock.step)
+        record(log, crowd, tracker.targets, sensor.surroundings[0].nearest, closing)
         clock.step += 1
 
 
 @inline
-def _act(crowd: Crowd, site: Site, rules: Rules) -> None:
+def _act(crowd: Crowd, site: Site, settings: StepSettings) -> None:
     clock, bodies = crowd.clock[0], crowd.bodies
     recorded = len(crowd.recorded_t) > 0  # then the robot is a ghost: nobody in a recording can make way
     fresh = clock.done == 0  # people decide only as a step begins
-    glancing = fresh and clock.step % rules.glance == 0
+    glancing = fresh and clock.step % settings.glance == 0
     if recorded:
         play_back(crowd)
     commanded = crowd.base[0].commanded
@@ -52,12 +61,12 @@ def _act(crowd: Crowd, site: Site, rules: Rules) -> None:
         scripted = i != ROBOT or not commanded
         if glancing and scripted and bodies[i].moving:
             look_for_spot(site, bodies[i])
-            choose_line(crowd, site, rules, bodies[i])
+            choose_line(crowd, site, settings, bodies[i])
         if glancing and (bodies[i].moving if scripted else bodies[i].stalled > 0):
             negotiate(crowd, site, i)
     if (glancing or clock.stale) and not recorded:
-        find_neighbours(crowd, site, rules)
+        find_neighbours(crowd, site, settings)
         clock.stale = False
     if commanded:
-        obey(crowd, site, rules)
-    move_bodies(crowd, site, rules)
+        apply_action(crowd, site, settings)
+    move_bodies(crowd, site, settings)

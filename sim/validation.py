@@ -9,7 +9,7 @@ import numpy as np
 from passerby.core.cells import locate
 from passerby.core.errors import InputError
 from passerby.scenarios.schema import Scenario
-from passerby.sim.world.local_frame import Frame
+from passerby.sim.world.local_frame import LocalFrame
 from passerby.sim.world.navigation import Site
 from passerby.sim.world.site import build_site, places
 
@@ -30,7 +30,7 @@ def check_scenario(scenario: Scenario) -> list[str]:
 
 
 def checked_site(scenario: Scenario, *, round_seats: bool = False) -> Site:
-    """The site of a scenario in which `check_scenario` finds nothing. It is in the scenario's `Frame`."""
+    """The site of a scenario in which `check_scenario` finds nothing. It is in the scenario's `LocalFrame`."""
     site, problems = _inspect(scenario, round_seats)
     if problems:
         raise InputError("\n".join(problems))
@@ -38,7 +38,7 @@ def checked_site(scenario: Scenario, *, round_seats: bool = False) -> Site:
 
 
 def _inspect(scenario: Scenario, round_seats: bool = False) -> tuple[Site, list[str]]:
-    site, unreachable = build_site(scenario, Frame.of(scenario), round_seats=round_seats)
+    site, unreachable = build_site(scenario, LocalFrame.of(scenario), round_seats=round_seats)
     return site, unreachable or [
         *_extreme_values(scenario),
         *_overlapping_starts(scenario, site),

@@ -20,7 +20,7 @@ FENCE = 1.0  # m beyond the world
 _SQUEEZE = 1e4  # the slowness of a cell that a body can be pushed into, but should not plan to cross
 
 
-class Grid:
+class FloorGrid:
     """The floor in cells, with each one's room to the walls."""
 
     def __init__(self, world: World, inside: Sequence[complex] = ()) -> None:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from passerby.core.arrays import Floats, Ints
-from passerby.core.jit import kernel, part
+from passerby.core.jit import jitable, kernel
 from passerby.tracks.paths import MAX_GAP
 
 _SLACK = 1e-6  # s; above the rounding of a Unix time in float64
@@ -41,7 +41,7 @@ def _frames(
         found[path + 1] = frame
 
 
-@part
+@jitable
 def _mean(t: Floats, xy: Floats, row: int, last: int, opens: float, window: float, mean: Floats) -> None:
     """Average the line through the poses, over a window that `opens` so long after the pose `row`."""
     for axis in range(len(mean)):

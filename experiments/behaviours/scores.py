@@ -19,7 +19,7 @@ from passerby.experiments.behaviours.baselines import (
 )
 from passerby.experiments.behaviours.truth import HORIZON, KnownTracks, seen_part
 from passerby.qsr import PAPER_ENCODING, BehaviourModel
-from passerby.qsr.behaviours.occupancy import Grid
+from passerby.qsr.behaviours.occupancy import OccupancyGrid
 from passerby.tracks import Tracks
 
 DEFAULT, PAPER, QDC_ONLY = "default", "paper", "paper, QDC only"
@@ -62,7 +62,7 @@ def occupancy_scores(model: BehaviourModel, tracks: Tracks, seed: int) -> dict[s
     }
 
 
-def area_to_hit(grid: Grid | None, at: complex) -> float:
+def area_to_hit(grid: OccupancyGrid | None, at: complex) -> float:
     """The size in m² of the smallest area of a grid's best cells that holds this point."""
     if grid is None:
         return np.inf

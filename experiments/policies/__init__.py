@@ -1,22 +1,6 @@
 """Policies, and how they are compared."""
 
-from passerby.experiments.policies.evaluation import PolicyResults, evaluate_policies
-from passerby.experiments.policies.learning_loop import long_loop
-from passerby.experiments.policies.loading import POLICIES
-from passerby.experiments.policies.memory import Memory
-from passerby.experiments.policies.protocol import Briefing, Policy
-from passerby.experiments.policies.trials import PolicyError
-from passerby.experiments.policies.wrappers import Predictions, QualitativeStates
+import lazy_loader
 
-__all__ = [
-    "POLICIES",
-    "Briefing",
-    "Memory",
-    "Policy",
-    "PolicyError",
-    "PolicyResults",
-    "Predictions",
-    "QualitativeStates",
-    "evaluate_policies",
-    "long_loop",
-]
+# `__init__.pyi` lists the public names. Each is imported when it is first used.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -8,7 +8,7 @@ from passerby.experiments.policies.people import Pose
 from passerby.experiments.policies.planning.forecasts import Forecast
 from passerby.experiments.policies.protocol import Briefing
 from passerby.experiments.policies.reactive import Reactive
-from passerby.sim.envs.foresight import Foresight
+from passerby.sim.envs.counterfactual import Counterfactual
 from passerby.sim.envs.tasks import FURTHEST
 from passerby.sim.robot.kinematics import caution
 from passerby.sim.state import ROBOT
@@ -47,7 +47,7 @@ class Stopping(NonStopping):
 class Oracle(Reactive):
     """Knows what everyone, seen or not, would do if the robot were not there. No real robot could."""
 
-    def __init__(self, briefing: Briefing, foresight: Foresight) -> None:
+    def __init__(self, briefing: Briefing, foresight: Counterfactual) -> None:
         super().__init__(briefing)
         self._foresight, self._foreseen_at, self._walked = foresight, -math.inf, 0.0
         self._foreseen = self._nobody

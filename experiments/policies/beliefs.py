@@ -9,7 +9,7 @@ from scipy.special import softmax
 from passerby.core.arrays import Floats, Points
 from passerby.core.cells import CELL
 from passerby.dynamics.flow import Samples, landmarks_ahead
-from passerby.experiments.policies.people import Person
+from passerby.experiments.policies.people import TrackedPerson
 from passerby.experiments.policies.planning.forecasts import WALKING
 from passerby.qsr import BehaviourModel, EncounterClassifier, hmm
 from passerby.qsr.encounters.sequences import state_sequences
@@ -22,7 +22,7 @@ _QUIET = 0.05  # of the busiest place of all; much less traffic than this hardly
 _ONE = np.zeros(1, dtype=np.int64)
 
 
-def destinations(model: BehaviourModel | None, landmarks: Points, person: Person, corner: complex) -> Floats:
+def destinations(model: BehaviourModel | None, landmarks: Points, person: TrackedPerson, corner: complex) -> Floats:
     """Each landmark's chance of being their goal. With nothing learned, those that lie ahead are likeliest.
 
     The landmarks and the person are in the frame that has this `corner`, and the model is in the map's.
@@ -49,7 +49,7 @@ def traffic(model: BehaviourModel, site: Site, corner: complex) -> Floats:
     return np.asarray(near / (ndimage.maximum_filter(near, 3 * reach) + _QUIET * near.max() + 1))
 
 
-def encounter_so_far(person: Person) -> Encounters:
+def encounter_so_far(person: TrackedPerson) -> Encounters:
     """Their path and the robot's, at each recent sighting."""
     rows = np.array(person.history)
     return Encounters(
@@ -57,7 +57,7 @@ def encounter_so_far(person: Person) -> Encounters:
     )
 
 
-def qtc_states(model: EncounterClassifier, person: Person) -> tuple[int, ...]:
+def qtc_states(model: EncounterClassifier, person: TrackedPerson) -> tuple[int, ...]:
     """The QTC_C states that they and the robot have been through."""
     return tuple(state_sequences(encounter_so_far(person), model.smoothing_)[0].tolist())
 

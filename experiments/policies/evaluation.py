@@ -16,7 +16,7 @@ from passerby.core.errors import lookup
 from passerby.core.files.output import PathLike
 from passerby.experiments.policies.floor_plans import floor_plan
 from passerby.experiments.policies.loading import POLICIES, PolicySource, find_policy
-from passerby.experiments.policies.trials import Place, PolicyError, trials_of
+from passerby.experiments.policies.trials import PolicyError, TrialSetup, trials_of
 from passerby.experiments.statistics import mean_with_interval
 from passerby.qsr import BehaviourModel, EncounterClassifier
 from passerby.scenarios import Scenario, load_scenario
@@ -49,7 +49,7 @@ class PolicyResults:
 
     task: str
     episodes: pd.DataFrame
-    places: Mapping[str, Place]
+    places: Mapping[str, TrialSetup]
     policies: Mapping[str, PolicySource]
     folder: Path  # where modules of policies are looked for
     processes: int
@@ -112,7 +112,7 @@ def evaluate_policies(
     Options.of(period=period, target=target)
     refuse_unused(overrides, {} if days else WITHOUT_A_SCRIPT)
     places = {
-        name: Place(task, name, one.model_dump_json(), seed, days, period, target)
+        name: TrialSetup(task, name, one.model_dump_json(), seed, days, period, target)
         for name, one in scenarios_for(task, scenario, overrides, episodes, seed).items()
     }
     jobs = [
@@ -156,7 +156,7 @@ def scenarios_for(
     return {f"floor plan {plan}": load_scenario(floor_plan(task, plan), overrides) for plan in plans}
 
 
-def share_out(places: Sequence[Place], episodes: int, seed: int) -> Iterator[tuple[Place, range]]:
+def share_out(places: Sequence[TrialSetup], episodes: int, seed: int) -> Iterator[tuple[TrialSetup, range]]:
     """Each place with the seeds of its episodes, which no evaluation with another seed has."""
     seeds = range(first := int(seed) * MAX_EPISODES, first + episodes)
     return ((place, seeds[number :: len(places)]) for number, place in enumerate(places))
@@ -182,7 +182,7 @@ def _named(policies: Sequence[PolicySource] | Mapping[str, PolicySource] | None)
 
 
 def _run(
-    place: Place, seeds: range, policies: Mapping[str, PolicySource], folder: Path
+    place: TrialSetup, seeds: range, policies: Mapping[str, PolicySource], folder: Path
 ) -> tuple[list[dict[str, Any]], PolicyError | None]:
     trials, found = trials_of(place), {name: find_policy(source, folder) for name, source in policies.items()}
     rows: list[dict[str, Any]] = []
@@ -195,7 +195,7 @@ def _run(
     return rows, None
 
 
-def _replay(place: Place, name: str, source: PolicySource, folder: Path, seed: int, models: bool) -> Replay:
+def _replay(place: TrialSetup, name: str, source: PolicySource, folder: Path, seed: int, models: bool) -> Replay:
     trials = trials_of(place)
     dataset = trials.record(name, find_policy(source, folder), seed)
     return (

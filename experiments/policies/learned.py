@@ -9,9 +9,9 @@ import numpy as np
 from passerby.core.arrays import Floats, points
 from passerby.core.cells import locate
 from passerby.experiments.policies import beliefs
-from passerby.experiments.policies.people import Person, Pose
-from passerby.experiments.policies.planning.costmap import Chart
-from passerby.experiments.policies.planning.forecasts import Guesses
+from passerby.experiments.policies.people import Pose, TrackedPerson
+from passerby.experiments.policies.planning.costmap import Costmap
+from passerby.experiments.policies.planning.forecasts import MotionHypotheses
 from passerby.experiments.policies.protocol import Briefing
 from passerby.experiments.policies.reactive import Reactive, chart_for
 from passerby.experiments.policies.sightings import kinds_of
@@ -24,7 +24,7 @@ _ANY_KIND = 0.1  # added to the HMMs' chances, which are overconfident
 class _Belief(NamedTuple):
     when: float
     evidence: Floats  # for each landmark, a log-likelihood
-    guesses: Guesses
+    guesses: MotionHypotheses
 
 
 class Trust(NamedTuple):
@@ -66,20 +66,20 @@ class Learned(Reactive):
         names = briefing.world.landmarks["name"].tolist()
         if self._behaviours and self._behaviours.landmarks_["name"].tolist() != names:
             raise InputError("the behaviour model's landmarks are not the scenario's; learn from data that has those")
-        self._believed: dict[Person, _Belief] = {}
+        self._believed: dict[TrackedPerson, _Belief] = {}
 
-    def charted(self) -> Chart:
+    def charted(self) -> Costmap:
         crowding = self.trusts[self.briefing.task].crowding
         return _chart(self.briefing, crowding) if crowding and self.briefing.memory.behaviours else super().charted()
 
-    def guess(self, person: Person, pose: Pose) -> Guesses:
+    def guess(self, person: TrackedPerson, pose: Pose) -> MotionHypotheses:
         if not (person.walking and len(self._landmarks)):
             return super().guess(person, pose)
         if person not in self._believed or self._believed[person].when < person.seen - _LOOK_AGAIN:
             self._believed[person] = self._believe(person, pose)
         return self._believed[person].guesses
 
-    def _believe(self, person: Person, pose: Pose) -> _Belief:
+    def _believe(self, person: TrackedPerson, pose: Pose) -> _Belief:
         """The model's answer is the prior, and walking along the way to a place is evidence for it."""
         trust, site, earlier = self._trust, self.briefing.site, self._believed.get(person)
         ways = points(site.ways[: len(self._landmarks), *locate(site, person.at)].astype(float))
@@ -92,13 +92,13 @@ class Learned(Reactive):
             chances *= [kinds.get(kind, 0.0) + _ANY_KIND for kind in kinds_of(ways, pose.goal - pose.at)]
         return _Belief(person.seen, evidence, self._towards(chances, super().guess(person, pose)))
 
-    def _towards(self, chances: Floats, straight: Guesses) -> Guesses:
+    def _towards(self, chances: Floats, straight: MotionHypotheses) -> MotionHypotheses:
         trust = self._trust
         goals = np.argsort(-chances)[: trust.ways]
         kept = chances[goals]
         kept = np.append(kept * (1 - trust.straight) / kept.sum(), straight.chances * trust.straight) * trust.wariness
         likely = kept > 0.01
-        return Guesses(
+        return MotionHypotheses(
             turns=np.append(np.ones(len(goals), np.complex128), straight.turns)[likely],
             goals=np.append(goals, straight.goals)[likely],
             halts=np.append(np.full(len(goals), np.inf), straight.halts)[likely],
@@ -125,6 +125,6 @@ class Curious(Learned):
 
 
 @lru_cache(maxsize=8)
-def _chart(briefing: Briefing, crowding: float) -> Chart:
+def _chart(briefing: Briefing, crowding: float) -> Costmap:
     assert briefing.memory.behaviours
     return chart_for(briefing, crowding * beliefs.traffic(briefing.memory.behaviours, briefing.site, briefing.corner))

@@ -19,7 +19,7 @@ from passerby.experiments.policies.evaluation import (
 from passerby.experiments.policies.learned import Curious, Learned
 from passerby.experiments.policies.loading import POLICIES
 from passerby.experiments.policies.memory import Memory, patrol
-from passerby.experiments.policies.trials import Place, Trials
+from passerby.experiments.policies.trials import Trials, TrialSetup
 from passerby.scenarios import Scenario
 from passerby.scenarios.values import whole_number
 from passerby.sim.envs.timetable import prepare
@@ -46,7 +46,7 @@ def long_loop(
     """
     days, processes = whole_number("days", days, 1, MAX_DAYS), checked_workers(workers) or cpu_count()
     scenarios = scenarios_for(task, scenario, overrides, episodes, seed)
-    places = [Place(task, name, one.model_dump_json(), seed, days, PERIOD) for name, one in scenarios.items()]
+    places = [TrialSetup(task, name, one.model_dump_json(), seed, days, PERIOD) for name, one in scenarios.items()]
     processes = min(processes, episodes)
     parts = max(processes // len(places), 1)
     jobs = [
@@ -63,9 +63,9 @@ def long_loop(
     return table.assign(days=table["days"].astype("Int64").mask(table["policy"].isin(_BASELINES)))
 
 
-def _live(place: Place, seeds: range) -> list[dict[str, Any]]:
+def _live(place: TrialSetup, seeds: range) -> list[dict[str, Any]]:
     memory, scenario = Memory(), place.scenario
-    learners: dict[str, tuple[Place, Any]] = {"learned": (place, Learned)}
+    learners: dict[str, tuple[TrialSetup, Any]] = {"learned": (place, Learned)}
     if place.task == "approach" and _has_both_kinds(scenario, place.seed):
         learners |= {name: (replace(place, target=target), Curious) for target, name in CURIOUS.items()}
     trials = Trials(place)

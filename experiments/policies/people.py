@@ -34,7 +34,7 @@ class Pose(NamedTuple):
 
 
 @dataclass(eq=False)
-class Person:
+class TrackedPerson:
     """As last seen."""
 
     track: int
@@ -55,11 +55,11 @@ class Person:
         return self.at + self.velocity * (now - self.seen)
 
 
-class People:
+class TrackedPeople:
     """Those who are tracked, or were within `patience` seconds. Velocities are averaged over `inertia` seconds."""
 
     def __init__(self, patience: float, inertia: float) -> None:
-        self.known: list[Person] = []
+        self.known: list[TrackedPerson] = []
         self._patience, self._inertia = patience, inertia
 
     def update(self, observation: dict[str, Any], pose: Pose) -> None:
@@ -79,7 +79,7 @@ class People:
                 person.history.popleft()
         self.known = [one for one in self.known if one.is_target or pose.now - one.seen <= self._patience]
 
-    def _identify(self, track: int, at: complex, is_target: bool, tracks: list[int], now: float) -> Person:
+    def _identify(self, track: int, at: complex, is_target: bool, tracks: list[int], now: float) -> TrackedPerson:
         nearest, least = None, 1.0
         for person in self.known:
             if person.is_target != is_target or (person.seen == now and person.history):
@@ -91,5 +91,5 @@ class People:
                     (nearest, least), (person, abs(person.expected(now) - at)), key=lambda pair: pair[1]
                 )
         if nearest is None:
-            self.known.append(nearest := Person(track))
+            self.known.append(nearest := TrackedPerson(track))
         return nearest

@@ -60,9 +60,9 @@ class Briefing:
     def of(cls, env: Any, memory: Memory | Callable[[], Memory] = Memory) -> "Briefing":
         """For one of our environments, wrapped or not. By default the robot has learned nothing."""
         recall = _Sealed(memory) if callable(memory) else lambda: memory
-        worlds = env.unwrapped.worlds
-        scenario, site = worlds.setting.scenario, worlds.setting.site
+        worlds = env.unwrapped.batch
+        scenario, site = worlds.prepared.scenario, worlds.prepared.site
         site = site._replace(spots=site.spots[:0].copy())  # where people will stand is on no map
         robot, sensor, world = scenario.robot, scenario.sensor, scenario.world.geometry()
-        corner = worlds.setting.frame.corner
+        corner = worlds.prepared.frame.corner
         return cls(worlds.task, worlds.period, robot, sensor, scenario.walking.radius, world, site, corner, recall)

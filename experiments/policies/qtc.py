@@ -7,7 +7,7 @@ import numpy as np
 
 from passerby.experiments.policies import beliefs
 from passerby.experiments.policies.baselines import NonStopping
-from passerby.experiments.policies.people import Person, Pose
+from passerby.experiments.policies.people import Pose, TrackedPerson
 from passerby.experiments.policies.protocol import Briefing
 from passerby.qsr import EncounterClassifier, Frames, hmm
 from passerby.qsr.qtc import QTC_C
@@ -41,7 +41,7 @@ class FollowsQtc(NonStopping):
             return aim, 0.0
         return next((way for way, part in self._options(aim, person, pose) if part == wanted), aim), share
 
-    def _options(self, aim: complex, person: Person, pose: Pose) -> list[tuple[complex, str]]:
+    def _options(self, aim: complex, person: TrackedPerson, pose: Pose) -> list[tuple[complex, str]]:
         assert self._model
         smoothing, ways = self._model.smoothing_, cmath.rect(1, cmath.phase(aim)) * np.exp(1j * _VEERS)
         step, there = ways * self.drive.speed * (smoothing.step or smoothing.window), np.full(len(ways), person.at)

@@ -8,16 +8,16 @@ from typing import Any, ClassVar, NamedTuple
 import numpy as np
 
 from passerby.core.arrays import Floats
-from passerby.experiments.policies.people import People, Person, Pose
-from passerby.experiments.policies.planning.costmap import Chart, Field
-from passerby.experiments.policies.planning.forecasts import Forecast, Guesses
+from passerby.experiments.policies.people import Pose, TrackedPeople, TrackedPerson
+from passerby.experiments.policies.planning.costmap import Costmap, Field
+from passerby.experiments.policies.planning.forecasts import Forecast, MotionHypotheses
 from passerby.experiments.policies.planning.interception import THERE, Preferences, best_stand
 from passerby.experiments.policies.planning.rollouts import MANOEUVRES, PERSON_GAP, Costs, Drive, plan
 from passerby.experiments.policies.protocol import Briefing
 from passerby.sim.envs.tasks import REACHED
-from passerby.sim.world.site import seat_toll
+from passerby.sim.world.site import seat_cost
 
-_STANDS = Guesses(np.zeros(1, np.complex128), np.full(1, -1), np.zeros(1), np.ones(1), 0.0)
+_STANDS = MotionHypotheses(np.zeros(1, np.complex128), np.full(1, -1), np.zeros(1), np.ones(1), 0.0)
 _HALTS = np.array([0.1, 0.3, 0.6, 1.0])  # of `halts_within`
 _MEETING_HORIZON = 22.0  # s
 _REACH = 7.0  # m within which it looks for a place to stand
@@ -72,7 +72,7 @@ class Reactive:
             touching=robot.radius + briefing.person_radius,
             step=min(max(0.22 / robot.max_speed, 0.15), 0.4),
         )
-        self.people, self.costs = People(self.tuning.patience, self.tuning.inertia), self.tuning.costs
+        self.people, self.costs = TrackedPeople(self.tuning.patience, self.tuning.inertia), self.tuning.costs
         self.chart, self._moments = self.charted(), round(self.tuning.horizon / self.drive.step)
         self._straight_on = _straight_on(self.tuning)
         self._nobody = Forecast.empty(np.zeros(0), 0.0, self._moments)
@@ -90,7 +90,7 @@ class Reactive:
         share = min(share * max(math.cos(error), 0.0) ** 3, self._safe_speed(pose) / robot.max_speed)
         return share, min(max(turn / robot.max_turn_rate, -1.0), 1.0)
 
-    def charted(self) -> Chart:
+    def charted(self) -> Costmap:
         """The map, with what it expects of people whom it does not see: nothing."""
         return _chart(self.briefing)
 
@@ -122,12 +122,12 @@ class Reactive:
         )
         return aim, share
 
-    def foresee(self, person: Person, pose: Pose, moments: int) -> Forecast:
+    def foresee(self, person: TrackedPerson, pose: Pose, moments: int) -> Forecast:
         """One person's paths from now on."""
         guesses, age = self.guess(person, pose), pose.now - person.seen
         return guesses.forecast(self.briefing.site, person.at, person.velocity, age, self.drive.step, moments)
 
-    def guess(self, person: Person, pose: Pose) -> Guesses:
+    def guess(self, person: TrackedPerson, pose: Pose) -> MotionHypotheses:
         """How they may go on."""
         return self._straight_on if person.walking else _STANDS
 
@@ -144,7 +144,7 @@ class Reactive:
         return self.target.expected(pose.now + 0.3) if pose.now - self.target.seen < 0.7 else self._meeting
 
     @property
-    def target(self) -> Person:
+    def target(self) -> TrackedPerson:
         """The person to approach, who is in view when the episode begins."""
         return next(person for person in self.people.known if person.is_target)
 
@@ -171,20 +171,20 @@ class Reactive:
         return speed
 
 
-def _straight_on(tuning: Tuning) -> Guesses:
+def _straight_on(tuning: Tuning) -> MotionHypotheses:
     halts = _HALTS * tuning.halts_within if tuning.halting > 0 else ()
     turns = np.exp(1j * np.array([0, -tuning.fan, tuning.fan, *(0 for _ in halts)]))
     chances = np.append(np.array([0.5, 0.25, 0.25]) * (1 - tuning.halting), [tuning.halting / len(_HALTS)] * len(halts))
-    return Guesses(turns, np.full(len(turns), -1), np.array([math.inf] * 3 + [*halts]), chances, tuning.blur)
+    return MotionHypotheses(turns, np.full(len(turns), -1), np.array([math.inf] * 3 + [*halts]), chances, tuning.blur)
 
 
-def chart_for(briefing: Briefing, toll: Floats | float = 0.0) -> Chart:
+def chart_for(briefing: Briefing, toll: Floats | float = 0.0) -> Costmap:
     """On a route it keeps off the landmarks, where people may sit unseen. To approach one, it has to go there."""
     site, radius = briefing.site, briefing.robot.radius
     seats = site.goals["at"][: len(briefing.world.landmarks) * (briefing.task != "approach")]
-    return Chart(site, radius, toll, seat_toll(site.origin, site.cells.shape, seats, radius))
+    return Costmap(site, radius, toll, seat_cost(site.origin, site.cells.shape, seats, radius))
 
 
 @lru_cache(maxsize=4)
-def _chart(briefing: Briefing) -> Chart:
+def _chart(briefing: Briefing) -> Costmap:
     return chart_for(briefing)

@@ -14,7 +14,7 @@ from passerby.experiments.policies.baselines import Oracle
 from passerby.experiments.policies.memory import Memory
 from passerby.experiments.policies.protocol import Briefing
 from passerby.scenarios import Scenario
-from passerby.sim.envs.foresight import Foresight
+from passerby.sim.envs.counterfactual import Counterfactual
 from passerby.sim.envs.single import PasserbyEnv
 from passerby.tracks import Dataset, InputError
 
@@ -26,7 +26,7 @@ class PolicyError(InputError):
 
 
 @dataclass(frozen=True)
-class Place:
+class TrialSetup:
     """A task in a scenario. It is small, so that it can be sent to a worker, which builds the rest once."""
 
     task: str
@@ -46,11 +46,11 @@ class Place:
 class Trials:
     """The environment of a place, and what policies are told of it. `memory` replaces the place's own."""
 
-    def __init__(self, place: Place, memory: Memory | None = None) -> None:
+    def __init__(self, place: TrialSetup, memory: Memory | None = None) -> None:
         self.place = place
         self._env = self._make()
         self.briefing = Briefing.of(self._env, lambda: memory or _memory(place.scenario_json, place.days, place.seed))
-        self._without_robot = Foresight(self._env.worlds)
+        self._without_robot = Counterfactual(self._env.batch)
 
     def run(self, name: str, policy: Callable[..., Any], seed: int) -> dict[str, Any]:
         """One episode's row of the results."""
@@ -102,7 +102,7 @@ def _cause(error: BaseException) -> str:
 
 
 @lru_cache(maxsize=4)
-def trials_of(place: Place) -> Trials:
+def trials_of(place: TrialSetup) -> Trials:
     """Kept, because a worker is given the episodes of a place a few at a time."""
     return Trials(place)
 
@@ -113,5 +113,5 @@ def _memory(scenario_json: str, days: int, seed: int) -> Memory:
 
 
 @lru_cache(maxsize=4)
-def _foresight(env: PasserbyEnv) -> Foresight:
-    return Foresight(env.worlds)
+def _foresight(env: PasserbyEnv) -> Counterfactual:
+    return Counterfactual(env.batch)

@@ -11,7 +11,7 @@ from gymnasium.utils import RecordConstructorArgs
 from passerby.core.arrays import points
 from passerby.core.errors import InputError, lookup
 from passerby.experiments.policies import beliefs
-from passerby.experiments.policies.people import People, Pose
+from passerby.experiments.policies.people import Pose, TrackedPeople
 from passerby.qsr import CALCULI, BehaviourModel, Calculus, EncounterClassifier, Frames
 from passerby.qsr.behaviours.predictor import UNJUDGED
 from passerby.qsr.calculi.base import UNDEFINED
@@ -88,7 +88,10 @@ class Predictions(gymnasium.ObservationWrapper[Observation, Any, Observation], R
     def observation(self, observation: Observation) -> Observation:
         pose = Pose.of(observation)
         if pose.now == 0:
-            self._people, self._live = People(patience=1.2, inertia=0.0), self._behaviours and self._behaviours.live()
+            self._people, self._live = (
+                TrackedPeople(patience=1.2, inertia=0.0),
+                self._behaviours and self._behaviours.live(),
+            )
         self._people.update(observation, pose)
         added = {name: np.zeros(space.shape, space.dtype) for name, space in self._added.items()}
         added.get("behaviour", np.zeros(0))[:] = UNJUDGED

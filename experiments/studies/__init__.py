@@ -3,7 +3,7 @@
 from passerby.experiments.studies.base import Measures, Study
 from passerby.experiments.studies.encounters import Classification, Gaps, PaperProtocol
 from passerby.experiments.studies.exact import Papers, Sight
-from passerby.experiments.studies.policies import Policy
+from passerby.experiments.studies.policies import PolicyStudy
 from passerby.experiments.studies.tracks import Behaviours, Physics, Relations, TrackLengths, Transfer
 
 STUDIES: dict[str, type[Study]] = {
@@ -17,7 +17,7 @@ STUDIES: dict[str, type[Study]] = {
     "encounters": Classification,
     "paper_protocol": PaperProtocol,
     "compare": Gaps,
-    "policies": Policy,
+    "policies": PolicyStudy,
 }
 
 __all__ = ["STUDIES", "Measures", "Study"]

@@ -10,7 +10,7 @@ from passerby.experiments.policies.loading import POLICIES
 from passerby.experiments.studies.base import InScenario, Measures, gains
 
 
-class Policy(InScenario):
+class PolicyStudy(InScenario):
     """One built-in policy on a task, as by `policies evaluate`. A seed gives every policy the same episodes."""
 
     task: str

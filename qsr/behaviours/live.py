@@ -8,7 +8,7 @@ import shapely
 
 from passerby.core.arrays import Floats, points
 from passerby.core.errors import InputError
-from passerby.qsr.behaviours.predictor import UNJUDGED, Judge
+from passerby.qsr.behaviours.predictor import UNJUDGED, BehaviourPredictor
 from passerby.qsr.behaviours.same_place import WALKS, Place, Signs, refusal
 from passerby.qsr.calculi.base import Codes
 from passerby.tracks.paths import Tracks
@@ -40,7 +40,9 @@ class _Seen:
 class LiveBehaviours:
     """Made by `BehaviourModel.live`. After a track's last chunk, its prediction is that of the batch calls."""
 
-    def __init__(self, judge: Judge, least_motion: float, region: shapely.Polygon | None, place: Place | None) -> None:
+    def __init__(
+        self, judge: BehaviourPredictor, least_motion: float, region: shapely.Polygon | None, place: Place | None
+    ) -> None:
         self._judge, self._least_motion, self._region = judge, least_motion, region
         self._names = judge.encoder.landmarks["name"].tolist()
         self._tracks: dict[Hashable, _Seen] = {}

@@ -19,8 +19,8 @@ from passerby.qsr.behaviours.clusters import Clusters, spread_limits
 from passerby.qsr.behaviours.descriptions import describe
 from passerby.qsr.behaviours.landmarks import propose_landmarks
 from passerby.qsr.behaviours.live import LiveBehaviours
-from passerby.qsr.behaviours.occupancy import Grid
-from passerby.qsr.behaviours.predictor import UNJUDGED, Judge, Verdicts
+from passerby.qsr.behaviours.occupancy import OccupancyGrid
+from passerby.qsr.behaviours.predictor import UNJUDGED, BehaviourPredictor, Verdicts
 from passerby.qsr.behaviours.same_place import Place, in_place
 from passerby.qsr.behaviours.target_areas import Areas
 from passerby.qsr.behaviours.training_data import Experience
@@ -153,7 +153,7 @@ class BehaviourModel(Displayed, ClusterMixin, TransformerMixin, BaseEstimator):
         index = pd.Index(tracks.ids, name="track")
         return pd.DataFrame(self._verdicts(tracks).probabilities, index, self.landmarks_["name"])
 
-    def occupancy(self) -> Grid:
+    def occupancy(self) -> OccupancyGrid:
         """Where each behaviour is expected: `values[behaviour, row, column]`, whose greatest value is 1."""
         check_is_fitted(self)
         return self._areas.occupancy()
@@ -163,10 +163,10 @@ class BehaviourModel(Displayed, ClusterMixin, TransformerMixin, BaseEstimator):
         tracks = self._tracks(X)
         return self._areas.likelihood(tracks)
 
-    def target_areas(self, X: TrackData, *, seconds: float = 3.0) -> list[Grid | None]:
+    def target_areas(self, X: TrackData, *, seconds: float = 3.0) -> list[OccupancyGrid | None]:
         """For each track, a grid of where its person will be `seconds` after its last pose; None if too short.
 
-        The paper's is its behaviour's occupancy grid, whatever the time. `Grid.area` gives a polygon.
+        The paper's is its behaviour's occupancy grid, whatever the time. `OccupancyGrid.area` gives a polygon.
         """
         tracks = self._tracks(X)
         if not 0 <= seconds <= 60:
@@ -325,7 +325,7 @@ class BehaviourModel(Displayed, ClusterMixin, TransformerMixin, BaseEstimator):
         distances = np.concatenate([clusters.distances(part) for part in experience.bags.blocks(1000)])
         members = distances.argmin(axis=1)
         limits = spread_limits(distances.min(axis=1), members, len(clusters.centres))
-        judge = Judge(encoder, clusters, limits, experience.samples, self._method.published)
+        judge = BehaviourPredictor(encoder, clusters, limits, experience.samples, self._method.published)
         self._adopt(Areas(judge, self.world_, experience.samples, members))
 
     def _adopt(self, areas: Areas) -> None:

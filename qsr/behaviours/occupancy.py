@@ -25,7 +25,7 @@ _SPREAD = 0.45  # m around each place where a person may be
 
 
 @dataclass(frozen=True, eq=False)
-class Grid:
+class OccupancyGrid:
     """Values on square cells: `values[..., row, column]`, with the lower left corner at `origin`."""
 
     origin: complex
@@ -33,7 +33,7 @@ class Grid:
     values: NDArray[np.floating[Any]]
 
     @classmethod
-    def covering(cls, at: Points, margin: float, cell: float, layers: tuple[int, ...] = ()) -> "Grid":
+    def covering(cls, at: Points, margin: float, cell: float, layers: tuple[int, ...] = ()) -> "OccupancyGrid":
         """Zeros over these points."""
         low = complex(at.real.min() - margin, at.imag.min() - margin)
         sides = (axis.max() + margin + ROUNDING for axis in ((at - low).imag, (at - low).real))
@@ -70,7 +70,9 @@ class Grid:
         return shapely.transform(cells, lambda xy: xy * self.cell + [self.origin.real, self.origin.imag])
 
 
-def ring_grids(centres: Floats, graphlets: list[Graphlet], encoder: Encoder, world: World, seen: Points) -> Grid:
+def ring_grids(
+    centres: Floats, graphlets: list[Graphlet], encoder: Encoder, world: World, seen: Points
+) -> OccupancyGrid:
     """The paper's grids [behaviour, row, column]: each graphlet adds its episodes' distance rings."""
     if QDC not in encoder.calculi:
         raise InputError("occupancy grids are drawn from distance rings, so the calculi must include qdc")
@@ -83,7 +85,7 @@ def ring_grids(centres: Floats, graphlets: list[Graphlet], encoder: Encoder, wor
     weights[..., QDC.labels.index("ignore")] = 0  # it has no outer edge to draw
 
     outline = points(shapely.get_coordinates(list(world.walls))) if world.walls else np.append(seen, encoder.points)
-    grid = Grid.covering(outline, 0.0 if world.walls else 2.0, _RING_CELL, (len(centres),))
+    grid = OccupancyGrid.covering(outline, 0.0 if world.walls else 2.0, _RING_CELL, (len(centres),))
     cells = grid.centres
     for landmark, word in zip(encoder.points[:, None, None], encoder.object_of, strict=True):
         if weights[:, word].any():
@@ -97,9 +99,9 @@ def ring_grids(centres: Floats, graphlets: list[Graphlet], encoder: Encoder, wor
     return grid
 
 
-def heading_grids(samples: Samples, behaviours: Ints, count: int) -> Grid:
+def heading_grids(samples: Samples, behaviours: Ints, count: int) -> OccupancyGrid:
     """Grids [behaviour, heading, row, column] of where each behaviour's own samples were, and which way bound."""
-    grid = Grid.covering(samples.at, 1.5, _CELL, (count, _HEADINGS))
+    grid = OccupancyGrid.covering(samples.at, 1.5, _CELL, (count, _HEADINGS))
     row, column, _ = grid.cells(samples.at)
     np.add.at(grid.values, (behaviours, heading_sector(samples), row, column), 1.0)
     blur = (0, 0.6, _BLUR / _CELL, _BLUR / _CELL)
@@ -113,13 +115,13 @@ def heading_sector(samples: Samples) -> Ints:
     return np.asarray(np.rint(np.angle(samples.trend) / (2 * np.pi) * _HEADINGS).astype(np.int64) % _HEADINGS)
 
 
-def spread_over_grid(places: Points, weights: Floats) -> Grid:
+def spread_over_grid(places: Points, weights: Floats) -> OccupancyGrid:
     """The chance of each cell, given places where someone may be."""
-    grid = Grid.covering(places, 4 * _SPREAD, 0.1)
+    grid = OccupancyGrid.covering(places, 4 * _SPREAD, 0.1)
     left, _, bottom, _ = grid.extent
     across, along = (
         np.exp(-0.5 * ((start + (np.arange(size) + 0.5) * grid.cell - axis[:, None]) / _SPREAD) ** 2)
         for start, size, axis in zip((bottom, left), grid.values.shape, (places.imag, places.real), strict=True)
     )
     density = (across.T * weights) @ along
-    return Grid(grid.origin, grid.cell, density / density.sum())
+    return OccupancyGrid(grid.origin, grid.cell, density / density.sum())

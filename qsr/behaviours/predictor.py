@@ -29,7 +29,7 @@ class Verdicts(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Judge:
+class BehaviourPredictor:
     """In the `published` method, or without `samples`, the clusters alone name the destination and the novelty.
 
     They cannot tell how often they are right, so probabilities always come from the chained samples.

@@ -9,8 +9,8 @@ import numpy as np
 from passerby.core.arrays import Floats, Ints, owners, points
 from passerby.dynamics import flow
 from passerby.dynamics.flow import Samples
-from passerby.qsr.behaviours.occupancy import Grid, heading_grids, heading_sector, ring_grids, spread_over_grid
-from passerby.qsr.behaviours.predictor import UNJUDGED, Judge
+from passerby.qsr.behaviours.occupancy import OccupancyGrid, heading_grids, heading_sector, ring_grids, spread_over_grid
+from passerby.qsr.behaviours.predictor import UNJUDGED, BehaviourPredictor
 from passerby.tracks.paths import Tracks
 from passerby.tracks.world import World
 
@@ -19,19 +19,19 @@ from passerby.tracks.world import World
 class Areas:
     """See the methods of `BehaviourModel` that these serve."""
 
-    judge: Judge
+    judge: BehaviourPredictor
     world: World
     samples: Samples  # of the training tracks, if they were in this world
     members: Ints  # each training track's behaviour
 
     @cached_property
-    def _grids(self) -> Grid:
+    def _grids(self) -> OccupancyGrid:
         centres = self.judge.clusters.centres
         if self.judge.flow:
             return heading_grids(self.samples, self.members[self.samples.track], len(centres))
         return ring_grids(centres, self.judge.graphlets, self.judge.encoder, self.world, self.samples.at)
 
-    def occupancy(self) -> Grid:
+    def occupancy(self) -> OccupancyGrid:
         """For `BehaviourModel.occupancy`."""
         values = self._grids.values.sum(axis=1) if self.judge.flow else self._grids.values
         return replace(self._grids, values=values / values.max(axis=(1, 2), keepdims=True).clip(1e-12))
@@ -47,10 +47,10 @@ class Areas:
         sums = [np.bincount(track, values[*layer, row, column] * inside, len(tracks)) for values in self._grids.values]
         return np.asarray(np.transpose(sums) / np.bincount(track, minlength=len(tracks)).clip(1)[:, None])
 
-    def targets(self, tracks: Tracks, behaviours: Ints, seconds: float) -> list[Grid | None]:
+    def targets(self, tracks: Tracks, behaviours: Ints, seconds: float) -> list[OccupancyGrid | None]:
         """For `BehaviourModel.target_areas`."""
         judged = behaviours != UNJUDGED
-        grids: Iterator[Grid]
+        grids: Iterator[OccupancyGrid]
         if self.judge.flow and judged.any():
             ends = Samples.of(tracks[judged].resample(flow.STEP, flow.SMOOTHING), 1)
             grids = map(spread_over_grid, *self.judge.flow.futures(ends, seconds))

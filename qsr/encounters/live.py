@@ -10,7 +10,7 @@ from passerby.core.errors import InputError
 from passerby.tracks.paths import Encounters
 
 
-class Belief(NamedTuple):
+class EncounterPrediction(NamedTuple):
     """What the model says of an encounter so far."""
 
     predicted: Any
@@ -25,7 +25,7 @@ class LiveEncounter:
         self._classes, self._judge = classes, judge
         self.so_far = Encounters(np.zeros(1, np.int64), np.zeros(2, np.int64), np.zeros(0), np.zeros((0, 4)))
 
-    def update(self, t: Any, human: Any, robot: Any) -> Belief | None:
+    def update(self, t: Any, human: Any, robot: Any) -> EncounterPrediction | None:
         """Add a time with the x, y of each, or several with a row for each. None while it is too short to judge."""
         times, rows = np.append(self.so_far.t, t), [np.atleast_2d(xy) for xy in (human, robot)]
         if any(xy.shape != (len(times) - len(self.so_far.t), 2) for xy in rows):
@@ -36,4 +36,4 @@ class LiveEncounter:
         self.so_far = Encounters(self.so_far.ids, np.array([0, len(times)]), times, xy)
         (chances,) = self._judge(self.so_far)
         best = chances.argmax()
-        return None if np.isnan(chances[0]) else Belief(self._classes[best], float(chances[best]), chances)
+        return None if np.isnan(chances[0]) else EncounterPrediction(self._classes[best], float(chances[best]), chances)

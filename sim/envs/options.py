@@ -67,7 +67,7 @@ def checked_seed(seed: Any) -> int | None:
 
 
 def seeds_of(seed: Any, count: int) -> list[int | None]:
-    """A seed for each of so many worlds, from none, the first, or a sequence or an array of them all."""
+    """A seed for each of so many batch, from none, the first, or a sequence or an array of them all."""
     given = seed.tolist() if isinstance(seed, np.ndarray) else seed
     if not isinstance(given, Collection):
         first = checked_seed(given)

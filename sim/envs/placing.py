@@ -3,7 +3,7 @@
 from passerby.core.arrays import Points
 from passerby.core.cells import CELL
 from passerby.core.geometry import dot, length, to_segment
-from passerby.core.jit import part
+from passerby.core.jit import jitable
 from passerby.sim.envs.state import Timetable
 from passerby.sim.people.itinerary import come_in, set_out
 from passerby.sim.state import NEVER, ROBOT, Body, Crowd
@@ -12,7 +12,7 @@ from passerby.sim.world.navigation import Site, clearance_at, downhill, trace
 _CLEAR_VIEW = 1.2  # m to either side
 
 
-@part
+@jitable
 def place_people(
     crowd: Crowd, site: Site, timetable: Timetable, day: int, path: Points, focus: int, view: complex
 ) -> None:
@@ -49,7 +49,7 @@ def place_people(
             me.wake = leaves + (now - planned) if away or me.present else now
 
 
-@part
+@jitable
 def _walk_from(crowd: Crowd, site: Site, i: int, points: Points, view: complex) -> bool:
     """Set someone walking from the first of these points that is free, if one is."""
     me = crowd.bodies[i]
@@ -64,7 +64,7 @@ def _walk_from(crowd: Crowd, site: Site, i: int, points: Points, view: complex) 
     return False
 
 
-@part
+@jitable
 def _is_free(crowd: Crowd, site: Site, me: Body, at: complex) -> bool:
     for other in crowd.bodies:
         if other.present and dot(other.at - at, other.at - at) < (me.radius + other.radius + 0.15) ** 2:

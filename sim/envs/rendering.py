@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 from PIL import Image, ImageDraw
 
 from passerby.core.cells import CELL
-from passerby.sim.envs.state import World
-from passerby.sim.envs.timetable import Setting
+from passerby.sim.envs.state import EnvState
+from passerby.sim.envs.timetable import PreparedScenario
 from passerby.sim.robot.kinematics import PERSONAL_SPACE
 from passerby.sim.state import NOBODY, ROBOT
 
@@ -17,34 +17,34 @@ _LONG_SIDE = 800  # pixels
 _SEEN, _ROBOT, _GOAL, _TRUTH, _INK = "#0072b2", "#d55e00", "#009e73", "#a8a8a8", "#222222"
 
 
-class Painter:
+class Renderer:
     """Draws the building once, and then the robot, its goal, everyone in grey, and what it tracks in blue."""
 
-    def __init__(self, setting: Setting) -> None:
-        height, width = np.array(setting.site.cells.shape) * CELL
-        self._scale, self._top_left = _LONG_SIDE / max(height, width), setting.site.origin + 1j * height
+    def __init__(self, prepared: PreparedScenario) -> None:
+        height, width = np.array(prepared.site.cells.shape) * CELL
+        self._scale, self._top_left = _LONG_SIDE / max(height, width), prepared.site.origin + 1j * height
         size = (16 * math.ceil(width * self._scale / 16 - 1e-9), 16 * math.ceil(height * self._scale / 16 - 1e-9))
         self._building = Image.new("RGB", size, "white")  # video encoders want multiples of 16
-        pen, world = ImageDraw.Draw(self._building), setting.frame.obstacles(setting.scenario.world.geometry())
+        pen, world = ImageDraw.Draw(self._building), prepared.frame.obstacles(prepared.scenario.world.geometry())
         for piece in world.furniture:
             pen.polygon(self._outline(piece), fill="#dcdcdc")
         for wall in world.walls:
             pen.line(self._outline(wall), fill=_INK, width=2)
 
-    def paint(self, world: World) -> NDArray[np.uint8]:
+    def draw(self, env: EnvState) -> NDArray[np.uint8]:
         """Rows of RGB pixels."""
         picture = self._building.copy()
-        pen, bodies, forward = ImageDraw.Draw(picture), world.crowd.bodies, world.crowd.base[0]["forward"]
+        pen, bodies, forward = ImageDraw.Draw(picture), env.crowd.bodies, env.crowd.base[0]["forward"]
         at, radius = bodies[ROBOT]["at"], bodies[ROBOT]["radius"]
 
         def circle(centre: complex, metres: float, **style: str | int) -> None:
             pen.circle(self._pixel(centre), metres * self._scale, **style)  # type: ignore[arg-type]
 
         circle(at, PERSONAL_SPACE, outline="#f3c9a8")
-        circle(world.episode[0]["goal"], 0.35, outline=_GOAL, width=3)
+        circle(env.episode[0]["goal"], 0.35, outline=_GOAL, width=3)
         for person in bodies[ROBOT + 1 :][bodies["present"][ROBOT + 1 :]]:
             circle(person["at"], person["radius"], fill=_TRUTH)
-        for x, y, vx, vy, *_ in world.senses.people[world.senses.tracks != NOBODY].tolist():
+        for x, y, vx, vy, *_ in env.buffers.people[env.buffers.tracks != NOBODY].tolist():
             seen = at + complex(x, y) * forward
             circle(seen, 0.2, outline=_SEEN, width=2)
             pen.line([self._pixel(seen), self._pixel(seen + complex(vx, vy) * forward)], fill=_SEEN, width=2)

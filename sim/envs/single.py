@@ -11,12 +11,12 @@ from numpy.typing import NDArray
 
 from passerby.core.files.output import PathLike
 from passerby.scenarios import Scenario
+from passerby.sim.envs.batch import EnvBatch, Observation, prepare_scenario
 from passerby.sim.envs.episodes import episode_dataset
 from passerby.sim.envs.options import RENDER_MODES, Options, check_reset_options, checked_seed
-from passerby.sim.envs.rendering import Painter
+from passerby.sim.envs.rendering import Renderer
 from passerby.sim.envs.tasks import METRICS
 from passerby.sim.envs.time_limit import step_limit
-from passerby.sim.envs.worlds import Observation, Worlds, setting_of
 from passerby.tracks import Dataset, InputError
 
 
@@ -34,9 +34,9 @@ class PasserbyEnv(gymnasium.Env[Observation, Any]):
         **options: Any,
     ) -> None:
         chosen = Options.of(**options)
-        self.worlds = worlds = Worlds(task, setting_of(task, scenario, overrides, chosen), chosen)
-        self.scenario, self.period, self.render_mode = worlds.setting.scenario, worlds.period, chosen.render_mode
-        self.action_space, self.observation_space = worlds.action_space, worlds.observation_space
+        self.batch = batch = EnvBatch(task, prepare_scenario(task, scenario, overrides, chosen), chosen)
+        self.scenario, self.period, self.render_mode = batch.prepared.scenario, batch.period, chosen.render_mode
+        self.action_space, self.observation_space = batch.action_space, batch.observation_space
         self.metadata = {**self.metadata, "render_fps": 1 / self.period}
         self._seeded, self._steps_left = False, math.inf
         self.__setstate__({})
@@ -44,8 +44,8 @@ class PasserbyEnv(gymnasium.Env[Observation, Any]):
     def __setstate__(self, state: dict[str, Any]) -> None:
         """Also in a copy, these must be views of its own world."""
         vars(self).update(state)
-        self._readers = self.worlds.readers(0)
-        self._action, self._outcome = self.worlds.actions[0], self.worlds.outcomes[0]
+        self._readers = self.batch.readers(0)
+        self._action, self._outcome = self.batch.actions[0], self.batch.outcomes[0]
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
@@ -55,10 +55,10 @@ class PasserbyEnv(gymnasium.Env[Observation, Any]):
         super().reset(seed=checked_seed(seed))
         self._steps_left = step_limit(self)
         if seed is not None or not self._seeded:
-            self.worlds.seed(0, self.np_random)
-        self._seeded = self.worlds.episodes["over"] = True
-        self.worlds.step()
-        self.worlds.check_started()
+            self.batch.seed(0, self.np_random)
+        self._seeded = self.batch.episodes["over"] = True
+        self.batch.step()
+        self.batch.check_started()
         return {name: read() for name, read in self._readers}, {}
 
     def step(self, action: Any) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
@@ -67,10 +67,10 @@ class PasserbyEnv(gymnasium.Env[Observation, Any]):
         if action.shape != (2,) or action.dtype.kind not in "fiub" or not math.isfinite(sum(action.tolist())):
             raise InputError(f"an action is two finite numbers, the speed and the turn, not {action.tolist()!r:.80}")
         self._action[:] = action
-        self.worlds.step()
+        self.batch.step()
         reward, terminated, truncated, impossible = self._outcome.tolist()
         if impossible:
-            self.worlds.check_started()
+            self.batch.check_started()
         self._steps_left -= 1
         ended = terminated or truncated or self._steps_left <= 0
         info = {"is_success": terminated > 0, "metrics": self.metrics} if ended else {}
@@ -79,24 +79,24 @@ class PasserbyEnv(gymnasium.Env[Observation, Any]):
     @property
     def metrics(self) -> dict[str, float]:
         """Of the episode so far."""
-        return {name: float(self.worlds.tallies[name][0]) for name in METRICS}
+        return {name: float(self.batch.metrics[name][0]) for name in METRICS}
 
     @property
     def target(self) -> int:
         """The person to approach, as `dataset` names them, or -1."""
-        episode = self.worlds.episodes[0]
-        return int(self.worlds.setting.bodies[episode["day"]]["person"][max(episode["target"], 0)])
+        episode = self.batch.episodes[0]
+        return int(self.batch.prepared.bodies[episode["day"]]["person"][max(episode["target"], 0)])
 
     def dataset(self) -> Dataset:
         """The episode so far, with its truth, for `view` or any analysis. It takes `record=True`."""
-        if not (self.worlds.options.record and self._seeded):
+        if not (self.batch.options.record and self._seeded):
             raise InputError("to have an episode as a dataset, make the environment with record=True and reset it")
-        return episode_dataset(self.worlds.setting, self.worlds.each[0])
+        return episode_dataset(self.batch.prepared, self.batch.each[0])
 
     def render(self) -> NDArray[np.uint8] | None:
         """A picture from above, if `render_mode` is "rgb_array"."""
-        return self._painter.paint(self.worlds.each[0]) if self.render_mode else None
+        return self._renderer.draw(self.batch.each[0]) if self.render_mode else None
 
     @cached_property
-    def _painter(self) -> Painter:
-        return Painter(self.worlds.setting)
+    def _renderer(self) -> Renderer:
+        return Renderer(self.batch.prepared)

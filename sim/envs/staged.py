@@ -11,7 +11,7 @@ from passerby.scenarios import Scenario, load_scenario
 from passerby.scenarios.schema import Staging
 from passerby.sim.day import Day
 from passerby.sim.envs.starts import WARM_UP
-from passerby.sim.people.schedules import Person, Plan, Walk, plan_robot
+from passerby.sim.people.schedules import PersonProfile, Plan, Walk, plan_robot
 from passerby.sim.staging import ARM, SLOWER, junction
 from passerby.sim.state import NEVER, NOBODY
 from passerby.sim.world.navigation import Site, way_between
@@ -88,6 +88,6 @@ def stage(
     reaction = str(rng.choice(staging.reactions))
     group = scenario.people["walker"].model_copy(update={"robot_reaction": reaction})
     walks = [Walk(origin, kind), Walk(goal, kind, earliest=_SETS_OUT, stay=NEVER)]
-    plan = Plan(Person("walker", group, speed, NOBODY, NOBODY), walks)
+    plan = Plan(PersonProfile("walker", group, speed, NOBODY, NOBODY), walks)
     day = Day.of(scenario, site, number, [plan], plan_robot(scenario, rng), rng)
     return day, Cue(int(start), float(_SETS_OUT + (walked + 1) * CELL / speed - ahead))

@@ -5,11 +5,11 @@ import math
 from passerby.core.arrays import Points
 from passerby.core.cells import CELL, SLIM
 from passerby.core.geometry import crosses, direction, dot, length, unit
-from passerby.core.jit import part
+from passerby.core.jit import jitable
 from passerby.core.rng import Stream, uniform
-from passerby.sim.envs.state import Episode, Tally, Timetable
+from passerby.sim.envs.state import Episode, EpisodeMetrics, Timetable
 from passerby.sim.envs.tasks import FURTHEST, GRACE, PATROLLED, REACHED
-from passerby.sim.state import NOBODY, Base, Body
+from passerby.sim.state import NOBODY, Body, RobotBase
 from passerby.sim.world.navigation import Site, can_walk
 
 UNSUITABLE = -1.0  # in place of a moment
@@ -19,45 +19,57 @@ _WALK_LEFT = 3.0  # s, at least, that the person has yet to walk in `approach`
 _MUST_DRIVE = 0.5  # m
 
 
-@part
+@jitable
 def pick(stream: Stream, count: int) -> int:
     """One of so many, evenly."""
     return int(uniform(stream) * count)
 
 
-@part
+@jitable
 def start_route(
-    timetable: Timetable, episode: Episode, tally: Tally, robot: Body, base: Base, point: int, metres: float
+    timetable: Timetable,
+    episode: Episode,
+    metrics: EpisodeMetrics,
+    robot: Body,
+    base: RobotBase,
+    point: int,
+    metres: float,
 ) -> None:
     """From a point of the patrol to the next waypoint, and through more until the route has this length."""
     count, first = len(timetable.waypoints) - 1, _stretch_of(timetable, point)
     _put_on_patrol(timetable, episode, robot, base, point)
-    tally.shortest, episode.waypoints_left = (timetable.waypoints[first + 1] - point) * CELL, 1
-    while tally.shortest < metres and episode.waypoints_left < count:
+    metrics.shortest, episode.waypoints_left = (timetable.waypoints[first + 1] - point) * CELL, 1
+    while metrics.shortest < metres and episode.waypoints_left < count:
         stretch = (first + episode.waypoints_left) % count
-        tally.shortest += (timetable.waypoints[stretch + 1] - timetable.waypoints[stretch]) * CELL
+        metrics.shortest += (timetable.waypoints[stretch + 1] - timetable.waypoints[stretch]) * CELL
         episode.waypoints_left += 1
-    tally.shortest -= REACHED * (2 * episode.waypoints_left - 1)
+    metrics.shortest -= REACHED * (2 * episode.waypoints_left - 1)
 
 
-@part
+@jitable
 def start_avoid(
-    stream: Stream, timetable: Timetable, episode: Episode, tally: Tally, robot: Body, base: Base, setting_out: float
+    stream: Stream,
+    timetable: Timetable,
+    episode: Episode,
+    metrics: EpisodeMetrics,
+    robot: Body,
+    base: RobotBase,
+    setting_out: float,
 ) -> float:
     """From a waypoint through the next few, while the walk sets out at any time along the way."""
     first = pick(stream, len(timetable.waypoints) - 1)
-    start_route(timetable, episode, tally, robot, base, timetable.waypoints[first], PATROLLED)
-    return max(setting_out - WARM_UP + 5.0 - uniform(stream) * tally.shortest / robot.speed, 0.0)
+    start_route(timetable, episode, metrics, robot, base, timetable.waypoints[first], PATROLLED)
+    return max(setting_out - WARM_UP + 5.0 - uniform(stream) * metrics.shortest / robot.speed, 0.0)
 
 
-@part
+@jitable
 def start_corridor(
     stream: Stream,
     timetable: Timetable,
     episode: Episode,
-    tally: Tally,
+    metrics: EpisodeMetrics,
     robot: Body,
-    base: Base,
+    base: RobotBase,
     setting_out: float,
     way: Points,
     pace: float,
@@ -75,18 +87,18 @@ def start_corridor(
     if length(way[nearest] - at) > 0.8 or abs(alignment) < 0.8:
         return UNSUITABLE
     start = max(first, meeting - int(_RUN_UP / CELL))
-    start_route(timetable, episode, tally, robot, base, start, 0.0)
+    start_route(timetable, episode, metrics, robot, base, start, 0.0)
     return setting_out + nearest * CELL / pace - (meeting - start) * CELL / robot.speed - WARM_UP
 
 
-@part
+@jitable
 def start_approach(
     stream: Stream,
     timetable: Timetable,
     episode: Episode,
-    tally: Tally,
+    metrics: EpisodeMetrics,
     robot: Body,
-    base: Base,
+    base: RobotBase,
     setting_out: float,
     way: Points,
     pace: float,
@@ -114,18 +126,18 @@ def start_approach(
             return UNSUITABLE
     episode.sight, base.forward = offset, unit(offset) * direction(turned)
     base.heading = math.atan2(base.forward.imag, base.forward.real)
-    tally.shortest = math.inf
+    metrics.shortest = math.inf
     for n in range((len(way) - 1 - seen) % 3 + seen, len(way), 3):
         to_go = length(way[n] - robot.at) - FURTHEST
         seconds = (n - seen) * CELL / pace + (GRACE if n == len(way) - 1 else 0.0)
-        if to_go < min(tally.shortest, (seconds - 1.0) * robot.speed) and can_walk(site, robot.at, way[n], SLIM):
-            tally.shortest = max(to_go, 0.0)
-    if tally.shortest == math.inf or (strict and tally.shortest < _MUST_DRIVE):
+        if to_go < min(metrics.shortest, (seconds - 1.0) * robot.speed) and can_walk(site, robot.at, way[n], SLIM):
+            metrics.shortest = max(to_go, 0.0)
+    if metrics.shortest == math.inf or (strict and metrics.shortest < _MUST_DRIVE):
         return UNSUITABLE
     return setting_out + (seen - warm_up) * CELL / pace
 
 
-@part
+@jitable
 def _stretch_of(timetable: Timetable, point: int) -> int:
     stretch = 0
     while timetable.waypoints[stretch + 1] <= point:
@@ -133,8 +145,8 @@ def _stretch_of(timetable: Timetable, point: int) -> int:
     return stretch
 
 
-@part
-def _put_on_patrol(timetable: Timetable, episode: Episode, robot: Body, base: Base, point: int) -> None:
+@jitable
+def _put_on_patrol(timetable: Timetable, episode: Episode, robot: Body, base: RobotBase, point: int) -> None:
     """Facing along it, and bound for the next waypoint."""
     ahead = timetable.patrol[(point + 3) % len(timetable.patrol)] - timetable.patrol[point]
     robot.at, base.heading = timetable.patrol[point], math.atan2(ahead.imag, ahead.real)

@@ -10,13 +10,13 @@ from passerby.core.jit import Record, Records
 from passerby.core.rng import Stream
 from passerby.sim.envs.tasks import Rewards
 from passerby.sim.output.buffers import Log
-from passerby.sim.sensing.sensor import Eyes
-from passerby.sim.sensing.tracker import Faults
-from passerby.sim.state import Crowd, Rules
+from passerby.sim.sensing.sensor import SensorState
+from passerby.sim.sensing.tracker import TrackerState
+from passerby.sim.state import Crowd, StepSettings
 from passerby.sim.world.navigation import Site
 
 Singles = NDArray[np.float32]
-REWARD, TERMINATED, TRUNCATED, IMPOSSIBLE = range(4)  # positions in `World.outcome`
+REWARD, TERMINATED, TRUNCATED, IMPOSSIBLE = range(4)  # positions in `EnvState.outcome`
 
 
 class PlannedWalk(Record):
@@ -68,7 +68,7 @@ class Episode(Record):
     struck_at: float
 
 
-class Tally(Record):
+class EpisodeMetrics(Record):
     """The metrics of the episode so far."""
 
     success: float
@@ -96,7 +96,7 @@ class Estimate(Record):
     distance: float
 
 
-class Senses(NamedTuple):
+class ObservationBuffers(NamedTuple):
     """The observation, and what it is made from."""
 
     robot: Floats
@@ -110,20 +110,20 @@ class Senses(NamedTuple):
     corner: complex  # of the simulator's frame, on the map
 
 
-class World(NamedTuple):
+class EnvState(NamedTuple):
     """One environment."""
 
     crowd: Crowd
     site: Site
-    rules: Rules
-    eyes: Eyes
-    faults: Faults
+    settings: StepSettings
+    sensor: SensorState
+    tracker: TrackerState
     log: Log
     timetable: Timetable
-    senses: Senses
+    buffers: ObservationBuffers
     rewards: Rewards
     episode: Records  # one Episode
-    tally: Records  # one Tally
+    metrics: Records  # one EpisodeMetrics
     stream: Stream  # draws the episodes; nothing that happens in one draws from it
     path: Points  # scratch
     action: Floats

@@ -5,16 +5,16 @@ from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
 from typing import Any
 
-from passerby.sim.envs.stepping import step_worlds
-from passerby.sim.envs.worlds import Worlds
+from passerby.sim.envs.batch import EnvBatch
+from passerby.sim.envs.stepping import step_envs
 
 
 class Threads:
-    """Each takes a share of the worlds. A forked process inherits no threads, so it starts its own, as a copy does."""
+    """Each takes a share of the batch. A forked process inherits no threads, so it starts its own, as a copy does."""
 
-    def __init__(self, worlds: Worlds, count: int) -> None:
-        edges = [len(worlds.each) * n // count for n in range(count + 1)]
-        self._worlds, self._shares = worlds, [worlds.pinned.bind(step_worlds, slice(*pair)) for pair in pairwise(edges)]
+    def __init__(self, batch: EnvBatch, count: int) -> None:
+        edges = [len(batch.each) * n // count for n in range(count + 1)]
+        self._worlds, self._shares = batch, [batch.pinned.bind(step_envs, slice(*pair)) for pair in pairwise(edges)]
         self._start()
 
     def __reduce__(self) -> tuple[Any, ...]:

@@ -15,7 +15,7 @@ from passerby.sim.envs.staged import ENCOUNTERS, Cue, stage, with_a_world
 from passerby.sim.envs.state import PlannedWalk, Timetable
 from passerby.sim.state import NEVER, NOBODY, Crowd
 from passerby.sim.validation import checked_site
-from passerby.sim.world.local_frame import Frame
+from passerby.sim.world.local_frame import LocalFrame
 from passerby.sim.world.navigation import Site, way_between
 
 _FIRST_DAY = 10_000  # past the last day of any run, so that no dataset holds these days
@@ -24,28 +24,28 @@ _SHORTEST_WALK = 2.0  # m
 
 
 @dataclass(frozen=True, eq=False)
-class Setting:
+class PreparedScenario:
     """All that is prepared once for a scenario."""
 
     scenario: Scenario
-    frame: Frame  # the site, the timetable and every world are in it
+    frame: LocalFrame  # the site, the timetable and every world are in it
     site: Site
     timetable: Timetable
     crowd: Crowd  # with the legs of all the days
     legs: pd.DataFrame
     bodies: list[pd.DataFrame]  # of each day; see `Day`
 
-    def __deepcopy__(self, memo: object) -> "Setting":
+    def __deepcopy__(self, memo: object) -> "PreparedScenario":
         return self  # it never changes
 
 
-def prepare(scenario: Scenario, seed: int) -> Setting:
-    """The setting, which is remembered for the latest few scenarios."""
+def prepare(scenario: Scenario, seed: int) -> PreparedScenario:
+    """The prepared, which is remembered for the latest few scenarios."""
     return _prepare(scenario.model_dump_json(), seed)
 
 
 @lru_cache(maxsize=8)
-def _prepare(scenario_json: str, seed: int) -> Setting:
+def _prepare(scenario_json: str, seed: int) -> PreparedScenario:
     given = Scenario.model_validate_json(scenario_json)
     scenario, staging = with_a_world(given), given.staging
     site, days = checked_site(scenario, round_seats=True), list[Day]()
@@ -86,7 +86,9 @@ def _prepare(scenario_json: str, seed: int) -> Setting:
     )
     crowd = days[0].crowd._replace(legs=_stacked([day.crowd.legs for day in days]))
     legs = pd.concat([day.legs for day in days], ignore_index=True)
-    return Setting(scenario, Frame.of(scenario), site, timetable, crowd, legs, [day.bodies for day in days])
+    return PreparedScenario(
+        scenario, LocalFrame.of(scenario), site, timetable, crowd, legs, [day.bodies for day in days]
+    )
 
 
 def _stacked(parts: list[Records]) -> Records:

@@ -1,4 +1,4 @@
-"""The native vector environment: one compiled call steps many worlds, on every core."""
+"""The native vector environment: one compiled call steps many batch, on every core."""
 
 from collections.abc import Mapping, Sequence
 from functools import cached_property
@@ -14,14 +14,14 @@ from numpy.typing import NDArray
 from passerby.core.files.output import PathLike
 from passerby.scenarios import Scenario
 from passerby.scenarios.values import whole_number
+from passerby.sim.envs.batch import EnvBatch, Observation, prepare_scenario
 from passerby.sim.envs.options import MAX_WORLDS, Options, check_reset_options, seeds_of
-from passerby.sim.envs.rendering import Painter
+from passerby.sim.envs.rendering import Renderer
 from passerby.sim.envs.single import PasserbyEnv
 from passerby.sim.envs.state import REWARD, TERMINATED, TRUNCATED
-from passerby.sim.envs.stepping import step_worlds
+from passerby.sim.envs.stepping import step_envs
 from passerby.sim.envs.tasks import METRICS
 from passerby.sim.envs.threads import Threads
-from passerby.sim.envs.worlds import Observation, Worlds, setting_of
 from passerby.tracks import InputError
 
 _WORTH_A_THREAD = 400  # steps of one body; waking a thread costs about as much
@@ -49,17 +49,17 @@ class PasserbyVectorEnv(VectorEnv[Observation, Any, Any]):
         unlimited = max_episode_steps in (None, -1)  # as for `gymnasium.make`
         self._most_steps = None if unlimited else whole_number("max_episode_steps", max_episode_steps, 1)
         workers = None if workers is None else whole_number("workers", workers, 1)
-        setting = setting_of(task, scenario, overrides, chosen)
-        self.worlds = worlds = Worlds(task, setting, chosen, num_envs)
+        prepared = prepare_scenario(task, scenario, overrides, chosen)
+        self.batch = batch = EnvBatch(task, prepared, chosen, num_envs)
         self.num_envs, self.render_mode, self._seeded = num_envs, chosen.render_mode, False
         self._steps = np.zeros(num_envs, dtype=int)
-        self.metadata = {**self.metadata, "render_fps": 1 / worlds.period}
-        self.single_action_space, self.single_observation_space = worlds.action_space, worlds.observation_space
-        self.action_space = batch_space(worlds.action_space, num_envs)
-        self.observation_space = batch_space(worlds.observation_space, num_envs)
+        self.metadata = {**self.metadata, "render_fps": 1 / batch.period}
+        self.single_action_space, self.single_observation_space = batch.action_space, batch.observation_space
+        self.action_space = batch_space(batch.action_space, num_envs)
+        self.observation_space = batch_space(batch.observation_space, num_envs)
 
-        work = int(num_envs * worlds.repeat * len(setting.crowd.bodies) / _WORTH_A_THREAD)
-        self._threads = Threads(worlds, max(min(workers or min(cpu_count(), work), num_envs), 1))
+        work = int(num_envs * batch.repeat * len(prepared.crowd.bodies) / _WORTH_A_THREAD)
+        self._threads = Threads(batch, max(min(workers or min(cpu_count(), work), num_envs), 1))
 
     def reset(
         self, *, seed: int | Sequence[int | None] | NDArray[Any] | None = None, options: dict[str, Any] | None = None
@@ -78,12 +78,12 @@ class PasserbyVectorEnv(VectorEnv[Observation, Any, Any]):
         super().reset(seed=next((one for one in seeds if one is not None), None))
         for number in np.flatnonzero(chosen).tolist():
             if seeds[number] is not None or not self._seeded:
-                self.worlds.seed(number, np_random(seeds[number])[0])
-        self._seeded = self.worlds.episodes["over"][chosen] = True
+                self.batch.seed(number, np_random(seeds[number])[0])
+        self._seeded = self.batch.episodes["over"][chosen] = True
         self._steps[chosen] = 0
         if chosen.all():
             return self._advance(), {}
-        self.worlds.pinned.bind(step_worlds, chosen)()
+        self.batch.pinned.bind(step_envs, chosen)()
         return self._observed(), {}
 
     def step(self, actions: Any) -> tuple[Observation, Any, Any, Any, dict[str, Any]]:
@@ -93,22 +93,22 @@ class PasserbyVectorEnv(VectorEnv[Observation, Any, Any]):
         actions = np.asarray(actions)
         if actions.shape != (self.num_envs, 2) or actions.dtype.kind not in "fiub" or not np.isfinite(actions).all():
             raise InputError(f"actions are {self.num_envs} rows of two finite numbers, the speed and the turn")
-        self.worlds.actions[:] = actions
-        self._steps = np.where(self.worlds.episodes["over"], 0, self._steps + 1)
-        observation, outcomes, info = self._advance(), self.worlds.outcomes, dict[str, Any]()
+        self.batch.actions[:] = actions
+        self._steps = np.where(self.batch.episodes["over"], 0, self._steps + 1)
+        observation, outcomes, info = self._advance(), self.batch.outcomes, dict[str, Any]()
         terminated, truncated = outcomes[:, TERMINATED] > 0, outcomes[:, TRUNCATED] > 0
         if self._most_steps:
             truncated |= self._steps >= self._most_steps
-            self.worlds.episodes["over"] |= truncated
+            self.batch.episodes["over"] |= truncated
         if (ended := terminated | truncated).any():
-            metrics = {name: self.worlds.tallies[name] * ended for name in METRICS}
+            metrics = {name: self.batch.metrics[name] * ended for name in METRICS}
             metrics |= {f"_{name}": ended for name in METRICS}
             info = {"is_success": terminated.copy(), "_is_success": ended, "metrics": metrics, "_metrics": ended}
         return observation, outcomes[:, REWARD].copy(), terminated, truncated, info
 
     def render(self) -> tuple[Any, ...] | None:
         """A picture of each world, if `render_mode` is "rgb_array"."""
-        return tuple(map(self._painter.paint, self.worlds.each)) if self.render_mode else None
+        return tuple(map(self._renderer.draw, self.batch.each)) if self.render_mode else None
 
     def close_extras(self, **kwargs: Any) -> None:
         """End the threads."""
@@ -119,9 +119,9 @@ class PasserbyVectorEnv(VectorEnv[Observation, Any, Any]):
         return self._observed()
 
     def _observed(self) -> Observation:
-        self.worlds.check_started()
-        return {name: read() for name, read in self.worlds.readers(slice(None))}
+        self.batch.check_started()
+        return {name: read() for name, read in self.batch.readers(slice(None))}
 
     @cached_property
-    def _painter(self) -> Painter:
-        return Painter(self.worlds.setting)
+    def _renderer(self) -> Renderer:
+        return Renderer(self.batch.prepared)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from passerby.core.arrays import Ints
-from passerby.core.jit import Record, Records, inline, part
+from passerby.core.jit import Record, Records, inline, jitable
 from passerby.sim.state import NOBODY, ROBOT, Crowd
 
 TRUTH, ROBOT_POSES, SEEN, SPANS, WALKS = range(5)  # positions in `Log.rows`
@@ -118,7 +118,7 @@ def capacity(log: Log) -> Ints:
     return np.array([len(buffer) for buffer in log[-len(log.rows) :]])
 
 
-@part
+@jitable
 def record(log: Log, crowd: Crowd, targets: Records, nearest: float, closing: bool) -> None:
     """Add this step's rows. When `closing`, add only the last row of everyone who is still there."""
     step, heading = crowd.clock[0].step, crowd.base[0].heading

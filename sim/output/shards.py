@@ -20,7 +20,7 @@ _ROW_GROUP = 1 << 19
 _RECEIPT = "finished.json"  # written last, into the folder of a day
 
 
-class Part(Protocol):
+class Shard(Protocol):
     """A finished day."""
 
     counts: Mapping[str, int]  # of each kind of id in `NUMBERED`
@@ -36,7 +36,7 @@ def _count(counts: dict[str, int], name: str, rows: pa.Table) -> None:
             counts[column] = max(counts.get(column, 0), pc.max(rows[column]).as_py() + 1)
 
 
-class PartInMemory:
+class ShardInMemory:
     """A day of a run that has no folder."""
 
     def __init__(self, batches: Iterable[Batch]) -> None:
@@ -52,7 +52,7 @@ class PartInMemory:
         return [rows for own, rows in self._batches if own == name]
 
 
-class PartOnDisk:
+class ShardOnDisk:
     """A day in a folder of Parquet files. If the folder is there and undamaged, `batches` is not consumed."""
 
     def __init__(self, folder: Path, batches: Iterable[Batch]) -> None:
@@ -90,7 +90,7 @@ def _checksums(folder: Path) -> dict[str, int]:
     return checksums
 
 
-def joined(parts: Sequence[Part], name: str, encounters: int | None) -> Iterator[pa.Table]:
+def joined(parts: Sequence[Shard], name: str, encounters: int | None) -> Iterator[pa.Table]:
     """One table of all the days, in pieces, with ids that go on counting from day to day.
 
     Encounters beyond the number asked for are left out.

@@ -9,14 +9,14 @@ import pyarrow as pa
 
 from passerby.core.jit import Records
 from passerby.scenarios.schema import Scenario
-from passerby.sim.assembly import build_rules
+from passerby.sim.assembly import build_settings
 from passerby.sim.output.buffers import Log, build_log, filled
 from passerby.sim.output.labels import label_tracks, span_table
-from passerby.sim.sensing.sensor import build_eyes
+from passerby.sim.sensing.sensor import build_sensor
 from passerby.sim.sensing.tracker import build_tracker, in_steps
 from passerby.sim.state import Crowd
 from passerby.sim.step import run
-from passerby.sim.world.local_frame import Frame, furniture_corners
+from passerby.sim.world.local_frame import LocalFrame, furniture_corners
 from passerby.sim.world.navigation import Site
 
 Batch = tuple[str, pa.Table]  # some rows of the table of that name
@@ -27,7 +27,7 @@ class Recording:
     """The tables of one day, which starts at the dataset's time `start`."""
 
     def __init__(self, scenario: Scenario, start: float) -> None:
-        self.scenario, self.start, self._corner = scenario, start, Frame.of(scenario).corner
+        self.scenario, self.start, self._corner = scenario, start, LocalFrame.of(scenario).corner
         self._spans: list[Records] = []
         self._events: list[Records] = []
         self._span_ends: list[pd.DataFrame] = []
@@ -38,13 +38,13 @@ class Recording:
 
     def run(self, site: Site, crowd: Crowd, seed: np.random.SeedSequence, steps: int, people: Any) -> Iterator[Batch]:
         """Run a crowd past the robot's sensor for this many steps, and yield its `poses` in batches."""
-        scenario, rules = self.scenario, build_rules(self.scenario)
-        eyes = build_eyes(scenario.sensor, len(site.segments), len(crowd.bodies))
-        faults = build_tracker(scenario.tracker, furniture_corners(scenario), rules.dt, len(crowd.bodies), seed)
-        log, batch = build_log(len(faults.targets))
+        scenario, settings = self.scenario, build_settings(self.scenario)
+        sensor = build_sensor(scenario.sensor, len(site.segments), len(crowd.bodies))
+        tracker = build_tracker(scenario.tracker, furniture_corners(scenario), settings.dt, len(crowd.bodies), seed)
+        log, batch = build_log(len(tracker.targets))
         for until in [*range(batch, steps, batch), steps]:
             log.rows[:] = 0
-            run(crowd, site, rules, eyes, faults, log, until, steps)
+            run(crowd, site, settings, sensor, tracker, log, until, steps)
             yield from self.poses(log, people)
 
     def poses(self, log: Log, people: Any) -> Iterator[Batch]:

@@ -4,7 +4,7 @@ import math
 
 from passerby.core.geometry import capped, clamp, cross, dot, length, unit
 from passerby.core.jit import inline
-from passerby.sim.state import NOBODY, ROBOT, Body, Crowd, Rules
+from passerby.sim.state import NOBODY, ROBOT, Body, Crowd, StepSettings
 from passerby.sim.world.navigation import Site, cell_at, downhill
 
 ELBOW_ROOM = 0.33  # m between bodies
@@ -19,11 +19,11 @@ _SWAY_RATE = 0.9  # rad/s
 
 
 @inline
-def choose_line(crowd: Crowd, site: Site, rules: Rules, me: Body) -> None:
+def choose_line(crowd: Crowd, site: Site, settings: StepSettings, me: Body) -> None:
     """At each glance: how far to veer from the best way, by swaying and by keeping to one side."""
     swing = math.sin(crowd.legs[me.leg].phase + _SWAY_RATE * crowd.clock[0].now)
     in_lane = 1.0 if cell_at(site, me.at).width < _CORRIDOR else min(me.near / _CROWD, 1.0)
-    me.veer = me.sway * swing - _LANE * rules.side * in_lane
+    me.veer = me.sway * swing - _LANE * settings.side * in_lane
 
 
 @inline
@@ -44,7 +44,7 @@ def follow_way(crowd: Crowd, site: Site, me: Body) -> tuple[complex, float]:
 
 
 @inline
-def avoid(crowd: Crowd, site: Site, rules: Rules, i: int, wanted: complex, speed: float) -> complex:
+def avoid(crowd: Crowd, site: Site, settings: StepSettings, i: int, wanted: complex, speed: float) -> complex:
     """Bend `wanted` just enough to pass each neighbour with a margin by the time that they would meet.
 
     Behind several slow people, queue instead: pressing on would pack a crowd until it jams for good.
@@ -55,7 +55,7 @@ def avoid(crowd: Crowd, site: Site, rules: Rules, i: int, wanted: complex, speed
         j = crowd.neighbours[i, n]
         other = crowd.bodies[j]
         offset, closing = other.at - me.at, wanted - other.velocity
-        comfort, horizon = _comfort(rules, me, other, j)
+        comfort, horizon = _comfort(settings, me, other, j)
         approach, rate, sweep = dot(offset, closing), dot(closing, closing), cross(closing, offset)
         crowding += _crowding(me, other, offset)
         crowd.picked[conflicts] = j
@@ -63,14 +63,14 @@ def avoid(crowd: Crowd, site: Site, rules: Rules, i: int, wanted: complex, speed
     for n in range(conflicts):
         other = crowd.bodies[crowd.picked[n]]
         offset, closing = other.at - me.at, wanted - other.velocity
-        comfort, horizon = _comfort(rules, me, other, crowd.picked[n])
+        comfort, horizon = _comfort(settings, me, other, crowd.picked[n])
         if me.in_sight and not other.moving and length(offset) > length(site.spots[me.spot] - me.at):
             continue  # stops short of them
         slowness = 1.0 / length(closing)
         until, right = dot(offset, closing) * slowness * slowness, closing * -1j * slowness
         miss = cross(closing, offset) * slowness  # positive if they would pass on my left
         oncoming = dot(wanted, other.velocity) < 0
-        side = 1.0 if miss + (_SIDE_BIAS * rules.side if oncoming else 0.0) >= 0 else -1.0
+        side = 1.0 if miss + (_SIDE_BIAS * settings.side if oncoming else 0.0) >= 0 else -1.0
         if not other.moving:
             beside = right * (side * (me.radius + other.radius + 0.05))
             if cell_at(site, other.at + beside).clearance < min(me.radius, cell_at(site, other.at - beside).clearance):
@@ -88,14 +88,14 @@ def _crowding(me: Body, other: Body, offset: complex) -> float:
 
 
 @inline
-def _comfort(rules: Rules, me: Body, other: Body, j: int) -> tuple[float, float]:
+def _comfort(settings: StepSettings, me: Body, other: Body, j: int) -> tuple[float, float]:
     """The distance between centres at which to pass, and how early to start making room."""
-    margin, horizon = (me.robot_margin, me.robot_horizon) if j == ROBOT else (rules.margin, rules.horizon)
+    margin, horizon = (me.robot_margin, me.robot_horizon) if j == ROBOT else (settings.margin, settings.horizon)
     return me.radius + other.radius + margin, horizon
 
 
 @inline
-def jostle(crowd: Crowd, rules: Rules, me: Body, count: int, wanted: complex) -> complex:
+def jostle(crowd: Crowd, settings: StepSettings, me: Body, count: int, wanted: complex) -> complex:
     """Keep elbow room from the contacts, which leaves a crowd loose enough to flow.
 
     Who ranks lower gives more ground, and those who block each other turn to the same side.
@@ -106,7 +106,7 @@ def jostle(crowd: Crowd, rules: Rules, me: Body, count: int, wanted: complex) ->
         if contact.body != NOBODY:
             other = crowd.bodies[contact.body]
             blocking = max(dot(contact.normal, me.aim), 0.0) * 0.5 * (1 - dot(me.aim, other.aim))
-            response = complex(_deference(me, other), 0.85 * blocking * rules.side)
+            response = complex(_deference(me, other), 0.85 * blocking * settings.side)
             push -= contact.normal * response * (_JOSTLE * max(1 - contact.gap / ELBOW_ROOM, 0.0) ** 2)
     return capped(wanted + push, me.speed * HURRY)
 

@@ -2,7 +2,7 @@
 
 from passerby.core.cells import CELL_SLACK
 from passerby.core.geometry import length
-from passerby.core.jit import inline, part
+from passerby.core.jit import inline, jitable
 from passerby.sim.state import NEVER, NOBODY, ROBOT, Body, Crowd
 from passerby.sim.world.navigation import Site, can_walk
 
@@ -10,7 +10,7 @@ ROBOT_RANK = 1e9  # people make way for the robot, unless it is the one that is 
 _PATIENCE = 1.5  # s held up near a spot, after which "here" is good enough
 
 
-@part
+@jitable
 def wake(crowd: Crowd, site: Site, i: int) -> None:
     """Do what is due for a body that is staying somewhere, or is out of the building."""
     me, clock = crowd.bodies[i], crowd.clock[0]
@@ -33,7 +33,7 @@ def wake(crowd: Crowd, site: Site, i: int) -> None:
     set_out(crowd, site, i, leg)
 
 
-@part
+@jitable
 def set_out(crowd: Crowd, site: Site, i: int, leg: int) -> None:
     """Begin a leg."""
     me, plan, clock = crowd.bodies[i], crowd.legs[leg], crowd.clock[0]
@@ -43,11 +43,11 @@ def set_out(crowd: Crowd, site: Site, i: int, leg: int) -> None:
     me.walking, me.seated, me.displaced, me.in_sight, me.talked = True, False, False, False, False
     me.wake, me.stalled, me.sighted = NEVER, 0.0, False
     me.rank = ROBOT_RANK if i == ROBOT else -clock.now - 1e-7 * i  # who set out first goes first
-    rouse(crowd, me)
+    activate(crowd, me)
 
 
 @inline
-def rouse(crowd: Crowd, me: Body) -> None:
+def activate(crowd: Crowd, me: Body) -> None:
     """Have the step move this body again."""
     if not me.moving:
         me.moving = crowd.clock[0].stale = True
@@ -92,7 +92,7 @@ def arrive_if_there(crowd: Crowd, site: Site, i: int) -> None:
         crowd.clock[0].stale = True
 
 
-@part
+@jitable
 def come_in(crowd: Crowd, site: Site, me: Body) -> None:
     """Appear on a spot that nobody is standing on, or else try again at the next step."""
     plan, clock = crowd.legs[me.leg], crowd.clock[0]

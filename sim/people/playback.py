@@ -3,14 +3,14 @@
 Each track is a leg: `spot` is its first pose and `goal` its last, in the crowd's recorded arrays.
 """
 
-from passerby.core.jit import part
+from passerby.core.jit import jitable
 from passerby.sim.state import Crowd
 from passerby.tracks.paths import MAX_GAP
 
 _SLACK = 1e-6  # s
 
 
-@part
+@jitable
 def play_back(crowd: Crowd) -> None:
     """Put each person where their track is now. They are absent between tracks and in long gaps."""
     clock, t, at = crowd.clock[0], crowd.recorded_t, crowd.recorded_at

@@ -6,9 +6,9 @@ help, it drops to the lowest rank, and is asked to make way itself.
 """
 
 from passerby.core.geometry import cross, dot, length, unit
-from passerby.core.jit import inline, part
-from passerby.sim.people.itinerary import ROBOT_RANK, rouse
-from passerby.sim.state import NEVER, NOBODY, ROBOT, Body, Crowd, Rules
+from passerby.core.jit import inline, jitable
+from passerby.sim.people.itinerary import ROBOT_RANK, activate
+from passerby.sim.state import NEVER, NOBODY, ROBOT, Body, Crowd, StepSettings
 from passerby.sim.world.navigation import Site, can_walk, cell_at, downhill
 
 _ASK_AFTER = 0.4  # s held up
@@ -22,7 +22,7 @@ _RETURN_AFTER = 2.0  # s before someone who was staying goes back to their spot
 _DOOR_HOPS, _DOOR_HOP = 8, 0.2  # how far ahead a door is noticed: that many hops of that many metres
 
 
-@part
+@jitable
 def negotiate(crowd: Crowd, site: Site, i: int) -> None:
     """At each glance: look for a door ahead, then give way, ask for way, or stop to talk."""
     me, now = crowd.bodies[i], crowd.clock[0].now
@@ -65,8 +65,8 @@ def negotiate(crowd: Crowd, site: Site, i: int) -> None:
             _talk_if_met(crowd, site, me, other)
 
 
-@part
-def make_way(crowd: Crowd, site: Site, rules: Rules, me: Body) -> complex:
+@jitable
+def make_way(crowd: Crowd, site: Site, settings: StepSettings, me: Body) -> complex:
     """The velocity that a yielding body wants: to step aside, or else to back off, and then to wait."""
     other = crowd.bodies[me.yields_to]
     offset, room = me.at - other.at, me.radius + other.radius + other.guard + 0.15
@@ -74,7 +74,7 @@ def make_way(crowd: Crowd, site: Site, rules: Rules, me: Body) -> complex:
     if abs(across) >= room or dot(other.aim, offset) < 0 or not other.present:
         return unit(offset) * (0.5 * me.speed if length(offset) < room and other.present else 0.0)
     # Leaning to the side that it is already making for keeps it from dithering.
-    side = 1.0 if across + 0.1 * rules.side + 0.3 * cross(other.aim, me.aim) > 0 else -1.0
+    side = 1.0 if across + 0.1 * settings.side + 0.3 * cross(other.aim, me.aim) > 0 else -1.0
     for towards in (side, -side):
         aside = me.at + other.aim * 1j * (towards * room - across)
         if cell_at(site, aside).clearance >= me.radius and can_walk(site, me.at, aside, me.radius):
@@ -93,7 +93,7 @@ def _yield(crowd: Crowd, me: Body, to: int, rank: float, escape: int, until: flo
     me.yields_to, me.yields_until, me.borrowed_rank, me.escape = to, until, rank, escape
     if not me.walking:
         me.displaced, me.paused_until = True, now + _YIELD_FOR + _RETURN_AFTER
-    rouse(crowd, me)
+    activate(crowd, me)
 
 
 @inline

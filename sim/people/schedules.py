@@ -32,7 +32,7 @@ class Walk:
     stopping: bool = False
 
 
-class Person(NamedTuple):
+class PersonProfile(NamedTuple):
     """What lasts from day to day."""
 
     group_name: str
@@ -46,7 +46,7 @@ class Person(NamedTuple):
 class Plan:
     """The first walk is only where the day begins. Without `loops`, the last one ends it."""
 
-    person: Person
+    person: PersonProfile
     walks: list[Walk] = field(default_factory=list)
     loops: bool = False
     hours: tuple[float, float] = (0.0, 0.0)  # when they are at home
@@ -59,7 +59,7 @@ class Plan:
         return within and all(end <= since or until <= start for since, until in self.busy)
 
 
-def cast_people(scenario: Scenario, rng: np.random.Generator) -> list[Person]:
+def draw_people(scenario: Scenario, rng: np.random.Generator) -> list[PersonProfile]:
     """Give everyone a speed, and a home and an entrance if their group has them."""
     world, people = scenario.world, []
     homes = {g.home: rng.permutation(world.places(g.home)).tolist() for g in scenario.people.values() if g.home}
@@ -67,7 +67,7 @@ def cast_people(scenario: Scenario, rng: np.random.Generator) -> list[Person]:
         for _ in range(group.count):
             home = homes[group.home].pop() if group.home else NOBODY
             entrance = int(rng.choice(world.places(group.entrance))) if group.entrance else NOBODY
-            people.append(Person(name, group, _speed(group, rng), home, entrance))
+            people.append(PersonProfile(name, group, _speed(group, rng), home, entrance))
     return people
 
 
@@ -83,7 +83,7 @@ class DayPlanner:
         self.weekday = WEEK[scenario.clock.date(day) % 7]
         self.length = scenario.clock.steps * scenario.clock.step
 
-    def plan(self, people: list[Person]) -> list[Plan]:
+    def plan(self, people: list[PersonProfile]) -> list[Plan]:
         """A plan for each person; that of someone who does not come has no walks."""
         plans = [Plan(person) for person in people]
         coming = [plan for plan in plans if self._happens(plan.person.group)]

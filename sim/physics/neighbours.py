@@ -1,8 +1,8 @@
 """Whom each body attends to, found through a coarse grid so that the cost does not grow with its square."""
 
 from passerby.core.geometry import clamp, dot
-from passerby.core.jit import inline, part
-from passerby.sim.state import NOBODY, ROBOT, Body, Crowd, Rules
+from passerby.core.jit import inline, jitable
+from passerby.sim.state import NOBODY, ROBOT, Body, Crowd, StepSettings
 from passerby.sim.world.navigation import Site
 
 BUCKET = 1.5  # m
@@ -11,8 +11,8 @@ NEAR_ROBOT = 7.0  # m; the robot is noticed, and brakes, from further off
 _ATTENDED = 10  # in a crowd, the circle shrinks until it holds about this many
 
 
-@part
-def find_neighbours(crowd: Crowd, site: Site, rules: Rules) -> None:
+@jitable
+def find_neighbours(crowd: Crowd, site: Site, settings: StepSettings) -> None:
     """List the neighbours of each moving body. They include all that it could touch before the next glance."""
     bodies, buckets, robot = crowd.bodies, crowd.buckets, crowd.bodies[ROBOT]
     robot.near = 0
@@ -28,16 +28,16 @@ def find_neighbours(crowd: Crowd, site: Site, rules: Rules) -> None:
             crowd.neighbours[ROBOT, robot.near] = i
             robot.near += 1
         if me.moving:
-            _attend(crowd, site, rules, me, i)
+            _attend(crowd, site, settings, me, i)
     for i in range(1, len(bodies)):
         if bodies[i].present:
             buckets[_bucket(crowd, bodies[i].at - site.origin)] = NOBODY
 
 
 @inline
-def _attend(crowd: Crowd, site: Site, rules: Rules, me: Body, i: int) -> None:
-    radius = max(me.attention, rules.in_reach)
-    centre = me.at + me.aim * (0.8 * (radius - rules.in_reach))
+def _attend(crowd: Crowd, site: Site, settings: StepSettings, me: Body, i: int) -> None:
+    radius = max(me.attention, settings.in_reach)
+    centre = me.at + me.aim * (0.8 * (radius - settings.in_reach))
     bottom, left = _bucket(crowd, centre - site.origin - complex(radius, radius))
     top, right = _bucket(crowd, centre - site.origin + complex(radius, radius))
     near = me.near

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from passerby.core.arrays import Floats
 from passerby.core.geometry import cross, dot
-from passerby.core.jit import Records, inline, part
+from passerby.core.jit import Records, inline, jitable
 from passerby.scenarios.schema import Lidar
 from passerby.sim.state import ROBOT
 
@@ -34,7 +34,7 @@ def build_scanner(lidar: Lidar | None) -> Scanner:
     return Scanner(lidar.range, half, (lidar.beams - 1) / lidar.field_of_view, beams, np.zeros(lidar.beams))
 
 
-@part
+@jitable
 def scan(scanner: Scanner, segments: Records, bodies: Records, forward: complex) -> float:
     """Fill in `scanner.nearness`, and return the least range."""
     at, to_robot, nearness = bodies[ROBOT].at, forward.conjugate(), scanner.nearness

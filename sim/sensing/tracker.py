@@ -8,14 +8,14 @@ from numpy.typing import NDArray
 
 from passerby.core.arrays import Points
 from passerby.core.geometry import direction, dot, length
-from passerby.core.jit import Record, Records, inline, part
+from passerby.core.jit import Record, Records, inline, jitable
 from passerby.core.rng import Stream, normal_pair, uniform, wander
 from passerby.scenarios.schema import Tracker
-from passerby.sim.sensing.sensor import Eyes, in_view
+from passerby.sim.sensing.sensor import SensorState, in_view
 from passerby.sim.state import NEVER, NOBODY, ROBOT
 
-GHOSTS = 4  # false tracks at one time
-_GHOST_LIFE = 3.0  # s on average
+FALSE_TRACKS = 4  # false tracks at one time
+_FALSE_TRACK_LIFE = 3.0  # s on average
 _SWITCH_WITHIN = 0.8  # m
 _DRIFT_LENGTH = 5.0  # m driven, over which the localisation error stays correlated
 
@@ -31,10 +31,10 @@ class Target(Record):
     noise: complex  # in standard deviations
     detections: int
     last_detected: int
-    haunts_until: int  # the step at which a false track ends
+    false_until: int  # the step at which a false track ends
 
 
-class Belief(Record):
+class TrackerStatus(Record):
     """The tracker's own state."""
 
     tracks: int
@@ -44,7 +44,7 @@ class Belief(Record):
     twist: complex  # that, as a rotation
 
 
-class Faults(NamedTuple):
+class TrackerState(NamedTuple):
     """The scenario's `tracker` settings, counted in steps, and the tracker's arrays."""
 
     noise: float
@@ -57,10 +57,10 @@ class Faults(NamedTuple):
     breaks: float
     switches: float
     false_tracks: float  # the chance in a step that some corner is tried
-    ghost_life: float
+    false_track_life: float
     corners: NDArray[np.complex128]
     stream: Stream
-    belief: Records  # one Belief
+    status: Records  # one TrackerStatus
     targets: Records
 
 
@@ -69,90 +69,92 @@ def in_steps(seconds: float, dt: float) -> float:
     return round(min(seconds / dt, NEVER), 9)
 
 
-def build_tracker(tracker: Tracker, corners: Points, dt: float, bodies: int, seed: np.random.SeedSequence) -> Faults:
+def build_tracker(
+    config: Tracker, corners: Points, dt: float, bodies: int, seed: np.random.SeedSequence
+) -> TrackerState:
     """The tracker before its first detection. False tracks appear on the `corners` of furniture."""
-    targets, belief, rng = Target.array(bodies + GHOSTS), Belief.array(1), np.random.default_rng(seed)
+    targets, status, rng = Target.array(bodies + FALSE_TRACKS), TrackerStatus.array(1), np.random.default_rng(seed)
     targets["track"] = NOBODY
-    belief["drift"], belief["heading_drift"] = rng.normal(size=4).view(np.complex128)
-    belief["robot_at"] = 1e12
-    return Faults(
-        noise=tracker.noise,
-        noise_kept=math.exp(-dt / tracker.noise_time) if tracker.noise_time else 0.0,
-        drift=tracker.drift,
-        heading_drift=tracker.heading_drift,
-        misses=tracker.misses,
-        confirmation=math.ceil(in_steps(tracker.confirmation, dt)),
-        timeout=math.floor(in_steps(tracker.timeout, dt)),
-        breaks=tracker.breaks,
-        switches=tracker.switches * dt,
-        false_tracks=tracker.false_tracks * len(corners) * dt / 3600,
-        ghost_life=_GHOST_LIFE / dt,
+    status["drift"], status["heading_drift"] = rng.normal(size=4).view(np.complex128)
+    status["robot_at"] = 1e12
+    return TrackerState(
+        noise=config.noise,
+        noise_kept=math.exp(-dt / config.noise_time) if config.noise_time else 0.0,
+        drift=config.drift,
+        heading_drift=config.heading_drift,
+        misses=config.misses,
+        confirmation=math.ceil(in_steps(config.confirmation, dt)),
+        timeout=math.floor(in_steps(config.timeout, dt)),
+        breaks=config.breaks,
+        switches=config.switches * dt,
+        false_tracks=config.false_tracks * len(corners) * dt / 3600,
+        false_track_life=_FALSE_TRACK_LIFE / dt,
         corners=corners,
         stream=rng.integers(2**63, size=1, dtype=np.uint64),
-        belief=belief,
+        status=status,
         targets=targets,
     )
 
 
-@part
-def track(faults: Faults, eyes: Eyes, bodies: Records, forward: complex, step: int) -> None:
+@jitable
+def track(tracker: TrackerState, sensor: SensorState, bodies: Records, forward: complex, step: int) -> None:
     """Update every target, and set `reported` and `estimate` on those that give a pose."""
-    belief, stream, robot = faults.belief[0], faults.stream, bodies[ROBOT].at
-    if robot != belief.robot_at:
-        kept = math.exp(-length(robot - belief.robot_at) / _DRIFT_LENGTH)
-        belief.robot_at, belief.drift = robot, wander(stream, belief.drift, kept)
-        belief.heading_drift = wander(stream, belief.heading_drift, kept)
-        belief.twist = direction(belief.heading_drift.real * faults.heading_drift)
-    if uniform(stream) < faults.false_tracks:
-        _haunt(faults, len(bodies), step)
-    for i in range(1, len(faults.targets)):
-        target = faults.targets[i]
+    status, stream, robot = tracker.status[0], tracker.stream, bodies[ROBOT].at
+    if robot != status.robot_at:
+        kept = math.exp(-length(robot - status.robot_at) / _DRIFT_LENGTH)
+        status.robot_at, status.drift = robot, wander(stream, status.drift, kept)
+        status.heading_drift = wander(stream, status.heading_drift, kept)
+        status.twist = direction(status.heading_drift.real * tracker.heading_drift)
+    if uniform(stream) < tracker.false_tracks:
+        _spawn_false_track(tracker, len(bodies), step)
+    for i in range(1, len(tracker.targets)):
+        target = tracker.targets[i]
         target.reported = False
         if i < len(bodies):
-            seen, at = eyes.visible[i], bodies[i].at
+            seen, at = sensor.visible[i], bodies[i].at
         else:
-            seen, at = step < target.haunts_until and in_view(eyes, robot, forward, target.at), target.at
-        if seen and uniform(stream) >= faults.misses:
-            _detect(faults, target, at, step)
-            error = belief.drift * faults.drift + target.noise * faults.noise
-            target.estimate = at + (at - robot) * (belief.twist - 1) + error
-    if faults.switches:
-        _switch_identities(faults, eyes)
+            seen, at = step < target.false_until and in_view(sensor, robot, forward, target.at), target.at
+        if seen and uniform(stream) >= tracker.misses:
+            _detect(tracker, target, at, step)
+            error = status.drift * tracker.drift + target.noise * tracker.noise
+            target.estimate = at + (at - robot) * (status.twist - 1) + error
+    if tracker.switches:
+        _switch_identities(tracker, sensor)
 
 
 @inline
-def _detect(faults: Faults, target: Target, at: complex, step: int) -> None:
-    lost = step - target.last_detected > faults.timeout + 1 or not target.detections
-    if lost or (target.track != NOBODY and uniform(faults.stream) < faults.breaks * length(at - target.at)):
-        target.track, target.detections, target.noise = NOBODY, 0, normal_pair(faults.stream)
+def _detect(tracker: TrackerState, target: Target, at: complex, step: int) -> None:
+    lost = step - target.last_detected > tracker.timeout + 1 or not target.detections
+    if lost or (target.track != NOBODY and uniform(tracker.stream) < tracker.breaks * length(at - target.at)):
+        target.track, target.detections, target.noise = NOBODY, 0, normal_pair(tracker.stream)
     else:
-        target.noise = wander(faults.stream, target.noise, faults.noise_kept)
+        target.noise = wander(tracker.stream, target.noise, tracker.noise_kept)
     target.at, target.last_detected = at, step
     target.detections += 1
-    if target.track == NOBODY and target.detections > faults.confirmation:
-        target.track, target.born = faults.belief[0].tracks, step
-        faults.belief[0].tracks += 1
+    if target.track == NOBODY and target.detections > tracker.confirmation:
+        target.track, target.born = tracker.status[0].tracks, step
+        tracker.status[0].tracks += 1
     target.reported = target.track != NOBODY
 
 
 @inline
-def _haunt(faults: Faults, first_ghost: int, step: int) -> None:
+def _spawn_false_track(tracker: TrackerState, first_false: int, step: int) -> None:
     """Put a false target on some corner. It is reported only while that corner is in view."""
-    corner = faults.corners[int(uniform(faults.stream) * len(faults.corners))]
-    for i in range(first_ghost, len(faults.targets)):
-        ghost = faults.targets[i]
-        if step >= ghost.haunts_until:
-            life = -math.log(1 - uniform(faults.stream)) * faults.ghost_life
-            ghost.at, ghost.detections, ghost.haunts_until = corner, 0, step + int(life)
+    corner = tracker.corners[int(uniform(tracker.stream) * len(tracker.corners))]
+    for i in range(first_false, len(tracker.targets)):
+        target = tracker.targets[i]
+        if step >= target.false_until:
+            life = -math.log(1 - uniform(tracker.stream)) * tracker.false_track_life
+            target.at, target.detections, target.false_until = corner, 0, step + int(life)
             return
 
 
 @inline
-def _switch_identities(faults: Faults, eyes: Eyes) -> None:
-    for n in range(eyes.surroundings[0].in_view):
-        a = faults.targets[eyes.in_view[n]]
+def _switch_identities(tracker: TrackerState, sensor: SensorState) -> None:
+    for n in range(sensor.surroundings[0].in_view):
+        a = tracker.targets[sensor.in_view[n]]
         for m in range(n if a.reported else 0):
-            b = faults.targets[eyes.in_view[m]]
+            b = tracker.targets[sensor.in_view[m]]
             close = b.reported and dot(a.at - b.at, a.at - b.at) < _SWITCH_WITHIN**2
-            if close and uniform(faults.stream) < faults.switches:
+            if close and uniform(tracker.stream) < tracker.switches:
                 a.track, b.track, a.born, b.born = b.track, a.track, b.born, a.born

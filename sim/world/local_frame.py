@@ -17,13 +17,13 @@ from passerby.tracks.world import World
 _DECIMALS = 6  # of a metre; a thousand times coarser than the error in a UTM coordinate
 
 
-class Frame(NamedTuple):
+class LocalFrame(NamedTuple):
     """Converts between the map and the simulator."""
 
     corner: complex = 0j  # on the map
 
     @classmethod
-    def of(cls, scenario: Scenario) -> "Frame":
+    def of(cls, scenario: Scenario) -> "LocalFrame":
         """The frame in which this scenario runs. Its corner is that of the walls, or else of all that there is."""
         walls = [point for wall in scenario.world.walls for point in wall]
         points = walls or [point for own in named_points(scenario).values() for point in own]
@@ -57,4 +57,4 @@ def named_points(scenario: Scenario) -> dict[str, list[tuple[float, float]]]:
 def furniture_corners(scenario: Scenario) -> Points:
     """Each corner once, in the scenario's frame."""
     corners = np.array([complex(*point) for piece in scenario.world.furniture for point in piece], np.complex128)
-    return np.unique(Frame.of(scenario).local(corners))
+    return np.unique(LocalFrame.of(scenario).local(corners))

@@ -9,7 +9,7 @@ from passerby.core.arrays import Floats, Ints
 from passerby.core.cells import CELL, CELL_SLACK, Cell, clear_line, locate
 from passerby.core.eikonal import WAY_SCALE
 from passerby.core.geometry import length, to_segment
-from passerby.core.jit import Record, Records, inline, kernel, part
+from passerby.core.jit import Record, Records, inline, jitable, kernel
 
 LONGEST_WAY = 8192  # cells
 
@@ -43,7 +43,7 @@ def cell_at(site: Site, point: complex) -> Cell:
     return cell
 
 
-@part
+@jitable
 def clearance_at(site: Site, point: complex) -> float:
     """The exact distance to the nearest wall or furniture, where that is near enough to matter."""
     cell = cell_at(site, point)

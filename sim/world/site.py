@@ -12,17 +12,17 @@ from passerby.core.cells import CELL, CELL_SLACK, clear_line
 from passerby.core.eikonal import FAR, march, point_the_way
 from passerby.core.errors import InputError
 from passerby.scenarios.schema import Scenario
-from passerby.sim.world.local_frame import Frame, named_points
+from passerby.sim.world.local_frame import LocalFrame, named_points
 from passerby.sim.world.navigation import Goal, Site
-from passerby.tracks.floor_grid import FENCE, Grid, grid_size, slowness_of
+from passerby.tracks.floor_grid import FENCE, FloorGrid, grid_size, slowness_of
 
 MAX_GOAL_CELLS = 400_000_000  # each goal has a grid of its own
 SNAP = 1.0  # m; a goal on furniture or against a wall moves at most this far, to free floor
 _WALL_BLOCK = 5  # cells to the side of a block that shares one list of nearby walls
-_SEAT, _SEAT_TOLL = 0.5, 6.0  # m from its centre to a robot's edge, and the slowness within that
+_SEAT, _SEAT_COST = 0.5, 6.0  # m from its centre to a robot's edge, and the slowness within that
 
 
-class Place(NamedTuple):
+class GoalSpec(NamedTuple):
     """A goal as the scenario gives it."""
 
     key: str
@@ -31,14 +31,14 @@ class Place(NamedTuple):
     body_radius: float
 
 
-def places(scenario: Scenario) -> list[Place]:
+def places(scenario: Scenario) -> list[GoalSpec]:
     """The goals in the order of their numbers: landmarks, then the patrol, then the charger."""
     robot, person = scenario.robot, scenario.walking.radius
     landmarks = scenario.world.landmarks.items()
-    found = [Place(f"world.landmarks.{name}", complex(*m.at), m.radius, person) for name, m in landmarks]
-    found += [Place(f"robot.patrol.{i}", complex(*w.at), 0, robot.radius) for i, w in enumerate(robot.patrol)]
+    found = [GoalSpec(f"world.landmarks.{name}", complex(*m.at), m.radius, person) for name, m in landmarks]
+    found += [GoalSpec(f"robot.patrol.{i}", complex(*w.at), 0, robot.radius) for i, w in enumerate(robot.patrol)]
     if robot.charger:
-        found.append(Place("robot.charger", complex(*robot.charger.at), 0, robot.radius))
+        found.append(GoalSpec("robot.charger", complex(*robot.charger.at), 0, robot.radius))
     return found
 
 
@@ -54,17 +54,17 @@ def _check_extent(scenario: Scenario) -> None:
         raise InputError(f"{furthest}: {error}") from None
 
 
-def build_site(scenario: Scenario, frame: Frame, *, round_seats: bool = False) -> tuple[Site, list[str]]:
+def build_site(scenario: Scenario, frame: LocalFrame, *, round_seats: bool = False) -> tuple[Site, list[str]]:
     """The site in this frame, and a message for each goal that cannot be reached. With any, it must not be run.
 
-    With `round_seats`, the robot's ways pay the `seat_toll`, for a robot that has no safety sensor.
+    With `round_seats`, the robot's ways pay the `seat_cost`, for a robot that has no safety sensor.
     """
     if not scenario.robot.patrol:
         raise InputError("robot.patrol: the robot needs at least one waypoint")
     _check_extent(scenario)
     world = frame.obstacles(scenario.world.geometry())
     goals = [goal._replace(at=complex(frame.local(goal.at))) for goal in places(scenario)]
-    grid = Grid(world, [goal.at for goal in goals])
+    grid = FloorGrid(world, [goal.at for goal in goals])
     if len(goals) * grid.cells.size > MAX_GOAL_CELLS:
         most = MAX_GOAL_CELLS // grid.cells.size
         raise InputError(f"{len(goals)} landmarks and waypoints are past the limit of {most} for a world so large")
@@ -76,7 +76,7 @@ def build_site(scenario: Scenario, frame: Frame, *, round_seats: bool = False) -
     slowness = {radius: slowness_of(grid.cells, radius).ravel() for radius in {goal.body_radius for goal in goals}}
     queue = np.zeros((2, grid.cells.size), dtype=np.int64)
     seats = grid.centres.ravel()[anchors[: len(scenario.world.landmarks)]]
-    toll = seat_toll(grid.origin, grid.cells.shape, seats, scenario.robot.radius).ravel() if round_seats else 0.0
+    toll = seat_cost(grid.origin, grid.cells.shape, seats, scenario.robot.radius).ravel() if round_seats else 0.0
     for number, goal in enumerate([] if problems else goals):
         own = slowness[goal.body_radius] + (toll if number >= len(seats) else 0.0)
         cost = np.full(grid.cells.shape, FAR, dtype=np.float32)
@@ -100,22 +100,24 @@ def build_site(scenario: Scenario, frame: Frame, *, round_seats: bool = False) -
     ), problems
 
 
-def _mark_doors(grid: Grid, radius: float) -> None:
+def _mark_doors(grid: FloorGrid, radius: float) -> None:
     """A door is any passage where two people cannot pass in comfort."""
     narrow = (grid.cells["width"] < 4 * radius + 0.35) & (grid.cells["clearance"] >= radius - CELL_SLACK)
     grid.cells["door"] = ndimage.label(narrow)[0]
     grid.cells["near_door"] = ndimage.maximum_filter(narrow, size=round(3.2 / CELL) + 1)
 
 
-def seat_toll(origin: complex, shape: tuple[int, ...], landmarks: Points, radius: float) -> Floats:
+def seat_cost(origin: complex, shape: tuple[int, ...], landmarks: Points, radius: float) -> Floats:
     """What a metre costs a robot beside each landmark, where somebody whom it cannot see may be sitting."""
     free, cells = np.ones(shape, dtype=bool), (landmarks - origin) / CELL
     free[cells.imag.astype(int), cells.real.astype(int)] = False
     beside = ndimage.distance_transform_edt(free) * CELL < radius + _SEAT
-    return np.asarray(_SEAT_TOLL * beside * (len(landmarks) > 0))
+    return np.asarray(_SEAT_COST * beside * (len(landmarks) > 0))
 
 
-def _anchors(grid: Grid, goals: list[Place], walls: shapely.STRtree, frame: Frame) -> tuple[list[int], list[str]]:
+def _anchors(
+    grid: FloorGrid, goals: list[GoalSpec], walls: shapely.STRtree, frame: LocalFrame
+) -> tuple[list[int], list[str]]:
     """Each goal's cell, in the part of the floor that most goals of its kind can reach."""
     numbers = np.arange(grid.cells.size).reshape(grid.cells.shape)
     parts = {r: ndimage.label(grid.walkable(r))[0].ravel() for r in {goal.body_radius for goal in goals}}
@@ -144,7 +146,7 @@ def _anchors(grid: Grid, goals: list[Place], walls: shapely.STRtree, frame: Fram
     return anchors, problems
 
 
-def _spots(grid: Grid, goal: Place, centre: complex, landmarks: NDArray[np.complex128]) -> list[complex]:
+def _spots(grid: FloorGrid, goal: GoalSpec, centre: complex, landmarks: NDArray[np.complex128]) -> list[complex]:
     """Where to stand: the centre, and points around it that block neither a door nor another landmark."""
     window = grid.window(centre, goal.spread)
     cells, apart = grid.cells[window], 2 * goal.body_radius + 0.25
@@ -167,7 +169,7 @@ def _wall_reach(scenario: Scenario) -> float:
     return max(scenario.walking.radius + 0.5, robot.radius + max(braking, 0.5))
 
 
-def _index_walls(grid: Grid, reach: float) -> Ints:
+def _index_walls(grid: FloorGrid, reach: float) -> Ints:
     """List the segments within `reach` of each block of cells, and point the cells at their lists."""
     starts = grid.segments["start"]
     ends = np.stack([starts, starts + grid.segments["span"]], axis=1).view(np.float64).reshape(-1, 2, 2)

@@ -28,7 +28,7 @@ from passerby.experiments.policies import (
 )
 from passerby.experiments.policies.evaluation import MEASURES, summarised
 from passerby.experiments.policies.memory import patrol
-from passerby.experiments.policies.people import People, Pose
+from passerby.experiments.policies.people import Pose, TrackedPeople
 from passerby.qsr import CALCULI
 from passerby.scenarios import load_scenario
 from passerby.scenarios.schema import Group, Routine
@@ -178,7 +178,7 @@ def test_the_search_for_plans_finds_them_wherever_they_hide():
     briefing, text = Briefing.of(env), env.scenario.model_dump_json()
     assert not secrets_in(briefing)
     assert secrets_in(replace(briefing, recall=lambda: text))
-    assert secrets_in(replace(briefing, site=briefing.site._replace(spots=env.worlds.each[0].crowd.bodies["at"])))
+    assert secrets_in(replace(briefing, site=briefing.site._replace(spots=env.batch.each[0].crowd.bodies["at"])))
     assert secrets_in(replace(briefing, recall=Memory(unlearned=(simulate("corridor", seconds=9).truth,)).learn))
 
 
@@ -198,7 +198,7 @@ def test_the_long_loop_starts_from_the_map_alone():
 
 
 def test_a_person_is_followed_across_a_broken_track():
-    people = People(patience=2, inertia=0)
+    people = TrackedPeople(patience=2, inertia=0)
     for now, track, x in [(0, 4, 3.0), (0.2, 4, 2.8), (0.8, 5, 2.2), (1.0, 6, 6.0), (3.2, -1, 0)]:
         rows = {"robot": [1, 1, math.pi / 2, 0, 0, now], "goal": [1, 0, 1, 0], "people": [[x, 0, -1, 0, 1, 0]]}
         observation = {name: np.array(row) for name, row in (rows | {"tracks": [track]}).items()}

@@ -13,7 +13,7 @@ from passerby.experiments.encounters.paper_protocol import paper_recalls
 from passerby.experiments.encounters.scores import BALANCED, answers, calibration, cross_validation, recalls
 from passerby.experiments.statistics import auroc, mcnemar_z, mean_with_interval
 from passerby.qsr import Smoothing
-from passerby.qsr.behaviours.occupancy import Grid
+from passerby.qsr.behaviours.occupancy import OccupancyGrid
 from passerby.tracks import Dataset, Tracks, load
 
 
@@ -45,7 +45,7 @@ def test_no_answer_is_a_wrong_answer():
 
 
 def test_the_area_that_hits_counts_every_cell_that_is_as_good():
-    grid = Grid(0j, 0.5, np.array([[3.0, 2, 2, 0]]))
+    grid = OccupancyGrid(0j, 0.5, np.array([[3.0, 2, 2, 0]]))
     assert [area_to_hit(grid, x + 0.1j) for x in (0.1, 0.6, 1.6, 9)] == [0.25, 0.75, np.inf, np.inf]
 
 

@@ -14,7 +14,7 @@ from gymnasium.utils.env_checker import check_env, data_equivalence
 from passerby.scenarios import BUILT_IN
 from passerby.sim import DiscreteActions, Rewards
 from passerby.sim.envs import TASKS
-from passerby.sim.envs.foresight import Foresight
+from passerby.sim.envs.counterfactual import Counterfactual
 from passerby.tracks import InputError
 
 IDS = [f"passerby.sim:{task.env_id}" for task in TASKS.values()]
@@ -153,7 +153,7 @@ def test_in_one_frozen_state_an_unseen_person_changes_no_observation(hall):
         seed = next(seed for seed in range(20) if env.reset(seed=seed)[0]["robot"][0] < 4)
         env.reset(seed=seed)
         if at:
-            extra = env.unwrapped.worlds.each[0].crowd.bodies[2]
+            extra = env.unwrapped.batch.each[0].crowd.bodies[2]
             extra["present"], extra["at"] = True, at
         return [env.step((0, 0))[0] for _ in range(25)]
 
@@ -206,7 +206,7 @@ def test_nobody_starts_in_a_wall_or_in_someone_else():
     walls = shapely.MultiLineString(env.scenario.world.walls)
     for seed in range(15):
         env.reset(seed=seed)
-        bodies = env.worlds.each[0].crowd.bodies
+        bodies = env.batch.each[0].crowd.bodies
         at = bodies["at"][bodies["present"]]
         assert len(at) > 95
         assert (abs(at[:, None] - at) + np.eye(len(at))).min() >= 0.4
@@ -219,7 +219,7 @@ def test_a_tracked_walker_is_reported_in_the_robots_frame(hall):
     errors = []
     for _ in range(300):
         observation = env.step((0, 0.02))[0]
-        (robot, person), forward = env.unwrapped.worlds.each[0].crowd.bodies, np.exp(1j * observation["robot"][2])
+        (robot, person), forward = env.unwrapped.batch.each[0].crowd.bodies, np.exp(1j * observation["robot"][2])
         if observation["tracks"][0] >= 0:
             x, y, vx, vy, present, target = observation["people"][0]
             assert (present, target) == (1, 0)
@@ -238,7 +238,7 @@ def test_an_approach_succeeds_only_when_stopped_facing_the_person_at_a_social_di
 
     env, successes = gymnasium.make(APPROACH, period=0.2), 0
     for seed in range(40):
-        metrics, world = play(env, seed, chase)[0], env.unwrapped.worlds.each[0]
+        metrics, world = play(env, seed, chase)[0], env.unwrapped.batch.each[0]
         offset = world.crowd.bodies[world.episode[0]["target"]]["at"] - world.crowd.bodies[0]["at"]
         if metrics["success"]:
             assert 0.8 <= abs(offset) <= 1.5
@@ -253,7 +253,7 @@ def test_an_anomalous_target_is_one():
     env = gymnasium.make(APPROACH, target="anomalous").unwrapped
     for seed in range(5):
         env.reset(seed=seed)
-        assert env.worlds.episodes[0]["target"] > 20  # the staff come first
+        assert env.batch.episodes[0]["target"] > 20  # the staff come first
 
 
 def test_driving_into_a_wall_or_a_person_is_counted_and_a_timeout_fails(hall):
@@ -290,15 +290,15 @@ def test_the_reward_is_the_sum_of_its_terms():
 
 def test_a_robot_in_the_way_delays_people_and_foresight_leaves_the_world_alone():
     env = gymnasium.make(CORRIDOR, period=0.2).unwrapped
-    foresight, peek, delays = Foresight(env.worlds), Foresight(env.worlds), []
+    foresight, peek, delays = Counterfactual(env.batch), Counterfactual(env.batch), []
     for seed in range(12):
         observation, info = env.reset(seed=seed)
         foresight.take_over()
-        before = copy.deepcopy(env.worlds.each[0].crowd.bodies)
+        before = copy.deepcopy(env.batch.each[0].crowd.bodies)
         paths, walking = peek.paths(5, 0.4)
         assert paths[0, 0] == before[1]["at"]
         assert walking[0, 0] == before[1]["walking"]
-        assert (before == env.worlds.each[0].crowd.bodies).all()
+        assert (before == env.batch.each[0].crowd.bodies).all()
         while not info:
             observation, *_, info = env.step(along_the_way(observation))
         delays.append(foresight.delay())

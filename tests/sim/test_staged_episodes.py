@@ -16,7 +16,7 @@ def make(task, **staging):
 def paths(env, seed):
     """The person's and the robot's, until the robot, which follows the map's way, is at its first waypoint."""
     observation, info = env.reset(seed=seed)
-    world, rows = env.worlds.each[0], []
+    world, rows = env.batch.each[0], []
     goal = world.episode[0]["goal"]
     while not info and world.episode[0]["goal"] == goal:
         rows.append(world.crowd.bodies["at"][::-1].copy())
@@ -53,7 +53,7 @@ def test_the_person_to_approach_has_their_part_in_the_kind(kind):
     env = make("Approach", kinds=[kind])
     for seed in range(5):
         env.reset(seed=seed)
-        assert env.worlds.setting.legs["activity"][env.worlds.episodes[0]["target_leg"]] == kind
+        assert env.batch.prepared.legs["activity"][env.batch.episodes[0]["target_leg"]] == kind
 
 
 def test_the_walkers_speed_reaction_and_distance_are_those_of_the_staging():
@@ -61,7 +61,7 @@ def test_the_walkers_speed_reaction_and_distance_are_those_of_the_staging():
     speeds = set()
     for seed in range(10):
         env.reset(seed=seed)
-        robot, walker = env.worlds.each[0].crowd.bodies
+        robot, walker = env.batch.each[0].crowd.bodies
         assert abs(walker["at"] - robot["at"]) == pytest.approx(5, abs=0.3)
         assert walker["robot_margin"] == 0.9
         speeds.add(walker["speed"])

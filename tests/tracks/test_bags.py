@@ -16,7 +16,7 @@ from rosbags.interfaces import Nodetype
 from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 
 from passerby.tracks.ros import decompression
-from passerby.tracks.ros.transforms import Frames
+from passerby.tracks.ros.transforms import TransformTree
 
 START = 1_700_000_000
 H, G = "std_msgs/Header header\n", "geometry_msgs/"
@@ -466,7 +466,7 @@ samples = st.tuples(*[st.floats(-9, 9)] * 3, *[st.floats(0.1, 1)] * 4)
 
 @given(st.lists(st.tuples(samples, samples), min_size=2, max_size=2), st.floats(0, 1))
 def test_a_point_carried_across_the_tree_and_back_is_where_it_was(links, t):
-    frames, start = Frames(), np.array([[1.0, 2.0, 3.0]])
+    frames, start = TransformTree(), np.array([[1.0, 2.0, 3.0]])
     for child, ends in zip("ab", links, strict=True):
         for when, sample in enumerate(ends):
             frames.add("root", child, (when, *sample))

@@ -11,7 +11,7 @@ from rosbags.interfaces import Connection
 from passerby.core.arrays import Floats
 from passerby.tracks.ros.messages import frame_name, seconds
 from passerby.tracks.ros.storage import Bag, kind_of
-from passerby.tracks.ros.transforms import Frames, Sample
+from passerby.tracks.ros.transforms import Sample, TransformTree
 
 ROBOT_FRAMES = ("base_footprint", "base_link")
 _Links = dict[tuple[str, str], list[Sample]]  # by parent and child
@@ -20,7 +20,7 @@ _Links = dict[tuple[str, str], list[Sample]]  # by parent and child
 class Robot(NamedTuple):
     """What a bag says of one robot."""
 
-    frames: Frames
+    frames: TransformTree
     base: str | None  # its own frame
     times: Floats  # of its odometry
     others: list[str]  # the namespaces whose transforms are left out, as they give the same frames other poses
@@ -62,7 +62,7 @@ def read_robot(bag: Bag, topic: str, sensor_frame: str) -> Robot:
     return Robot(frames, child, np.array([sample[0] for sample in samples]), others)
 
 
-def _tf_tree(bag: Bag, topic: str) -> tuple[Frames, list[str]]:
+def _tf_tree(bag: Bag, topic: str) -> tuple[TransformTree, list[str]]:
     """A frame has one parent, so of two namespaces that place the same frame, only the one nearer `topic` counts."""
     connections = [one for one in bag.connections if is_tf(one)]
     trees: dict[str, _Links] = {_namespace(one): defaultdict(list) for one in connections}
@@ -73,7 +73,7 @@ def _tf_tree(bag: Bag, topic: str) -> tuple[Frames, list[str]]:
             if connection.topic.endswith("tf_static"):  # it replaces those before it
                 samples.clear()
             samples.append(_sample(seconds(one.header) or recorded, one.transform.translation, one.transform.rotation))
-    frames, placed, others = Frames(), Counter[str](), []
+    frames, placed, others = TransformTree(), Counter[str](), []
     for tier in own_first(connections, topic):
         children = {space: {child for _, child in trees[space]} for space in sorted(set(map(_namespace, tier)))}
         placed.update(child for names in children.values() for child in names)

@@ -41,7 +41,7 @@ class Link:
         return Slerp(self.t, Rotation.from_quat(self._poses[:, 3:]))(within), shift
 
 
-class Frames:
+class TransformTree:
     """Transforms as they arrive, and then the pose of any frame in any other."""
 
     def __init__(self) -> None:

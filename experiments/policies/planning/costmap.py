@@ -29,7 +29,7 @@ class Field(NamedTuple):
     toll: Floats
 
 
-class Chart:
+class Costmap:
     """For a robot of this radius.
 
     `toll` is what a second in each cell costs, in seconds of delay. `detour` bends only the ways, in metres per metre:

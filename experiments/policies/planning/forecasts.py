@@ -35,7 +35,7 @@ class Forecast(NamedTuple):
         return parts[0] if len(parts) == 1 else cls(*map(np.concatenate, zip(*parts, strict=True)))
 
 
-class Guesses(NamedTuple):
+class MotionHypotheses(NamedTuple):
     """How someone may go on, a row for each way."""
 
     turns: Points  # their velocity is multiplied by this
@@ -54,7 +54,7 @@ class Guesses(NamedTuple):
 
 @kernel
 def _walk_on(
-    site: Site, guesses: Guesses, at: complex, seen: complex, age: float, step: float, forecast: Forecast
+    site: Site, guesses: MotionHypotheses, at: complex, seen: complex, age: float, step: float, forecast: Forecast
 ) -> None:
     for row in range(len(guesses.goals)):
         point, velocity, goal, clock = at, seen * guesses.turns[row], guesses.goals[row], 0.0

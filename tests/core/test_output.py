@@ -160,7 +160,7 @@ def test_a_second_writer_is_refused_and_the_first_is_unharmed(tmp_path, table):
 
 
 def test_another_process_holds_an_output_until_it_is_killed(tmp_path, table):
-    code = "from passerby.tracks.output import staged\nwith staged('o') as f: f.touch(); print(flush=True); input()"
+    code = "from passerby.core.files.output import staged\nwith staged('o') as f: f.touch(); print(flush=True); input()"
     with subprocess.Popen([sys.executable, "-c", code], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as other:
         other.stdout.readline()
         with pytest.raises(InputError, match="another run is writing"):

@@ -5,19 +5,19 @@ from dataclasses import replace
 import numpy as np
 
 from passerby.core.arrays import Bools, Points
+from passerby.sim.envs.batch import EnvBatch
 from passerby.sim.envs.tasks import FREE
-from passerby.sim.envs.worlds import Worlds
 from passerby.sim.state import ROBOT
 
 ELSEWHERE = 1e6 + 0j  # the position of someone who is not in the building
 
 
-class Foresight:
+class Counterfactual:
     """A second world, which can take over an environment's state and run on from it without the robot."""
 
-    def __init__(self, worlds: Worlds) -> None:
-        self._real = worlds.each[0]
-        self._spare = Worlds(worlds.task, worlds.setting, replace(worlds.options, record=False))
+    def __init__(self, batch: EnvBatch) -> None:
+        self._real = batch.each[0]
+        self._spare = EnvBatch(batch.task, batch.prepared, replace(batch.options, record=False))
         self._spare.episodes["task"], self._spare.episodes["over"] = FREE, False
         self._crowd = self._spare.each[0].crowd
 
@@ -30,7 +30,7 @@ class Foresight:
         """Copy the people as they are now."""
         for name in ("clock", "base", "bodies", "claims"):
             getattr(self._crowd, name)[:] = getattr(self._real.crowd, name)
-        self._crowd.bodies["at"][ROBOT], self._crowd.clock["stale"], self._spare.tallies["lost"] = ELSEWHERE, True, 0
+        self._crowd.bodies["at"][ROBOT], self._crowd.clock["stale"], self._spare.metrics["lost"] = ELSEWHERE, True, 0
 
     def delay(self) -> float:
         """The seconds that people have lost to the robot, if this took over when the episode began."""
@@ -41,12 +41,12 @@ class Foresight:
             self._spare.episodes["repeat"] = length
             for _ in range(times):
                 self._spare.step()
-        return float(self._real.tally[0]["lost"] - self._spare.tallies[0]["lost"])
+        return float(self._real.metrics[0]["lost"] - self._spare.metrics[0]["lost"])
 
     def paths(self, count: int, seconds: float) -> tuple[Points, Bools]:
         """For each person, from now and so many `seconds` apart: where they are, and whether they are walking."""
         self.take_over()
-        dt, people = self._real.rules.dt, self._crowd.bodies[ROBOT + 1 :]
+        dt, people = self._real.settings.dt, self._crowd.bodies[ROBOT + 1 :]
         at, present, walking, paused_until = (people[name] for name in ("at", "present", "walking", "paused_until"))
         self._spare.episodes["repeat"], now = seconds / dt, self._crowd.clock["now"]
         paths, walks = np.empty((len(people), count), np.complex128), np.empty((len(people), count), bool)

@@ -15,16 +15,24 @@ from passerby.core.files.output import PathLike
 from passerby.core.jit import Records
 from passerby.core.pinning import Pinned
 from passerby.scenarios import Scenario, load_scenario
-from passerby.sim.assembly import build_rules
+from passerby.sim.assembly import build_settings
 from passerby.sim.envs.options import TARGETS, Options
 from passerby.sim.envs.perception import FASTEST
 from passerby.sim.envs.starts import WARM_UP
-from passerby.sim.envs.state import IMPOSSIBLE, Episode, Estimate, Senses, Tally, Timetable, World
-from passerby.sim.envs.stepping import step_worlds
+from passerby.sim.envs.state import (
+    IMPOSSIBLE,
+    EnvState,
+    Episode,
+    EpisodeMetrics,
+    Estimate,
+    ObservationBuffers,
+    Timetable,
+)
+from passerby.sim.envs.stepping import step_envs
 from passerby.sim.envs.tasks import APPROACH, AVOID, TASKS
-from passerby.sim.envs.timetable import Setting, prepare
+from passerby.sim.envs.timetable import PreparedScenario, prepare
 from passerby.sim.output.buffers import build_log, capacity, filled, with_rows
-from passerby.sim.sensing.sensor import build_eyes
+from passerby.sim.sensing.sensor import build_sensor
 from passerby.sim.sensing.tracker import build_tracker
 from passerby.sim.state import NOBODY
 from passerby.sim.unused_settings import IN_EPISODES, WITHOUT_A_DATASET, WITHOUT_A_SCRIPT, refuse_unused
@@ -36,9 +44,9 @@ _LONGEST = 1800.0  # s of an episode
 _SINGLE_REACH = 1024.0  # m from the map's origin, within which single precision holds a tenth of a millimetre
 
 
-def setting_of(
+def prepare_scenario(
     task: str, scenario: Scenario | PathLike | None, overrides: Mapping[str, Any] | None, options: Options
-) -> Setting:
+) -> PreparedScenario:
     """Load and prepare the scenario, or else the task's own."""
     source = lookup("task", task, TASKS).scenario if scenario is None else scenario
     loaded = load_scenario(source, overrides)
@@ -47,29 +55,29 @@ def setting_of(
         return prepare(loaded, options.days_seed)
 
 
-class Worlds:
+class EnvBatch:
     """Their arrays have a row for each world, and `step` fills them in."""
 
-    def __init__(self, task: str, setting: Setting, options: Options, count: int = 1) -> None:
-        scenario, self.task, self.setting, self.options = setting.scenario, task, setting, options
+    def __init__(self, task: str, prepared: PreparedScenario, options: Options, count: int = 1) -> None:
+        scenario, self.task, self.prepared, self.options = prepared.scenario, task, prepared, options
         self.period = scenario.clock.step if options.period is None else options.period
         self.repeat = self.period / scenario.clock.step
         self.action_space = spaces.Box(-1.0, 1.0, (2,), np.float32)
-        self._reach = math.hypot(*setting.site.cells.shape) * CELL
-        self.observation_space = _observation_space(setting, options.people, self._reach + 1)
+        self._reach = math.hypot(*prepared.site.cells.shape) * CELL
+        self.observation_space = _observation_space(prepared, options.people, self._reach + 1)
         self.observations = {
             name: np.zeros((count, *(space.shape or ())), space.dtype) for name, space in self.observation_space.items()
         }
         self.observations["tracks"][:] = NOBODY
         self.observations["robot"] = np.zeros((count, 6))  # the step writes doubles, whatever the space holds
         self.actions, self.outcomes = np.zeros((count, 2)), np.zeros((count, 4))
-        self.tallies, self.episodes = Tally.array(count), Episode.array(count)
+        self.metrics, self.episodes = EpisodeMetrics.array(count), Episode.array(count)
         self.episodes["task"], self.episodes["repeat"] = TASKS[task].number, self.repeat
         self.episodes["longest"] = _LONGEST
         self.episodes["recording"], self.episodes["over"] = options.record, True
         self.each = self._build(count)
         self.pinned = Pinned(self.each)
-        self.step: Callable[[], None] = self.pinned.bind(step_worlds)
+        self.step: Callable[[], None] = self.pinned.bind(step_envs)
         if options.record:
             self._room = capacity(self.each[0].log)  # for the rows of one call
             self._full = np.zeros_like(self._room)
@@ -78,7 +86,7 @@ class Worlds:
     def __reduce__(self) -> tuple[Any, ...]:
         """A copy is built anew, and then given the contents of all that changes."""
         state = self._changing(), filled(self.each[0].log) if self.options.record else None
-        return Worlds, (self.task, self.setting, self.options, len(self.each)), state
+        return EnvBatch, (self.task, self.prepared, self.options, len(self.each)), state
 
     def __setstate__(self, state: tuple[list[NDArray[Any]], list[Records] | None]) -> None:
         for own, given in zip(self._changing(), state[0], strict=True):
@@ -88,8 +96,8 @@ class Worlds:
 
     def _changing(self) -> list[NDArray[Any]]:
         """All but the rows of the logs, which only a recording keeps."""
-        shared = set(map(id, [*self.setting.site, *self.each[0].timetable, self.setting.crowd.legs]))
-        shared |= {id(buffer) for world in self.each for buffer in world.log[-len(world.log.rows) :]}
+        shared = set(map(id, [*self.prepared.site, *self.each[0].timetable, self.prepared.crowd.legs]))
+        shared |= {id(buffer) for env in self.each for buffer in env.log[-len(env.log.rows) :]}
         return [array for array in _arrays(tuple(self.each)) if id(array) not in shared]
 
     def _step_recording(self) -> None:
@@ -122,34 +130,34 @@ class Worlds:
                 need = "shares 3.5 m of its way with the patrol"
             raise InputError(f"{self.task}: found no start for an episode in this scenario; no walk {need}")
 
-    def _build(self, count: int) -> list[World]:
-        scenario, site, model = self.setting.scenario, self.setting.site, self.setting.crowd
-        timetable, rules, rewards = self._timetable(), build_rules(scenario), self.options.rewards
-        eyes = build_eyes(scenario.sensor, len(site.segments), len(model.bodies))
-        faults = build_tracker(
-            scenario.tracker, furniture_corners(scenario), rules.dt, len(model.bodies), np.random.SeedSequence(0)
+    def _build(self, count: int) -> list[EnvState]:
+        scenario, site, model = self.prepared.scenario, self.prepared.site, self.prepared.crowd
+        timetable, settings, rewards = self._timetable(), build_settings(scenario), self.options.rewards
+        sensor = build_sensor(scenario.sensor, len(site.segments), len(model.bodies))
+        tracker = build_tracker(
+            scenario.tracker, furniture_corners(scenario), settings.dt, len(model.bodies), np.random.SeedSequence(0)
         )
-        logged = math.ceil(max(self.repeat, WARM_UP / rules.dt)) + 1 if self.options.record else 1
+        logged = math.ceil(max(self.repeat, WARM_UP / settings.dt)) + 1 if self.options.record else 1
         rows = {"lidar": np.zeros((count, 0), np.float32), **self.observations}
         return [
-            World(
+            EnvState(
                 crowd=_copied(model._replace(legs=model.legs[:0]))._replace(legs=model.legs),
                 site=site,
-                rules=rules,
-                eyes=_copied(eyes),
-                faults=_copied(faults),
-                log=build_log(len(faults.targets), logged)[0],
+                settings=settings,
+                sensor=_copied(sensor),
+                tracker=_copied(tracker),
+                log=build_log(len(tracker.targets), logged)[0],
                 timetable=timetable,
-                senses=Senses(
+                buffers=ObservationBuffers(
                     **{name: array[i] for name, array in rows.items()},
-                    estimates=Estimate.array(len(faults.targets)),
+                    estimates=Estimate.array(len(tracker.targets)),
                     order=np.zeros(self.options.people + 1, np.int64),
                     reach=self._reach,
-                    corner=self.setting.frame.corner,
+                    corner=self.prepared.frame.corner,
                 ),
                 rewards=rewards,
                 episode=self.episodes[i : i + 1],
-                tally=self.tallies[i : i + 1],
+                metrics=self.metrics[i : i + 1],
                 stream=np.zeros(1, np.uint64),
                 path=np.zeros(LONGEST_WAY, np.complex128),
                 action=self.actions[i],
@@ -160,8 +168,8 @@ class Worlds:
 
     def _timetable(self) -> Timetable:
         """With only the walks of the people that `target` names."""
-        timetable, target, number = self.setting.timetable, self.options.target, TASKS[self.task].number
-        anomalous = self.setting.bodies[0]["anomaly"].to_numpy(bool)[timetable.walks["body"]]
+        timetable, target, number = self.prepared.timetable, self.options.target, TASKS[self.task].number
+        anomalous = self.prepared.bodies[0]["anomaly"].to_numpy(bool)[timetable.walks["body"]]
         walks = timetable.walks[np.isin(anomalous, TARGETS[target])]
         if not len(walks) and (number != AVOID or target != "anyone"):
             raise InputError(f"{self.task}: {'nobody' if target == 'anyone' else f'nobody {target}'} ever walks here")
@@ -183,13 +191,13 @@ def _copied(state: Any) -> Any:
     return state.copy() if isinstance(state, np.ndarray) else state
 
 
-def _observation_space(setting: Setting, people: int, reach: float) -> spaces.Dict:
+def _observation_space(prepared: PreparedScenario, people: int, reach: float) -> spaces.Dict:
     def box(low: Any, high: Any, dtype: Any = np.float32) -> spaces.Box:
         return spaces.Box(np.array(low, dtype), np.array(high, dtype), dtype=dtype)
 
-    robot, lidar = setting.scenario.robot, setting.scenario.sensor.lidar
-    height, width = np.array(setting.site.cells.shape) * CELL
-    low = setting.site.origin + setting.frame.corner
+    robot, lidar = prepared.scenario.robot, prepared.scenario.sensor.lidar
+    height, width = np.array(prepared.site.cells.shape) * CELL
+    low = prepared.site.origin + prepared.frame.corner
     high = low + complex(width, height)
     near = max(map(abs, [low.real, low.imag, high.real, high.imag])) < _SINGLE_REACH
     fastest, turn, half_turn = FASTEST + 0.1, robot.max_turn_rate * 1.001, np.float32(math.pi)

@@ -1,0 +1,1 @@
+from .evaluation import evaluate_behaviours as evaluate_behaviours

@@ -1,0 +1,1 @@
+from .evaluation import evaluate_encounters as evaluate_encounters

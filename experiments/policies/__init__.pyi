@@ -1,0 +1,10 @@
+from .evaluation import PolicyResults as PolicyResults
+from .evaluation import evaluate_policies as evaluate_policies
+from .learning_loop import long_loop as long_loop
+from .loading import POLICIES as POLICIES
+from .memory import Memory as Memory
+from .protocol import Briefing as Briefing
+from .protocol import Policy as Policy
+from .trials import PolicyError as PolicyError
+from .wrappers import Predictions as Predictions
+from .wrappers import QualitativeStates as QualitativeStates
