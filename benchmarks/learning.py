@@ -66,7 +66,7 @@ def time_encoder():
 def time_behaviours():
     office = simulate("office", days=5, seed=1)
     seen = as_paths(office, Tracks)
-    moving = seen[seen.displacement() >= 1]
+    moving = seen[seen.moves()]
     for count in (4_200, 42_000):
         tracks = moving[np.arange(count) % len(moving)]
         tracks.xy[:] += np.random.default_rng(0).normal(0, 0.05, (count, 2)).repeat(tracks.lengths, axis=0)
@@ -78,7 +78,7 @@ def time_behaviours():
     for track in seen[:3000]:
         chunks = [(track.t[i : i + 10], track.xy[i : i + 10]) for i in range(0, len(track.t), 10)]
         own = [seconds(live.update, 0, *chunk) for chunk in chunks]
-        times += own if track.displacement()[0] >= 1 else []  # those who stand cost nothing, and would flatter it
+        times += own if track.moves()[0] else []  # those who stand cost nothing, and would flatter it
         live.end(0)
     print(f"live behaviour update: 99th percentile {np.quantile(times, 0.99) * 1e3:.2f} ms")
 

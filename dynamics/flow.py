@@ -22,15 +22,30 @@ _RECENT_WEIGHT, _LONGER_WEIGHT = 2.0, 3.0  # m of distance that a radian of each
 _SLOW = 0.6  # m/s; below this a direction counts for little, and someone near a landmark has arrived
 _ARRIVED_WITHIN = 1.6  # m
 _STILL = 0.2  # m/s
-_LINKS, _VOTES = 13, 30  # similar samples that continue a track, and that judge a new one
+_LINKS, _VOTES = 13, 30  # similar samples that continue a track, and that vote on a new one
 _CHAIN = 40  # tracks that one chain may pass through
-# The votes are calibrated by a power, whose logarithm is a constant plus a term for each of: the share of chains that
-# end in a halt that was seen, and the logarithms of the tracks that vote, of the landmarks, of the metres still to go
-# and of the links in those metres. The weights had the least log loss on true destinations, in offices and halls with
-# 100 to 5,000 training tracks.
-_POWER, _BY_HALTS, _BY_VOTERS, _BY_LANDMARKS, _BY_WAY, _BY_LINKS = -0.17, 0.38, 0.35, -0.1, -0.58, 0.2
+TREND_SECONDS = _LONGER * STEP  # s over which `Samples.trend` is measured
+
+# The numbers below were tuned by hand.
+_KERNEL_WIDTH = 0.8  # of the distance to the furthest neighbour, so that the kernel adapts to the density
+_WIDEST_TURN = 1.8  # rad; a neighbour whose track ends further round than this went back, and is no continuation
+_FULL_PROGRESS = 1.0  # m that a neighbour must go on, to count fully as a continuation
+_STOP_PROGRESS = 0.25  # of full progress; where the neighbours go on less than this, a chain probably ends
+_LEAST_STOP = 0.01  # the chance that a chain ends at any link, so that loops die out
+_LEAST_ONWARD = 0.1  # the weight that a neighbour keeps even if it does not go on
+_OFF_COURSE = 1.8  # per rad²; how fast a landmark's prior falls with its angle from the heading
+_SURE_SPEED, _SURE_DISTANCE = 1.0, 1.0  # m/s and m; below these, that angle is noisy and counts for less
+_NEAR, _DISTANCE_POWER = 0.5, 3  # m, and no unit; the prior falls as this power of the distance plus `_NEAR`
+_PACE_OFFSET = 0.5  # m/s added to both speeds before they are compared, so that slow starters speed up
+_PACE_RANGE = (0.6, 1.6)  # how much slower or faster than a neighbour a person may be taken to walk
+_OFFSET_DECAY = 0.9  # the share of a person's offset from a neighbour's path that is left after each sample
+
+# Votes are calibrated by a power, whose logarithm is the sum of `Flow.calibration_features` with these weights. They
+# had the least log loss on true destinations, in offices and halls with 100 to 5,000 training tracks.
+# benchmarks/tuning/destination_calibration.py makes such a fit.
+CALIBRATION_WEIGHTS = {"constant": -0.17, "halts": 0.38, "voters": 0.35, "landmarks": -0.1, "way": -0.58, "links": 0.2}
+CALIBRATION_FLOOR = 1e-3  # chance that is spread over all landmarks first, since none is impossible
 _LONGEST_WAY = 20.0  # m; those places had hardly any longer, so the power falls no further
-_FLOOR = 1e-3  # chance that is spread over all landmarks first, since none is impossible
 
 
 class Samples(NamedTuple):
@@ -85,8 +100,9 @@ def landmarks_ahead(samples: Samples, landmarks: Points) -> Floats:
     """With nothing learned: each landmark's chance of being the goal, by being near and being ahead."""
     offset, velocity = landmarks - samples.at[:, None], samples.velocity[:, None]
     distance, angle = np.abs(offset), np.angle(offset * np.conj(velocity))
-    off_course = 1.8 * (angle * np.minimum(np.abs(velocity), 1.0)) ** 2 * np.minimum(distance, 1.0)
-    chances = np.exp(-off_course) / (distance + 0.5) ** 3
+    sure_of_heading = np.minimum(np.abs(velocity) / _SURE_SPEED, 1.0)
+    off_course = _OFF_COURSE * (angle * sure_of_heading) ** 2 * np.minimum(distance / _SURE_DISTANCE, 1.0)
+    chances = np.exp(-off_course) / (distance + _NEAR) ** _DISTANCE_POWER
     return np.asarray(chances / chances.sum(axis=1, keepdims=True))
 
 
@@ -97,40 +113,50 @@ class Flow:
         self.samples, self._landmarks = samples, landmarks
         self._tree = KDTree(samples.features)
         near_landmark = KDTree(np.c_[landmarks.real, landmarks.imag]).query(np.c_[samples.at.real, samples.at.imag])[0]
-        halts = (np.abs(samples.velocity) < _SLOW) & (near_landmark < _ARRIVED_WITHIN)
-        self._piece = np.cumsum(changes(samples.track) | np.roll(halts, 1)) - 1  # tracks, cut at each halt
-        last = offsets_of(np.bincount(self._piece))[1:] - 1
-        ends = samples.take(last)
+        self._halts = (np.abs(samples.velocity) < _SLOW) & (near_landmark < _ARRIVED_WITHIN)
+        self._piece = np.cumsum(changes(samples.track) | np.roll(self._halts, 1)) - 1  # tracks, cut at each halt
+        self._last = offsets_of(np.bincount(self._piece))[1:] - 1  # the last sample of each piece
+        weights, similar, stops = self._link_pieces()
+        self._destinations, self._chains = self._follow_chains(weights, similar, stops)
+        self._next = self._draw_successors(weights, similar)
 
+    def _link_pieces(self) -> tuple[Floats, Ints, Floats]:
+        """For each piece: the chances of going on from similar samples, those samples, and the chance of stopping."""
+        at, last, ends = self.samples.at, self._last, self.samples.take(self._last)
         weights, similar = self._similar(ends.features, _LINKS)
         weights *= self._piece[similar] != np.arange(len(last))[:, None]
         their_end = last[self._piece[similar]]
-        way = (samples.at[their_end] - ends.at[:, None]) * np.conj(np.sign(ends.velocity))[:, None]
-        onward = np.minimum(np.abs(way), np.abs(samples.at[their_end] - samples.at[similar])) * (
-            np.abs(np.angle(way)) < 1.8
-        )  # m further that each was seen to go, round corners too
-        onward = np.where(halts[their_end], 1.0, onward.clip(0, 1))
+        way = (at[their_end] - ends.at[:, None]) * np.conj(np.sign(ends.velocity))[:, None]
+        further = np.minimum(np.abs(way), np.abs(at[their_end] - at[similar]))  # m, round corners too
+        further *= np.abs(np.angle(way)) < _WIDEST_TURN
+        onward = np.where(self._halts[their_end], 1.0, (further / _FULL_PROGRESS).clip(0, 1))
         progress = (weights * onward).sum(axis=1) / (weights.sum(axis=1) + 1e-12)
-        stops = np.where(halts[last], 1.0, np.exp(-((progress / 0.25) ** 2)).clip(0.01))[:, None]
-        weights *= onward + 0.1
+        stops = np.where(self._halts[last], 1.0, np.exp(-((progress / _STOP_PROGRESS) ** 2)).clip(_LEAST_STOP))[:, None]
+        weights *= onward + _LEAST_ONWARD
         weights *= (1 - stops) / (weights.sum(axis=1, keepdims=True) + 1e-12)
+        return weights, similar, stops
 
-        starts = np.arange(len(last) + 1) * similar.shape[1]
-        links = sparse.csr_array((weights.ravel(), self._piece[similar].ravel(), starts), shape=(len(last),) * 2)
-        self._destinations = guess = landmarks_ahead(ends, landmarks)
-        halted, chained = halts[last].astype(np.float64), np.zeros(len(last))
+    def _follow_chains(self, weights: Floats, similar: Ints, stops: Floats) -> tuple[Floats, Floats]:
+        """For each piece: the chance of each landmark; and the chance of ending in a halt, with the mean links."""
+        pieces, halts = len(self._last), self._halts[self._last]
+        starts = np.arange(pieces + 1) * similar.shape[1]
+        links = sparse.csr_array((weights.ravel(), self._piece[similar].ravel(), starts), shape=(pieces, pieces))
+        destinations = prior = landmarks_ahead(self.samples.take(self._last), self._landmarks)
+        halted, chained = halts.astype(np.float64), np.zeros(pieces)
         for _ in range(_CHAIN):
-            self._destinations = stops * guess + links @ self._destinations
-            halted, chained = stops[:, 0] * halts[last] + links @ halted, links @ (chained + 1)
-        self._chains = np.column_stack([halted, chained])  # from each piece: the chance of a halt, and the mean links
+            destinations = stops * prior + links @ destinations
+            halted, chained = stops[:, 0] * halts + links @ halted, links @ (chained + 1)
+        return destinations, np.column_stack([halted, chained])
 
-        # For looking a few seconds ahead, each piece is joined to one continuation, drawn by its weight.
+    def _draw_successors(self, weights: Floats, similar: Ints) -> Ints:
+        """The sample after each sample. Each piece is joined to one continuation, which is drawn by its weight."""
+        last = self._last
         draws = np.random.default_rng(0).random((len(last), 1)) * weights.sum(axis=1, keepdims=True)
-        drawn = similar[
-            np.arange(len(last)), (weights.cumsum(axis=1) < draws).sum(axis=1).clip(max=similar.shape[1] - 1)
-        ]
-        self._next, self._halts = np.arange(len(halts)) + 1, halts
-        self._next[last] = np.where(halts[last], last, drawn + (drawn != last[self._piece[drawn]]))
+        column = (weights.cumsum(axis=1) < draws).sum(axis=1).clip(max=similar.shape[1] - 1)
+        drawn = similar[np.arange(len(last)), column]
+        successors = np.arange(len(self._halts)) + 1
+        successors[last] = np.where(self._halts[last], last, drawn + (drawn != last[self._piece[drawn]]))
+        return successors
 
     def destinations(self, ends: Samples) -> Floats:
         """Each landmark's share of the votes on where these people are going. See also `probabilities`."""
@@ -140,31 +166,47 @@ class Flow:
 
     def probabilities(self, ends: Samples) -> Floats:
         """`destinations`, calibrated by how well founded each person's votes are. The order stays the same."""
+        votes = self.destinations(ends)
+        log_power = (self.calibration_features(ends, votes) * list(CALIBRATION_WEIGHTS.values())).sum(axis=1)
+        return scaled(votes, np.exp(log_power)[:, None], CALIBRATION_FLOOR)
+
+    def calibration_features(self, ends: Samples, votes: Floats) -> Floats:
+        """Measure how well founded each person's votes are.
+
+        Args:
+            ends: the last sample of each person.
+            votes: their `destinations`.
+
+        Returns:
+            A row for each person, in the order of `CALIBRATION_WEIGHTS`: 1, the share of chains that end in a halt
+            that was seen, and the logarithms of the tracks that vote, of the landmarks, of the metres still to go,
+            and of the links in those metres.
+        """
         weights, similar = self._similar(ends.features, _VOTES)
         halted, links = np.einsum("ns,nse->en", weights, self._chains[self._piece[similar]])
-        votes, track = self.destinations(ends), self.samples.track[similar]
+        track = self.samples.track[similar]
         voters = 1 / np.einsum("ni,nj,nij->n", weights, weights, track[:, :, None] == track[:, None])  # effective
         way = np.minimum((votes * np.abs(self._landmarks - ends.at[:, None])).sum(axis=1), _LONGEST_WAY)
-        support = _BY_HALTS * halted + _BY_VOTERS * np.log(voters) + _BY_LANDMARKS * np.log(len(self._landmarks))
-        power = np.exp(_POWER + support + _BY_WAY * np.log1p(way) + _BY_LINKS * np.log1p(links))
-        return scaled(votes, power[:, None], _FLOOR)
+        ones = np.ones(len(votes))
+        landmarks = ones * np.log(len(self._landmarks))
+        return np.column_stack([ones, halted, np.log(voters), landmarks, np.log1p(way), np.log1p(links)])
 
     def futures(self, ends: Samples, seconds: float) -> tuple[Points, Floats]:
         """Places where each person may be after `seconds`, and their weights: one for each similar sample."""
         weights, rows = self._similar(ends.features, _VOTES)
         at, velocity = self.samples.at, self.samples.velocity
         # Each follows those who went before, but at their own pace; slow starters speed up.
-        pace = (np.abs(ends.trend)[:, None] + 0.5) / (np.abs(self.samples.trend[rows]) + 0.5)
-        steps = np.rint(seconds / (STRIDE * STEP) * pace.clip(0.6, 1.6))
+        pace = (np.abs(ends.trend)[:, None] + _PACE_OFFSET) / (np.abs(self.samples.trend[rows]) + _PACE_OFFSET)
+        steps = np.rint(seconds / (STRIDE * STEP) * pace.clip(*_PACE_RANGE))
         offset = ends.at[:, None] - at[rows]
         for step in range(int(steps.max(initial=0))):
             later = np.where(step < steps, self._next[rows], rows)
             unseen = (later == rows) & (step < steps) & ~self._halts[rows]
-            offset = offset * 0.9 + unseen * velocity[rows] * (STRIDE * STEP)
+            offset = offset * _OFFSET_DECAY + unseen * velocity[rows] * (STRIDE * STEP)
             rows = later
         return at[rows] + offset, weights
 
     def _similar(self, features: Floats, count: int) -> tuple[Floats, Ints]:
         distances, rows = nearest(self._tree, features, count)
-        weights = np.exp(-((distances / (0.8 * distances[:, -1:] + 1e-9)) ** 2))
+        weights = np.exp(-((distances / (_KERNEL_WIDTH * distances[:, -1:] + 1e-9)) ** 2))
         return weights / weights.sum(axis=1, keepdims=True), rows

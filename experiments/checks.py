@@ -35,7 +35,7 @@ class Check(Section):
     ] = {}  # noqa: RUF012
 
 
-class _File(Section):
+class _ChecksFile(Section):
     checks: Annotated[dict[str, Check], Field(min_length=1)]
 
 
@@ -46,7 +46,7 @@ class Baseline:
         self.path, self._public = Path(path or BUILT_IN).absolute(), public
         if public is not None and not Path(public).is_dir():
             raise InputError(f"{public}: no such folder")
-        self.checks = read_file(_File, self.path).checks
+        self.checks = read_file(_ChecksFile, self.path).checks
 
     @property
     def names(self) -> list[str]:

@@ -7,12 +7,34 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
+from passerby.core.arrays import Floats
+
 
 def mean_with_interval(table: pd.DataFrame, by: Sequence[str], column: str = "value") -> pd.DataFrame:
     """For each group, the `mean` of its rows (folds or seeds), and Student's 95% interval from `low` to `high`."""
     groups = table.groupby(list(by), sort=False, dropna=False)[column].agg(["mean", "sem", "count"])
     half = stats.t.ppf(0.975, groups["count"] - 1) * groups["sem"]
     return groups[["mean"]].assign(low=groups["mean"] - half, high=groups["mean"] + half).reset_index()
+
+
+def jeffreys_posterior(successes: np.ndarray, trials: np.ndarray) -> tuple[Floats, Floats]:
+    """The two parameters of the beta distribution of a success rate, under Jeffreys' prior."""
+    return successes + 0.5, trials - successes + 0.5
+
+
+def jeffreys_interval(successes: np.ndarray, trials: np.ndarray) -> Floats:
+    """Jeffreys' 95% interval of success rates.
+
+    Args:
+        successes: the number of successes in each group.
+        trials: the number of trials in each group.
+
+    Returns:
+        A row of low, high for each group. Low is 0 if no trial succeeded, and high is 1 if all did.
+    """
+    successes, trials = successes[:, None], trials[:, None]
+    bounds = stats.beta.ppf([0.025, 0.975], *jeffreys_posterior(successes, trials))
+    return np.where(successes == trials * [0, 1], [0, 1], bounds)
 
 
 def mcnemar_z(only_first: int, only_second: int) -> float:

@@ -22,7 +22,7 @@ from passerby.scenarios.values import Section
 MAX_POINTS, MAX_RUNS = 10_000, 100_000
 
 
-class _File(Section):
+class _SweepFile(Section):
     study: str
     settings: dict[str, Any] = {}  # noqa: RUF012  (pydantic copies each default)
     grid: dict[str, Annotated[list[Any], Field(min_length=1)]] = {}  # noqa: RUF012
@@ -37,7 +37,7 @@ class Sweep:
 
     def __init__(self, path: PathLike, *, public: PathLike | None = None) -> None:
         self.path = Path(path)
-        file = read_file(_File, self.path)
+        file = read_file(_SweepFile, self.path)
         self.study, self.settings, self.seeds = file.study, file.settings, file.seeds
         with reading(path):
             points = math.prod(map(len, file.grid.values()))

@@ -7,7 +7,7 @@ import pandas as pd
 
 from passerby.experiments import published
 from passerby.experiments.behaviours.evaluation import BehaviourEvaluation
-from passerby.experiments.behaviours.scores import AHEAD, DEFAULT, PAPER
+from passerby.experiments.behaviours.methods import AHEAD, DEFAULT, PAPER
 from passerby.experiments.behaviours.truth import HORIZON
 from passerby.experiments.statistics import mcnemar_z
 from passerby.qsr import BehaviourModel, qstag
@@ -79,7 +79,7 @@ def add_behaviour_evaluation(page: Page, result: BehaviourEvaluation) -> None:
             if grid := result.models[method].target_areas(example, seconds=HORIZON)[0]:
                 plot_target_area(ax, result.models[method], example, grid)
             ax.set_title(method)
-    episodes = result.models[DEFAULT].judge_.encoder.episodes(example)
+    episodes = result.models[DEFAULT].predictor_.encoder.episodes(example)
     if len(episodes):
         with page.figure("qstag", "That track's first episodes with one landmark, like Figure 3.", 2.6, 7) as figure:
             plot_qstag(figure.subplots(), qstag(episodes[episodes["object"] == episodes["object"].mode()[0]].head(4)))

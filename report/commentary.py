@@ -46,7 +46,7 @@ def on_tracks(excerpt: Excerpt, model: BehaviourModel | None, fit: bool) -> tupl
     for rows, judge in judges:
         own, landmarks = [stories[n] for n in shown.searchsorted(rows)], judge.landmarks_
         if own:
-            tell_episodes(own, excerpt.tracks[rows], judge.judge_.encoder)
+            tell_episodes(own, excerpt.tracks[rows], judge.predictor_.encoder)
             tell_behaviours(own, excerpt.tracks[rows], judge, window)
     if "labels" in excerpt.dataset:
         _add_facts(stories, excerpt.dataset.labels, "track", ["person", "activity", "origin", "destination"])
@@ -86,7 +86,7 @@ def on_encounters(
 def _behaviour_models(excerpt: Excerpt, shown: Ints) -> list[tuple[Ints, BehaviourModel]]:
     """One model if most tracks are outside the window; otherwise one for its earlier and one for its later half."""
     tracks, landmarks = excerpt.tracks, excerpt.dataset.world.landmarks
-    usable = tracks.displacement() >= 1.0
+    usable = tracks.moves()
     halves = 1 if usable[shown].sum() <= usable.sum() / 3 else 2
     folds = np.array_split(shown[tracks[shown].chronological()], halves)
     training = [_nearest(tracks, usable, fold, _MOST_TRACKS) for fold in folds]

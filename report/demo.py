@@ -8,7 +8,8 @@ from joblib.externals.loky import ProcessPoolExecutor
 
 from passerby.core.files.output import PathLike
 from passerby.experiments import published
-from passerby.experiments.behaviours.scores import AHEAD, DEFAULT, PAPER, Split
+from passerby.experiments.behaviours.methods import AHEAD, DEFAULT, PAPER
+from passerby.experiments.behaviours.scores import Split
 from passerby.experiments.behaviours.truth import KnownTracks
 from passerby.experiments.encounters.baselines import ANGLE
 from passerby.experiments.encounters.evaluation import GRAPH_SMOOTHING

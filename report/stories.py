@@ -101,13 +101,13 @@ def tell_behaviours(stories: list[Story], tracks: Tracks, model: BehaviourModel,
         said = table[["behaviour", "destination", "novelty", "probability"]].itertuples(index=False)
         rows = zip(owners[judged], parts.t[parts.last], said, chances, grids, strict=True)
         for owner, t, (behaviour, destination, novelty, probability), own, grid in rows:
-            if grid and (model.judge_.flow or behaviour not in outlines):  # the paper's area is its behaviour's
+            if grid and (model.predictor_.flow or behaviour not in outlines):  # the paper's area is its behaviour's
                 outlines[behaviour] = _outlines(grid)
             likeliest = [(names[mark], float(own[mark])) for mark in np.argsort(-own, kind="stable")[:_BARS]]
-            likeliest = likeliest if model.judge_.flow else [(destination, probability)]
+            likeliest = likeliest if model.predictor_.flow else [(destination, probability)]
             verdict = model.descriptions_[behaviour] or f"behaviour {behaviour}"
             note = f"behaviour {behaviour} of {model.n_behaviours_}" + ", novel" * bool(novelty > 1)
-            note += f"; area {HORIZON:g} s ahead" if model.judge_.flow else ""
+            note += f"; area {HORIZON:g} s ahead" if model.predictor_.flow else ""
             stories[owner].moments.append(Moment(t, verdict, likeliest, note, outlines[behaviour]))
 
 

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from passerby.core.arrays import Floats, changes
 from passerby.core.errors import InputError
 from passerby.tracks.dataset import Dataset, as_paths
-from passerby.tracks.paths import Encounters, Tracks
+from passerby.tracks.paths import MAX_GAP, Encounters, Tracks
 
 Path = NDArray[np.complex128]
 
@@ -22,17 +22,41 @@ _PARALLEL = 0.7  # the cosine beyond which two ways count as the same, or as opp
 _MOVED = 0.3  # m; who moves less over the approach stands still
 
 
+def kinds_by_heading(human_way: Any, robot_way: Any) -> NDArray[np.str_]:
+    """Classify encounters by the angle between the two directions of travel.
+
+    Args:
+        human_way: the human's direction as x + iy, of any length; one number or an array.
+        robot_way: the robot's direction, in the same form.
+
+    Returns:
+        "head_on", "overtaking" or "crossing" for each pair of directions.
+    """
+    alignment = np.cos(np.angle(human_way) - np.angle(robot_way))
+    return np.select([alignment < -_PARALLEL, alignment > _PARALLEL], ["head_on", "overtaking"], "crossing")
+
+
 def kind_of_pass(human: Path, robot: Path, human_way: complex, robot_way: complex) -> str:
-    """The label, from the ways that the two are bound and from who is ahead before and after."""
-    alignment = (np.sign(robot_way) * np.conj(np.sign(human_way))).real
-    before, after = ((robot - human)[[0, -1]] * np.conj(human_way)).real
+    """Label one encounter, by `kinds_by_heading` and by who is ahead before and after it.
+
+    Args:
+        human: the human's positions as x + iy, in metres.
+        robot: the robot's positions at the same times.
+        human_way: the human's direction of travel; 0 for one who stands still.
+        robot_way: the robot's direction of travel; 0 if it stands still.
+
+    Returns:
+        "head_on", "crossing", "human_overtakes", "robot_overtakes" or "other".
+    """
     if not (human_way and robot_way):
         return "other"
-    if abs(alignment) <= _PARALLEL:
+    kind = kinds_by_heading(human_way, robot_way).item()
+    before, after = ((robot - human)[[0, -1]] * np.conj(human_way)).real
+    if kind == "crossing":
         return "crossing"
     if before > 0 > after:
-        return "head_on" if alignment < 0 else "human_overtakes"
-    return "robot_overtakes" if before < 0 < after and alignment > 0 else "other"
+        return "head_on" if kind == "head_on" else "human_overtakes"
+    return "robot_overtakes" if before < 0 < after and kind == "overtaking" else "other"
 
 
 def find_encounters(dataset: Dataset, *, source: str = "tracks", within: float = WITHIN) -> Dataset:
@@ -92,7 +116,7 @@ def close_passes(t: Floats, distance: Floats, within: float) -> Iterator[tuple[s
     """The rows of each stretch in reach that comes `within`, and the row of its closest approach."""
     if not (distance <= within).any():
         return
-    starts = np.flatnonzero(changes(distance <= REACH) | (np.diff(t, prepend=t[0]) > 3.0))
+    starts = np.flatnonzero(changes(distance <= REACH) | (np.diff(t, prepend=t[0]) > MAX_GAP))
     for start, stop in zip(starts, [*starts[1:], len(t)], strict=True):
         closest = start + int(distance[start:stop].argmin())
         first, end = t.searchsorted([t[closest] - _LONGEST, t[closest] + _LONGEST]).clip(start, stop)

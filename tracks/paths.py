@@ -8,10 +8,11 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from passerby.core.arrays import Floats, Ints, changes, norm, offsets_of, ranges
+from passerby.core.arrays import Bools, Floats, Ints, changes, norm, offsets_of, ranges
 from passerby.core.errors import InputError
 
 MAX_GAP = 3.0  # s; no poses are invented inside a longer gap
+MIN_DISPLACEMENT = 1.0  # m; Duckworth et al. (2016) drop tracks that move less, as noise or people standing
 
 
 @dataclass(frozen=True, eq=False)
@@ -155,6 +156,17 @@ class Tracks(Paths):
 
     KEY = "track"
     COORDINATES = ("x", "y")
+
+    def moves(self, min_displacement: float = MIN_DISPLACEMENT) -> Bools:
+        """Which tracks move far enough to be learned from.
+
+        Args:
+            min_displacement: the distance in metres from its first pose that a track must reach. The default is 1.
+
+        Returns:
+            A mask with one value for each track.
+        """
+        return self.displacement() >= min_displacement
 
 
 class Encounters(Paths):

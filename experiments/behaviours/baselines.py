@@ -88,7 +88,7 @@ class TrajectoryEM(_MeanPaths):
 
     A pattern is a Gaussian for each 0.4 s. Tracks are extended to one length by their last pose. EM fits the
     mixture; a search adds a pattern at the least likely track or drops the least useful one, while the
-    Bayesian information criterion improves. A partial track is judged on the steps that it has.
+    Bayesian information criterion improves. A partial track is classified on the steps that it has.
     """
 
     _STEP, _LONGEST, _ROWS, _MOVES, _ROUNDS = 0.4, 16.0, 3000, 40, 8

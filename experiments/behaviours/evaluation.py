@@ -9,7 +9,8 @@ import pandas as pd
 
 from passerby.core.arrays import Floats
 from passerby.experiments import published
-from passerby.experiments.behaviours.scores import DEFAULT, PAPER, QDC_ONLY, Split, behaviour_model, occupancy_scores
+from passerby.experiments.behaviours.methods import DEFAULT, PAPER, QDC_ONLY, behaviour_model
+from passerby.experiments.behaviours.scores import Split, occupancy_scores
 from passerby.experiments.behaviours.truth import KnownTracks
 from passerby.experiments.statistics import auroc, mcnemar_z, mean_with_interval
 from passerby.qsr import BehaviourModel

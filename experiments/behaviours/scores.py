@@ -1,7 +1,7 @@
 """Every method's scores on one split of the tracks."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -9,32 +9,14 @@ import pandas as pd
 from sklearn.metrics import adjusted_mutual_info_score, precision_recall_fscore_support
 
 from passerby.core.arrays import Floats, Ints
-from passerby.experiments.behaviours.baselines import (
-    CoordinateKMeans,
-    TrajectoryEM,
-    last_motion,
-    likeliest_ahead,
-    straight_ahead,
-    supervised_destinations,
-)
-from passerby.experiments.behaviours.truth import HORIZON, KnownTracks, seen_part
-from passerby.qsr import PAPER_ENCODING, BehaviourModel
-from passerby.qsr.behaviours.occupancy import OccupancyGrid
+from passerby.core.errors import lookup
+from passerby.experiments.behaviours.methods import METHODS, MethodInput, MethodOutput
+from passerby.experiments.behaviours.truth import KnownTracks, seen_part
+from passerby.qsr import BehaviourModel
 from passerby.tracks import Tracks
 
-DEFAULT, PAPER, QDC_ONLY = "default", "paper", "paper, QDC only"
-K_MEANS, EM = "k-means on coordinates", "EM on trajectories"
-AHEAD, PRIOR, CEILING = "constant velocity", "landmarks ahead", "supervised ceiling"
-METHODS = (DEFAULT, PAPER, QDC_ONLY, K_MEANS, EM, AHEAD, PRIOR, CEILING)
 FRACTIONS = (0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1.0)
 _AREAS = 500  # test tracks in a split whose target areas are measured
-
-
-def behaviour_model(method: str, seed: int) -> BehaviourModel:
-    """The unfitted model of `DEFAULT`, `PAPER` or `QDC_ONLY`, for the folds of one recording."""
-    encoding = replace(PAPER_ENCODING, calculi=("qdc",)) if method == QDC_ONLY else None
-    preset = DEFAULT if method == DEFAULT else PAPER
-    return BehaviourModel(preset=preset, encoding=encoding, random_state=seed, check_place=False)
 
 
 def macro_scores(final: Ints, guessed: Ints) -> dict[str, float]:
@@ -62,15 +44,6 @@ def occupancy_scores(model: BehaviourModel, tracks: Tracks, seed: int) -> dict[s
     }
 
 
-def area_to_hit(grid: OccupancyGrid | None, at: complex) -> float:
-    """The size in m² of the smallest area of a grid's best cells that holds this point."""
-    if grid is None:
-        return np.inf
-    row, column, inside = grid.cells(np.array(at))
-    value = grid.values[row, column] * inside
-    return float(np.count_nonzero(grid.values >= value) * grid.cell**2) if value > 0 else np.inf
-
-
 @dataclass
 class Split:
     """Fits each method on `train`, and scores it on `test`.
@@ -81,7 +54,7 @@ class Split:
     train: KnownTracks
     test: KnownTracks
     seed: int = 0
-    methods: Sequence[str] = METHODS
+    methods: Sequence[str] = tuple(METHODS)
     fractions: Sequence[float] = FRACTIONS
     settings: Mapping[str, Any] = field(default_factory=dict)  # replace those of each `BehaviourModel`
     models: dict[str, BehaviourModel] = field(init=False, default_factory=dict)
@@ -90,50 +63,34 @@ class Split:
     novelty: dict[str, Floats] = field(init=False, default_factory=dict)
 
     def __post_init__(self) -> None:
-        self._parts = {fraction: seen_part(self.test.tracks, fraction) for fraction in (*self.fractions, 1.0)}
-        self._known = self.test.truth["destination"].notna().to_numpy()
-        foreseen = np.flatnonzero(self.test.truth["future"].notna())
-        self._foreseen = self.test[foreseen[:: len(foreseen) // _AREAS + 1]]
-        rows = [(method, *row) for method in self.methods for row in self._score(method)]
+        runs = [(method, lookup("method", method, METHODS)) for method in self.methods]
+        parts = {fraction: seen_part(self.test.tracks, fraction) for fraction in (*self.fractions, 1.0)}
+        with_future = np.flatnonzero(self.test.truth["future"].notna())
+        sample = self.test[with_future[:: len(with_future) // _AREAS + 1]]
+        given = MethodInput(self.train, parts, sample, self.seed, self.settings)
+        rows = [(method, *row) for method, run in runs for row in self._score(method, run(given))]
         self.scores = pd.DataFrame(rows, columns=["method", "measure", "seen", "value"])
 
-    def _score(self, method: str) -> Iterator[tuple[str, float, float]]:
-        train, landmarks = self.train, self.train.world.landmarks
-        named: dict[float, Any] = {}
-        if method in (DEFAULT, PAPER, QDC_ONLY):
-            model = behaviour_model(method, self.seed).set_params(**self.settings)
-            self.models[method] = model.fit(train.dataset())
-            tables = {fraction: model.classify(part) for fraction, part in self._parts.items()}
-            clusters = {fraction: table["behaviour"].fillna(-1).to_numpy(int) for fraction, table in tables.items()}
-            yield from self._cluster_scores(method, clusters, model.n_behaviours_)
-            yield from ((name, 1.0, v) for name, v in occupancy_scores(model, self.test.tracks, self.seed).items())
-            if method != QDC_ONLY:
-                named = {fraction: table["destination"] for fraction, table in tables.items()}
-                self.novelty[method] = tables[1.0]["novelty"].fillna(-np.inf).to_numpy()
-                grids = model.target_areas(self._foreseen.tracks, seconds=HORIZON)
-                self.areas[method] = np.array(list(map(area_to_hit, grids, self._foreseen.truth["future"])))
-        elif method in (K_MEANS, EM):
-            metric = (CoordinateKMeans if method == K_MEANS else TrajectoryEM)().fit(train.tracks, self.seed)
-            clusters = {fraction: metric.predict(part) for fraction, part in self._parts.items()}
-            yield from self._cluster_scores(method, clusters, len(metric.means))
-            named = {fraction: metric.destination(part, landmarks) for fraction, part in self._parts.items()}
-        elif method == AHEAD:
-            named = {fraction: straight_ahead(*last_motion(part), landmarks) for fraction, part in self._parts.items()}
-            at, velocity = last_motion(self._foreseen.tracks)
-            self.areas[method] = (
-                np.pi * np.abs(at + velocity * HORIZON - self._foreseen.truth["future"].to_numpy()) ** 2
-            )
-        elif method == PRIOR:
-            named = {fraction: likeliest_ahead(part, landmarks) for fraction, part in self._parts.items()}
-        elif train.truth["destination"].notna().any():
-            named = {
-                1.0: supervised_destinations(train.tracks, train.truth["destination"], self.test.tracks, self.seed)
-            }
-        for fraction, names in named.items() if self._known.any() else ():
-            right = np.asarray(names, dtype=object) == self.test.truth["destination"].to_numpy(object)
-            yield "destination accuracy", fraction, right[self._known].mean()
+    def _score(self, method: str, output: MethodOutput) -> Iterator[tuple[str, float, float]]:
+        if output.clusters:
+            yield from self._cluster_scores(method, output.clusters, output.n_clusters)
+        if output.model is not None:
+            self.models[method] = output.model
+            for name, value in occupancy_scores(output.model, self.test.tracks, self.seed).items():
+                yield name, 1.0, value
+        if output.novelty is not None:
+            self.novelty[method] = output.novelty
+        if output.areas is not None:
+            self.areas[method] = output.areas
+        truth = self.test.truth["destination"]
+        known = truth.notna().to_numpy()
+        for fraction, names in output.destinations.items() if known.any() else ():
+            right = np.asarray(names, dtype=object) == truth.to_numpy(object)
+            yield "destination accuracy", fraction, right[known].mean()
 
-    def _cluster_scores(self, method: str, clusters: dict[float, Ints], k: int) -> Iterator[tuple[str, float, float]]:
+    def _cluster_scores(
+        self, method: str, clusters: Mapping[float, Ints], k: int
+    ) -> Iterator[tuple[str, float, float]]:
         final = clusters[1.0]
         yield "k", 1.0, k
         yield "largest cluster's share", 1.0, np.bincount(final + 1).max() / len(final)

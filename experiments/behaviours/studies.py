@@ -10,7 +10,8 @@ from sklearn.metrics import adjusted_mutual_info_score
 
 from passerby.experiments.behaviours.baselines import CoordinateKMeans, last_motion, straight_ahead
 from passerby.experiments.behaviours.fragments import fragments
-from passerby.experiments.behaviours.scores import AHEAD, CEILING, DEFAULT, EM, K_MEANS, PAPER, Split
+from passerby.experiments.behaviours.methods import AHEAD, CEILING, DEFAULT, EM, K_MEANS, PAPER
+from passerby.experiments.behaviours.scores import Split
 from passerby.experiments.behaviours.truth import KnownTracks
 from passerby.experiments.statistics import mean_with_interval
 from passerby.qsr import BehaviourModel, Encoding

@@ -10,6 +10,7 @@ import shapely
 from passerby.core.arrays import Ints, changes, owners
 from passerby.core.errors import lookup
 from passerby.tracks import Dataset, Tracks, World, as_paths
+from passerby.tracks.paths import MIN_DISPLACEMENT
 
 CHUNK = 0.4  # s
 HORIZON = 3.0  # s after a track's last pose, at which the target area is tested
@@ -26,10 +27,10 @@ class KnownTracks:
     world: World
 
     @classmethod
-    def of(cls, dataset: Dataset, *, region: str | None = None, min_displacement: float = 1.0) -> Self:
+    def of(cls, dataset: Dataset, *, region: str | None = None, min_displacement: float = MIN_DISPLACEMENT) -> Self:
         """Those that move far enough, and that begin in the region."""
         tracks = as_paths(dataset, Tracks)
-        keep = tracks.displacement() >= min_displacement
+        keep = tracks.moves(min_displacement)
         if region:
             keep &= shapely.intersects_xy(lookup("region", region, dataset.world.regions), *tracks.xy[tracks.first].T)
         order = tracks.chronological()

@@ -1,10 +1,13 @@
 """Metric methods to hold the encounter classifier against."""
 
+from typing import Any
+
 import numpy as np
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.tree import DecisionTreeClassifier
 
 from passerby.core.arrays import Floats, Ints, owners
+from passerby.core.errors import lookup
 from passerby.qsr.encounters.passing_side import LEFT, RIGHT, misses
 from passerby.tracks import Encounters
 
@@ -23,12 +26,21 @@ def metric_features(encounters: Encounters) -> Floats:
     return np.asarray(np.c_[np.abs(np.angle(ways[:, 0] * ways[:, 1].conj())), speeds, least, closest])
 
 
+def _angle_tree(classes: int) -> tuple[Any, slice]:
+    return DecisionTreeClassifier(max_leaf_nodes=2 * classes, class_weight="balanced"), slice(1)
+
+
+def _forest(classes: int) -> tuple[Any, slice]:
+    return RandomForestClassifier(50, class_weight="balanced"), slice(None)
+
+
+# From the number of classes, each makes a classifier and chooses its columns of `metric_features`.
+BASELINES = {ANGLE: _angle_tree, FOREST: _forest}
+
+
 def metric_predictions(method: str, train: Encounters, labels: np.ndarray, test: Encounters, seed: int) -> np.ndarray:
-    """Fit `ANGLE` or `FOREST`, and predict."""
-    if method == ANGLE:
-        model, columns = DecisionTreeClassifier(max_leaf_nodes=2 * len(set(labels)), class_weight="balanced"), slice(1)
-    else:
-        model, columns = RandomForestClassifier(50, class_weight="balanced"), slice(None)
+    """Fit one of `BASELINES` on `train` and its `labels`, and predict the class of each encounter of `test`."""
+    model, columns = lookup("method", method, BASELINES)(len(set(labels)))
     names, codes = np.unique(labels, return_inverse=True)  # scikit-learn's weights misread a label such as "1"
     model.set_params(random_state=seed).fit(metric_features(train)[:, columns], codes)
     return np.asarray(names[model.predict(metric_features(test)[:, columns])])

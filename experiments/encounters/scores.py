@@ -5,15 +5,18 @@ from collections.abc import Iterable, Iterator, Sequence
 import numpy as np
 import pandas as pd
 
-from passerby.experiments.encounters.baselines import ANGLE, FOREST, extrapolated_sides, metric_predictions
+from passerby.core.errors import lookup
+from passerby.experiments.encounters.baselines import BASELINES, extrapolated_sides, metric_predictions
 from passerby.experiments.encounters.labelled import Labelled
+from passerby.experiments.statistics import jeffreys_posterior
 from passerby.qsr import EncounterClassifier, Smoothing
 from passerby.qsr.encounters.passing_side import LEFT, NEITHER, passing_sides, until
 from passerby.qsr.encounters.sequences import state_sequences
 from passerby.qsr.hmm import STATES
 
 DEFAULT, PAPER = "default", "paper"
-METHODS = (DEFAULT, PAPER, ANGLE, FOREST)
+PRESETS = (DEFAULT, PAPER)
+METHODS = (*PRESETS, *BASELINES)
 BALANCED = "balanced accuracy"
 SIDE_LEAD = 1.5  # s before the closest approach, at which the side is predicted
 Splits = Iterable[tuple[Labelled, Labelled]]
@@ -34,17 +37,19 @@ def answers(
     smoothing: Smoothing | None = None,
 ) -> pd.DataFrame:
     """`task,method,seen,encounter,class,right,confidence`. No answer is a wrong one. `smoothing` is for `PAPER`."""
+    for method in methods:
+        lookup("method", method, dict.fromkeys(METHODS))
     parts: list[pd.DataFrame] = []
     for train, test in splits:
         for method in methods:
-            if method in (DEFAULT, PAPER):
+            if method in PRESETS:
                 model = EncounterClassifier(preset=method, smoothing=smoothing if method == PAPER else None)
                 model.fit(train.encounters, train.labels)
                 if forecasts and method == DEFAULT:
                     parts += _forecasts(model, train, test)
             for seen in fractions:
                 part = test.encounters.head(seen)
-                if method in (DEFAULT, PAPER):
+                if method in PRESETS:
                     table = model.classify(part, ongoing=seen < 1)
                 else:
                     guesses = metric_predictions(method, train.encounters.head(seen), train.labels, part, seed)
@@ -65,7 +70,7 @@ def recalls(found: pd.DataFrame) -> pd.DataFrame:
     for key, group in found.groupby(["task", "method", "seen"], sort=False):
         classes = group.groupby("class").agg(count=("encounter", "nunique"), mean=("right", "mean"))
         count, mean = classes["count"].to_numpy(), classes["mean"].to_numpy()
-        draws = rng.beta(count * mean + 0.5, count * (1 - mean) + 0.5, size=(4000, len(classes)))
+        draws = rng.beta(*jeffreys_posterior(count * mean, count), size=(4000, len(classes)))
         columns = zip(
             [*classes.index, BALANCED],
             [*count, count.sum()],
@@ -81,9 +86,9 @@ def recalls(found: pd.DataFrame) -> pd.DataFrame:
 
 def calibration(found: pd.DataFrame) -> pd.DataFrame:
     """For bands of confidence: how many answers, their mean confidence, and how many were right."""
-    judged = found[(found["task"] == "class") & found["confidence"].notna()]
-    band = pd.cut(judged["confidence"], [0, 0.6, 0.8, 0.95, 1.0001], labels=["to 0.6", "to 0.8", "to 0.95", "to 1"])
-    groups = judged.groupby(["method", band.rename("band")], observed=True)
+    answered = found[(found["task"] == "class") & found["confidence"].notna()]
+    band = pd.cut(answered["confidence"], [0, 0.6, 0.8, 0.95, 1.0001], labels=["to 0.6", "to 0.8", "to 0.95", "to 1"])
+    groups = answered.groupby(["method", band.rename("band")], observed=True)
     return groups.agg(
         answers=("right", "size"), confidence=("confidence", "mean"), right=("right", "mean")
     ).reset_index()

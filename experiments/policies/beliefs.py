@@ -8,7 +8,7 @@ from scipy.special import softmax
 
 from passerby.core.arrays import Floats, Points
 from passerby.core.cells import CELL
-from passerby.dynamics.flow import Samples, landmarks_ahead
+from passerby.dynamics.flow import TREND_SECONDS, Samples, landmarks_ahead
 from passerby.experiments.policies.people import TrackedPerson
 from passerby.experiments.policies.planning.forecasts import WALKING
 from passerby.qsr import BehaviourModel, EncounterClassifier, hmm
@@ -17,7 +17,6 @@ from passerby.sim.robot.kinematics import PERSONAL_SPACE
 from passerby.sim.world.navigation import Site
 from passerby.tracks import Encounters
 
-_TREND = 1.5  # s, as in the model's own samples
 _QUIET = 0.05  # of the busiest place of all; much less traffic than this hardly counts
 _ONE = np.zeros(1, dtype=np.int64)
 
@@ -27,10 +26,10 @@ def destinations(model: BehaviourModel | None, landmarks: Points, person: Tracke
 
     The landmarks and the person are in the frame that has this `corner`, and the model is in the map's.
     """
-    since, start, _ = next(row for row in person.history if row[0] >= person.seen - _TREND)
+    since, start, _ = next(row for row in person.history if row[0] >= person.seen - TREND_SECONDS)
     trend = (person.at - start) / (person.seen - since) if person.seen - since > 0.3 else person.velocity
     latest = Samples(_ONE, *np.array([[person.at + corner], [person.velocity], [trend]]))
-    flow = model and model.judge_.flow
+    flow = model and model.predictor_.flow
     return np.asarray((flow.destinations(latest) if flow else landmarks_ahead(latest, landmarks + corner))[0])
 
 
@@ -39,8 +38,8 @@ def traffic(model: BehaviourModel, site: Site, corner: complex) -> Floats:
 
     The robot watches some places far more than others, so each counts against the busiest place near it.
     """
-    assert model.judge_.samples
-    at, velocity = model.judge_.samples.at - corner, model.judge_.samples.velocity
+    assert model.predictor_.samples
+    at, velocity = model.predictor_.samples.at - corner, model.predictor_.samples.velocity
     walked, (rows, columns) = (at[np.abs(velocity) > 2 * WALKING] - site.origin) / CELL, site.cells.shape
     counts = np.histogram2d(walked.imag, walked.real, (rows, columns), [(0, rows), (0, columns)])[0]
     reach = round(PERSONAL_SPACE / CELL)

@@ -10,14 +10,13 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 from joblib import Parallel, cpu_count, delayed
-from scipy import stats
 
 from passerby.core.errors import lookup
 from passerby.core.files.output import PathLike
 from passerby.experiments.policies.floor_plans import floor_plan
 from passerby.experiments.policies.loading import POLICIES, PolicySource, find_policy
 from passerby.experiments.policies.trials import PolicyError, TrialSetup, trials_of
-from passerby.experiments.statistics import mean_with_interval
+from passerby.experiments.statistics import jeffreys_interval, mean_with_interval
 from passerby.qsr import BehaviourModel, EncounterClassifier
 from passerby.scenarios import Scenario, load_scenario
 from passerby.scenarios.values import whole_number
@@ -165,9 +164,8 @@ def share_out(places: Sequence[TrialSetup], episodes: int, seed: int) -> Iterato
 def summarised(episodes: pd.DataFrame, by: list[str]) -> pd.DataFrame:
     """`metric,mean,low,high` for each group: Jeffreys' interval for success, and Student's for the others."""
     table = mean_with_interval(episodes.melt(by, list(MEASURES), "metric"), [*by, "metric"])
-    won, count = episodes.groupby(by, sort=False)["success"].agg(["sum", "size"]).to_numpy().T[..., None]
-    bounds = stats.beta.ppf([0.025, 0.975], won + 0.5, count - won + 0.5)
-    table.loc[table["metric"] == "success", ["low", "high"]] = np.where(won == count * [0, 1], [0, 1], bounds)
+    won, count = episodes.groupby(by, sort=False)["success"].agg(["sum", "size"]).to_numpy().T
+    table.loc[table["metric"] == "success", ["low", "high"]] = jeffreys_interval(won, count)
     return table.assign(low=table["low"].where(table["metric"] == "delay", table["low"].clip(0)))
 
 

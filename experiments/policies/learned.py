@@ -14,8 +14,8 @@ from passerby.experiments.policies.planning.costmap import Costmap
 from passerby.experiments.policies.planning.forecasts import MotionHypotheses
 from passerby.experiments.policies.protocol import Briefing
 from passerby.experiments.policies.reactive import Reactive, chart_for
-from passerby.experiments.policies.sightings import kinds_of
 from passerby.tracks import InputError
+from passerby.tracks.passing import kinds_by_heading
 
 _LOOK_AGAIN = 0.3  # s
 _ANY_KIND = 0.1  # added to the HMMs' chances, which are overconfident
@@ -89,7 +89,7 @@ class Learned(Reactive):
         chances = (prior**trust.sharpness + trust.floor) * np.exp(evidence - evidence.max())
         if model := self._encounters:
             kinds = dict(zip(model.classes_, beliefs.kinds(model, beliefs.qtc_states(model, person)), strict=True))
-            chances *= [kinds.get(kind, 0.0) + _ANY_KIND for kind in kinds_of(ways, pose.goal - pose.at)]
+            chances *= [kinds.get(kind, 0.0) + _ANY_KIND for kind in kinds_by_heading(ways, pose.goal - pose.at)]
         return _Belief(person.seen, evidence, self._towards(chances, super().guess(person, pose)))
 
     def _towards(self, chances: Floats, straight: MotionHypotheses) -> MotionHypotheses:

@@ -46,7 +46,7 @@ class Memory:
         if landmarks is None:
             return self
         tracks, model = as_paths(_joined(unlearned), Tracks), copy(self.behaviours)
-        if model is None and (usable := int(np.sum(tracks.displacement() >= 1.0))) >= _FEWEST:
+        if model is None and (usable := int(np.sum(tracks.moves()))) >= _FEWEST:
             model = BehaviourModel(landmarks, n_behaviours=min(_BEHAVIOURS, usable // 5))
         return Memory(model and model.partial_fit(tracks), () if model else tuple(unlearned), tuple(sightings))
 

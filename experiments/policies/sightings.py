@@ -1,24 +1,21 @@
 """Encounters as the robot saw them, named without the truth."""
 
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
 from passerby.core.arrays import owners, points
 from passerby.qsr.encounters.passing_side import passing_sides
 from passerby.tracks import Dataset, Encounters, InputError, Tracks, as_paths
-from passerby.tracks.passing import find_encounters
+from passerby.tracks.passing import find_encounters, kinds_by_heading
 
 _GAP, _JUMP = 0.8, 1.1  # s and m within which a track that begins is taken for one that ended
 _MOVED = 0.5  # m that each must go
 LEAD, _AFTER = 3.0, 1.5  # s around the closest approach; beyond them lie other walks
 _WITHIN = 2.5  # m
-_PARALLEL = 0.7  # the cosine beyond which two ways count as the same, or as opposite
 
 
 def seen_encounters(day: Dataset) -> pd.DataFrame:
@@ -34,15 +31,9 @@ def seen_encounters(day: Dataset) -> pd.DataFrame:
     near = (encounters.t >= closest[own] - LEAD) & (encounters.t <= closest[own] + _AFTER)
     encounters = Encounters.from_table(encounters.to_table()[near])
     human, robot = (encounters.xy[encounters.last] - encounters.xy[encounters.first]).view(np.complex128).T
-    labels = kinds_of(human, robot)
+    labels = kinds_by_heading(human, robot)
     moved = np.minimum(np.abs(human), np.abs(robot)) >= _MOVED
     return encounters[moved].to_table().assign(label=np.repeat(labels[moved], encounters.lengths[moved]))
-
-
-def kinds_of(human: Any, robot: Any) -> NDArray[np.str_]:
-    """The kind of encounter for each pair of directions."""
-    alignment = np.cos(np.angle(human) - np.angle(robot))
-    return np.select([alignment < -_PARALLEL, alignment > _PARALLEL], ["head_on", "overtaking"], "crossing")
 
 
 def _mended(day: Dataset) -> pd.DataFrame:

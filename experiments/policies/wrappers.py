@@ -13,7 +13,7 @@ from passerby.core.errors import InputError, lookup
 from passerby.experiments.policies import beliefs
 from passerby.experiments.policies.people import Pose, TrackedPeople
 from passerby.qsr import CALCULI, BehaviourModel, Calculus, EncounterClassifier, Frames
-from passerby.qsr.behaviours.predictor import UNJUDGED
+from passerby.qsr.behaviours.predictor import UNCLASSIFIED
 from passerby.qsr.calculi.base import UNDEFINED
 from passerby.scenarios.values import number
 
@@ -78,7 +78,7 @@ class Predictions(gymnasium.ObservationWrapper[Observation, Any, Observation], R
         self._behaviours, self._encounters, rows = behaviours, encounters, _rows(env)
         self._added: dict[str, spaces.Box] = {}
         if behaviours:
-            self._added["behaviour"] = spaces.Box(UNJUDGED, behaviours.n_behaviours_, (rows,), np.int32)
+            self._added["behaviour"] = spaces.Box(UNCLASSIFIED, behaviours.n_behaviours_, (rows,), np.int32)
             self._added["novelty"] = spaces.Box(-_MOST_NOVEL, _MOST_NOVEL, (rows,))
             self._added["destination"] = spaces.Box(0, 1, (rows, len(behaviours.landmarks_)))
         if encounters:
@@ -94,7 +94,7 @@ class Predictions(gymnasium.ObservationWrapper[Observation, Any, Observation], R
             )
         self._people.update(observation, pose)
         added = {name: np.zeros(space.shape, space.dtype) for name, space in self._added.items()}
-        added.get("behaviour", np.zeros(0))[:] = UNJUDGED
+        added.get("behaviour", np.zeros(0))[:] = UNCLASSIFIED
         for person in (one for one in self._people.known if one.seen == pose.now):
             row = observation["tracks"].tolist().index(person.track)
             if self._live and (verdict := self._live.update(person, [pose.now], [(person.at.real, person.at.imag)])):

@@ -10,7 +10,8 @@ from pydantic import Field, model_validator
 from passerby.core.errors import lookup
 from passerby.experiments.audit import audit
 from passerby.experiments.behaviours.evaluation import LEAST_TRACKS
-from passerby.experiments.behaviours.scores import DEFAULT, METHODS, Split, behaviour_model
+from passerby.experiments.behaviours.methods import DEFAULT, METHODS, behaviour_model
+from passerby.experiments.behaviours.scores import Split
 from passerby.experiments.behaviours.studies import cut_and_split, split_in_time, transfer_scores
 from passerby.experiments.behaviours.truth import KnownTracks
 from passerby.experiments.studies.base import Measures, OnData, Study, gains
@@ -52,8 +53,8 @@ class TrackLengths(OnData):
     def measure(self, seed: int) -> Measures:
         """Displacements are of the tracks that move 1 m or more, as in the first paper."""
         dataset = self.dataset(seed)
-        summary, reach = summarise(dataset), as_paths(dataset, Tracks).displacement()
-        moving = reach[reach >= 1]
+        summary, tracks = summarise(dataset), as_paths(dataset, Tracks)
+        moving = tracks.displacement()[tracks.moves()]
         return {
             "tracks": summary["tracks"],
             "poses": summary["poses"],
@@ -126,7 +127,7 @@ class Behaviours(OnData):
     @model_validator(mode="after")
     def _consistent(self) -> Self:
         for name in filter(None, (self.method, self.baseline)):
-            lookup("method", name, dict.fromkeys(METHODS))
+            lookup("method", name, METHODS)
         if self.cut and not self.data:
             raise ValueError("cut: only recorded data are cut; simulated tracks are partial already")
         load_scenario(Scenario(), self.overrides)

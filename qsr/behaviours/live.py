@@ -8,13 +8,14 @@ import shapely
 
 from passerby.core.arrays import Floats, points
 from passerby.core.errors import InputError
-from passerby.qsr.behaviours.predictor import UNJUDGED, BehaviourPredictor
-from passerby.qsr.behaviours.same_place import WALKS, Place, Signs, refusal
+from passerby.qsr.behaviours.predictor import UNCLASSIFIED, BehaviourPredictor
+from passerby.qsr.behaviours.same_place import PlaceCheck, PlaceEvidence, wrong_place_error
+from passerby.qsr.behaviours.training_data import encoder_and_flow_frames
 from passerby.qsr.calculi.base import Codes
-from passerby.tracks.paths import Tracks
+from passerby.tracks.paths import MIN_DISPLACEMENT, Tracks
 
 _ONE = np.zeros(1, dtype=np.int64)
-_WITNESSES = 50  # tracks that walk, none strangely, after which a stream is surely from the model's place
+_WALKS = 50  # tracks that walk, none off the known paths, after which a stream is surely from the model's place
 
 
 class Prediction(NamedTuple):
@@ -26,7 +27,7 @@ class Prediction(NamedTuple):
     probabilities: Floats  # of each landmark being the destination, as in `BehaviourModel.destinations`
 
 
-class _Seen:
+class _LiveTrack:
     """A track so far. Frames and states never change once they exist, so only new ones are computed."""
 
     def __init__(self, first: Floats, ranks: int) -> None:
@@ -34,21 +35,25 @@ class _Seen:
         self.start = Tracks(_ONE, np.array([0, 1]), np.zeros(1), first)
         self.states: Codes = np.zeros((ranks, 0), dtype=np.int32)
         self.displacement = 0.0
-        self.next_look = 0.0  # the displacement at which its signs of the place are read again
+        self.next_look = 0.0  # the displacement at which its evidence of the place is read again
 
 
 class LiveBehaviours:
     """Made by `BehaviourModel.live`. After a track's last chunk, its prediction is that of the batch calls."""
 
     def __init__(
-        self, judge: BehaviourPredictor, least_motion: float, region: shapely.Polygon | None, place: Place | None
+        self,
+        predictor: BehaviourPredictor,
+        least_motion: float,
+        region: shapely.Polygon | None,
+        place: PlaceCheck | None,
     ) -> None:
-        self._judge, self._least_motion, self._region = judge, least_motion, region
-        self._names = judge.encoder.landmarks["name"].tolist()
-        self._tracks: dict[Hashable, _Seen] = {}
-        self._place: Place | None = None
-        self._signs: dict[_Seen, Signs] = {}
-        self._objection: str | None = None
+        self._predictor, self._least_motion, self._region = predictor, least_motion, region
+        self._names = predictor.encoder.landmarks["name"].tolist()
+        self._tracks: dict[Hashable, _LiveTrack] = {}
+        self._place: PlaceCheck | None = None
+        self._evidence: dict[_LiveTrack, PlaceEvidence] = {}
+        self._mismatch: str | None = None
         self.update(None, [0.0, 1.0], [(0.0, 0.0), (1.0, 0.0)])  # so that the first real update builds nothing
         self.end(None)
         self._place = place
@@ -56,7 +61,7 @@ class LiveBehaviours:
             place.prepare()
 
     def update(self, track: Hashable, t: Any, xy: Any) -> Prediction | None:
-        """Add a chunk: rising times, and a row of x, y for each. None while the track is too short to judge.
+        """Add a chunk: rising times, and a row of x, y for each. None while the track is too short to classify.
 
         A chunk may begin by repeating the last pose of the one before. InputError is raised while the tracks so
         far show that the stream is from another place.
@@ -64,8 +69,8 @@ class LiveBehaviours:
         t, xy = np.asarray(t, dtype=np.float64), np.asarray(xy, dtype=np.float64)
         if t.ndim != 1 or xy.shape != (len(t), 2) or not len(t) or not np.isfinite(t.sum() + xy.sum()):
             raise InputError(f"track {track}: a chunk is one or more finite times, each with a row of x, y")
-        encoder = self._judge.encoder
-        seen = self._tracks.get(track) or _Seen(xy[:1].copy(), encoder.nearest)
+        encoder = self._predictor.encoder
+        seen = self._tracks.get(track) or _LiveTrack(xy[:1].copy(), encoder.nearest)
         repeats = int(len(seen.t) > 0 and t[0] == seen.t[-1])
         times = np.concatenate([seen.t, t[repeats:]])
         if (times[1:] <= times[:-1]).any():
@@ -79,15 +84,15 @@ class LiveBehaviours:
         ):
             return None
 
-        own, frames = encoder.both_frames(whole)
+        own, frames = encoder_and_flow_frames(encoder, whole)
         done = seen.states.shape[1]
         fresh = Tracks(_ONE, np.array([0, len(own.t) - done]), own.t[done:], own.xy[done:])
         states, _, landmarks = encoder.relate(seen.start, fresh)
         seen.states = np.concatenate([seen.states, states], axis=1)
         bags = encoder.count(seen.states, np.array([seen.states.shape[1]]), landmarks)
-        verdicts = self._judge.verdicts(bags, frames, np.ones(1, dtype=bool))
-        behaviour, _, destination, chances, novelty = (column[0] for column in verdicts)
-        if behaviour == UNJUDGED:
+        predictions = self._predictor.predict(bags, frames, np.ones(1, dtype=bool))
+        behaviour, _, destination, chances, novelty = (column[0] for column in predictions)
+        if behaviour == UNCLASSIFIED:
             return None
         return Prediction(int(behaviour), self._names[destination], float(novelty), chances)
 
@@ -95,16 +100,16 @@ class LiveBehaviours:
         """Forget a track that has ended."""
         self._tracks.pop(track, None)
 
-    def _check_place(self, seen: _Seen, whole: Tracks) -> None:
+    def _check_place(self, seen: _LiveTrack, whole: Tracks) -> None:
         """Each track is looked at when it begins, and whenever it has gone twice as far."""
         if self._place and seen.displacement >= seen.next_look:
-            seen.next_look = max(WALKS, 2 * seen.displacement)
-            self._signs[seen] = self._place.signs(whole)
-            if len(self._signs) > 4 * _WITNESSES:
-                del self._signs[next(iter(self._signs))]
-            signs = Signs(*map(np.concatenate, zip(*self._signs.values(), strict=True)))
-            self._objection = self._place.objection(signs)
-            if not self._objection and len(signs.strange) >= _WITNESSES and not signs.strange.any():
-                self._place, self._signs = None, {}
-        if self._objection:
-            raise refusal(self._objection)
+            seen.next_look = max(MIN_DISPLACEMENT, 2 * seen.displacement)
+            self._evidence[seen] = self._place.evidence(whole)
+            if len(self._evidence) > 4 * _WALKS:
+                del self._evidence[next(iter(self._evidence))]
+            evidence = PlaceEvidence(*map(np.concatenate, zip(*self._evidence.values(), strict=True)))
+            self._mismatch = self._place.mismatch(evidence)
+            if not self._mismatch and len(evidence.off_path) >= _WALKS and not evidence.off_path.any():
+                self._place, self._evidence = None, {}
+        if self._mismatch:
+            raise wrong_place_error(self._mismatch)

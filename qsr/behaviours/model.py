@@ -20,25 +20,26 @@ from passerby.qsr.behaviours.descriptions import describe
 from passerby.qsr.behaviours.landmarks import propose_landmarks
 from passerby.qsr.behaviours.live import LiveBehaviours
 from passerby.qsr.behaviours.occupancy import OccupancyGrid
-from passerby.qsr.behaviours.predictor import UNJUDGED, BehaviourPredictor, Verdicts
-from passerby.qsr.behaviours.same_place import Place, in_place
-from passerby.qsr.behaviours.target_areas import Areas
-from passerby.qsr.behaviours.training_data import Experience
+from passerby.qsr.behaviours.predictor import UNCLASSIFIED, BehaviourPredictions, BehaviourPredictor
+from passerby.qsr.behaviours.same_place import PlaceCheck, in_place
+from passerby.qsr.behaviours.target_areas import BehaviourMaps
+from passerby.qsr.behaviours.training_data import TrainingData, encoder_and_flow_frames
 from passerby.qsr.graphlets.codes import Bags, CodeBook
-from passerby.qsr.graphlets.encoder import BLOCK, PAPER_ENCODING, Encoder, Encoding
+from passerby.qsr.graphlets.encoder import BLOCK, PAPER_ENCODING, Encoder, Encoding, relates_boxes
 from passerby.qsr.notebook import Displayed
 from passerby.tracks.dataset import Dataset, as_paths
-from passerby.tracks.paths import Tracks
+from passerby.tracks.paths import MIN_DISPLACEMENT, Tracks
 from passerby.tracks.world import World, as_landmarks
 
 TrackData: TypeAlias = Dataset | pd.DataFrame | Tracks
+_HORIZON = 3.0  # s that a target area looks ahead by default, which is a few metres of walking
 
 
 @dataclass(frozen=True)
 class _Method:
     encoding: Encoding
     ks: range
-    least_motion: float  # m; a track that moved less is too short to judge
+    least_motion: float  # m; a track that moved less is too short to classify
     published: bool  # otherwise shares are square-rooted, and chained tracks say where people go
 
 
@@ -71,7 +72,7 @@ class BehaviourModel(Displayed, ClusterMixin, TransformerMixin, BaseEstimator):
         *,
         preset: str = "default",
         n_behaviours: int | None = None,
-        min_displacement: float = 1.0,
+        min_displacement: float = MIN_DISPLACEMENT,
         region: shapely.Polygon | str | None = None,
         encoding: Encoding | None = None,
         random_state: int = 0,
@@ -106,13 +107,15 @@ class BehaviourModel(Displayed, ClusterMixin, TransformerMixin, BaseEstimator):
 
     def partial_fit(self, X: TrackData, y: None = None) -> Self:
         """Learn again from all earlier tracks and these. The code book grows, and keeps its columns."""
-        if not hasattr(self, "judge_"):
+        if not hasattr(self, "predictor_"):
             return self.fit(X)
         tracks = self._tracks(X, unseen_parts=True)
-        return self._learn(self.judge_.encoder, self.code_book_, tracks, self._usable(tracks), [self._own_experience()])
+        return self._learn(
+            self.predictor_.encoder, self.code_book_, tracks, self._usable(tracks), [self._own_training_data()]
+        )
 
     def predict(self, X: TrackData) -> Ints:
-        """Each track's behaviour; -1 if it is too short to judge, or begins outside the region."""
+        """Each track's behaviour; -1 if it is too short to classify, or begins outside the region."""
         return self._assign(self._tracks(X))[0]
 
     def transform(self, X: TrackData) -> Floats:
@@ -122,24 +125,24 @@ class BehaviourModel(Displayed, ClusterMixin, TransformerMixin, BaseEstimator):
     def score(self, X: TrackData, y: None = None) -> float:
         """The mean silhouette of these tracks, measured to the centres. Higher is better, for searches."""
         behaviours, distances = self._assign(self._tracks(X))
-        nearest = np.sort(distances[behaviours != UNJUDGED], axis=1)[:, :2]
+        nearest = np.sort(distances[behaviours != UNCLASSIFIED], axis=1)[:, :2]
         return float(np.mean(1 - (nearest[:, 0] / nearest[:, -1].clip(1e-12)) ** 2))
 
     def classify(self, X: TrackData) -> pd.DataFrame:
-        """`track,behaviour,destination,novelty,probability`, empty where a track is too short to judge.
+        """`track,behaviour,destination,novelty,probability`, empty where a track is too short to classify.
 
         `probability` is that of the destination, as in `destinations`. A `novelty` over 1 is novel.
         """
         tracks = self._tracks(X)
-        verdicts = self._verdicts(tracks)
-        judged = pd.Series(verdicts.behaviour != UNJUDGED)
-        names = self.landmarks_["name"].array[verdicts.destination]
+        predictions = self._predictions(tracks)
+        classified = pd.Series(predictions.behaviour != UNCLASSIFIED)
+        names = self.landmarks_["name"].array[predictions.destination]
         table = {
             "track": tracks.ids,
-            "behaviour": pd.Series(verdicts.behaviour, dtype="Int64").where(judged),
-            "destination": pd.Series(names).where(judged),
-            "novelty": verdicts.novelty,
-            "probability": verdicts.probabilities[np.arange(len(tracks)), verdicts.destination],
+            "behaviour": pd.Series(predictions.behaviour, dtype="Int64").where(classified),
+            "destination": pd.Series(names).where(classified),
+            "novelty": predictions.novelty,
+            "probability": predictions.probabilities[np.arange(len(tracks)), predictions.destination],
         }
         return pd.DataFrame(table)
 
@@ -151,38 +154,42 @@ class BehaviourModel(Displayed, ClusterMixin, TransformerMixin, BaseEstimator):
         """
         tracks = self._tracks(X)
         index = pd.Index(tracks.ids, name="track")
-        return pd.DataFrame(self._verdicts(tracks).probabilities, index, self.landmarks_["name"])
+        return pd.DataFrame(self._predictions(tracks).probabilities, index, self.landmarks_["name"])
 
     def occupancy(self) -> OccupancyGrid:
         """Where each behaviour is expected: `values[behaviour, row, column]`, whose greatest value is 1."""
         check_is_fitted(self)
-        return self._areas.occupancy()
+        return self._maps.occupancy()
 
     def occupancy_likelihood(self, X: TrackData) -> Floats:
         """The mean occupancy along each track, under each behaviour. The default also heeds the direction."""
         tracks = self._tracks(X)
-        return self._areas.likelihood(tracks)
+        return self._maps.likelihood(tracks)
 
-    def target_areas(self, X: TrackData, *, seconds: float = 3.0) -> list[OccupancyGrid | None]:
+    def target_areas(self, X: TrackData, *, seconds: float = _HORIZON) -> list[OccupancyGrid | None]:
         """For each track, a grid of where its person will be `seconds` after its last pose; None if too short.
 
-        The paper's is its behaviour's occupancy grid, whatever the time. `OccupancyGrid.area` gives a polygon.
+        With the paper preset, or in a moved model, the area is the occupancy grid of the track's behaviour.
         """
         tracks = self._tracks(X)
         if not 0 <= seconds <= 60:
             raise InputError(f"a target area looks from 0 to 60 seconds ahead, not {seconds}")
-        return self._areas.targets(tracks, self._assign(tracks)[0], seconds)
+        if seconds != _HORIZON and self.predictor_.flow is None:
+            raise InputError(
+                "the target area of the paper preset, or of a moved model, is the same at any time; leave `seconds` out"
+            )
+        return self._maps.targets(tracks, self._assign(tracks)[0], seconds)
 
     def live(self) -> LiveBehaviours:
         """A stream that takes each track a chunk at a time."""
         check_is_fitted(self)
         place = self._place if self.check_place else None
-        return LiveBehaviours(self.judge_, self._method.least_motion, self.region_, place)
+        return LiveBehaviours(self.predictor_, self._method.least_motion, self.region_, place)
 
     def moved_to(self, landmarks: pd.DataFrame) -> Self:
         """The same behaviours in another building, which takes an encoding with `objects="type"`."""
         check_is_fitted(self)
-        old, moved = self.judge_.encoder, copy.copy(self)
+        old, moved = self.predictor_.encoder, copy.copy(self)
         if old.encoding.objects != "type":
             raise InputError("only a model whose graphlets name types can move; fit it with objects by type")
         encoder = Encoder(landmarks, old.encoding, old.objects)
@@ -190,10 +197,12 @@ class BehaviourModel(Displayed, ClusterMixin, TransformerMixin, BaseEstimator):
             known = ", ".join(sorted(set(self.landmarks_["type"])))
             raise InputError(f"the model cannot move there: none of those landmarks has one of its types, {known}")
         moved._surveyed = encoder.landmarks
-        moved.world_, moved.region_, moved._experience = World(landmarks=encoder.landmarks), None, None
-        nowhere = self._areas.samples.take(np.zeros(0, int))
-        moved._adopt(
-            Areas(replace(self.judge_, encoder=encoder, samples=None), moved.world_, nowhere, self._areas.members)
+        moved.world_, moved.region_, moved._training_data = World(landmarks=encoder.landmarks), None, None
+        nowhere = self._maps.samples.take(np.zeros(0, int))
+        moved._set_fitted_attributes(
+            BehaviourMaps(
+                replace(self.predictor_, encoder=encoder, samples=None), moved.world_, nowhere, self._maps.members
+            )
         )
         return moved
 
@@ -206,7 +215,7 @@ class BehaviourModel(Displayed, ClusterMixin, TransformerMixin, BaseEstimator):
         if landmarks.empty:
             return self
         landmarks = as_landmarks(landmarks)
-        if self.judge_.encoder.encoding.objects == "type":
+        if self.predictor_.encoder.encoding.objects == "type":
             same = len(landmarks) == len(self.landmarks_) == len(landmarks.merge(self.landmarks_))
             return self if same else self.moved_to(landmarks)
         self._place.is_same(World(landmarks=landmarks))
@@ -219,7 +228,10 @@ class BehaviourModel(Displayed, ClusterMixin, TransformerMixin, BaseEstimator):
             landmarks: a `name,type,x,y` table. A model by type takes any, and one by name only its own.
         """
         check_is_fitted(self)
-        if self.judge_.encoder.encoding.objects == "name" and not (own := in_place(landmarks, self.landmarks_)).all():
+        if (
+            self.predictor_.encoder.encoding.objects == "name"
+            and not (own := in_place(landmarks, self.landmarks_)).all()
+        ):
             raise InputError(
                 f"the model has no landmark {landmarks['name'].iloc[own.argmin()]!r} at that place, and uses only "
                 "those that it was fitted with; leave the landmarks out or, for another place, fit again or fit by type"
@@ -235,7 +247,7 @@ class BehaviourModel(Displayed, ClusterMixin, TransformerMixin, BaseEstimator):
             A copy that does not check the place again.
         """
         check_is_fitted(self)
-        by_type = self.judge_.encoder.encoding.objects == "type"
+        by_type = self.predictor_.encoder.encoding.objects == "type"
         model = self.for_landmarks(dataset.world.landmarks) if by_type else self
         model._tracks(dataset)
         model = copy.copy(model)
@@ -245,25 +257,28 @@ class BehaviourModel(Displayed, ClusterMixin, TransformerMixin, BaseEstimator):
     def save(self, out: PathLike, *, force: bool = False) -> None:
         """Write the fitted model, as data only."""
         check_is_fitted(self)
-        clusters, plain = self.judge_.clusters, ("preset", "n_behaviours", "min_displacement", "random_state")
-        encoding = self.judge_.encoder.encoding
+        clusters, plain = self.predictor_.clusters, ("preset", "n_behaviours", "min_displacement", "random_state")
+        encoding = self.predictor_.encoder.encoding
         header = {
             "parameters": {name: getattr(self, name) for name in plain},
             "encoding": vars(encoding),
             "world": self.world_.to_geojson(),
             "surveyed": World(landmarks=self._surveyed).to_geojson(),
-            "objects": self.judge_.encoder.objects,
+            "objects": self.predictor_.encoder.objects,
             "region": self.region_ and self.region_.wkt,
             "silhouettes": list(clusters.silhouettes.items()),
         }
-        arrays = {"codes": clusters.code_book.codes, "centres": clusters.centres, **self._own_experience().arrays()}
+        arrays = {"codes": clusters.code_book.codes, "centres": clusters.centres, **self._own_training_data().arrays()}
         save_model("behaviours", header, arrays, out, force=force)
 
     @classmethod
     def load(cls, path: PathLike) -> Self:
         """The model that `save` wrote."""
         with stored_model("behaviours", path) as stored:
-            world, encoding = World.from_geojson(stored.header["world"]), Encoding(**stored.header["encoding"])
+            world, settings = World.from_geojson(stored.header["world"]), dict(stored.header["encoding"])
+            if not relates_boxes(settings["calculi"]):
+                settings.pop("box", None)  # an older file may hold a size that had no effect
+            encoding = Encoding(**settings)
             region = shapely.from_wkt(stored.header["region"], on_invalid="ignore")
             model = cls(world.landmarks, region=region, encoding=encoding, **stored.header["parameters"])
             model.world_, model.region_ = world, region
@@ -272,7 +287,7 @@ class BehaviourModel(Displayed, ClusterMixin, TransformerMixin, BaseEstimator):
             book = CodeBook(stored.array("codes", int, -1))
             centres, silhouettes = stored.array("centres", float, -1, len(book)), dict(stored.header["silhouettes"])
             clusters = Clusters(book, centres, not model._method.published, silhouettes)
-            model._settle(Encoder(world.landmarks, encoding, objects), clusters, Experience.restored(stored))
+            model._build_predictor(Encoder(world.landmarks, encoding, objects), clusters, TrainingData.restored(stored))
         return model
 
     @property
@@ -280,7 +295,7 @@ class BehaviourModel(Displayed, ClusterMixin, TransformerMixin, BaseEstimator):
         return lookup("preset", self.preset, PRESETS)
 
     def __sklearn_is_fitted__(self) -> bool:
-        return hasattr(self, "judge_")
+        return hasattr(self, "predictor_")
 
     def _tracks(self, X: TrackData, *, unseen_parts: bool = False) -> Tracks:
         """The one way in for data that a fitted model is asked about."""
@@ -295,65 +310,65 @@ class BehaviourModel(Displayed, ClusterMixin, TransformerMixin, BaseEstimator):
         return shapely.intersects_xy(self.region_, *tracks.xy[tracks.first].T) if self.region_ else everywhere
 
     def _usable(self, tracks: Tracks) -> Bools:
-        return np.asarray((tracks.displacement() >= self.min_displacement) & self._in_region(tracks))
+        return np.asarray(tracks.moves(self.min_displacement) & self._in_region(tracks))
 
-    def _own_experience(self) -> Experience:
-        if self._experience is None:
+    def _own_training_data(self) -> TrainingData:
+        if self._training_data is None:
             raise InputError("a moved model can neither learn on nor be saved; use the one that was fitted")
-        return self._experience
+        return self._training_data
 
     def _learn(
-        self, encoder: Encoder, book: CodeBook, tracks: Tracks, usable: Bools, earlier: list[Experience]
+        self, encoder: Encoder, book: CodeBook, tracks: Tracks, usable: Bools, earlier: list[TrainingData]
     ) -> Self:
         if self.n_behaviours is not None and self.n_behaviours < 1:
             raise InputError(f"the number of behaviours must be 1 or more, not {self.n_behaviours}")
         order = tracks.chronological()
-        new, kept = Experience.gather(encoder, tracks[order], usable[order])
-        experience = Experience.joined([*earlier, new])
-        if not experience.bags.tracks:
+        new, kept = TrainingData.gather(encoder, tracks[order], usable[order])
+        training_data = TrainingData.joined([*earlier, new])
+        if not training_data.bags.tracks:
             raise InputError("no track lasts long enough to have a relation of motion; is t in seconds?")
         ks = self._method.ks if self.n_behaviours is None else [self.n_behaviours]
-        clusters = Clusters.fit(experience.bags, book, ks, rooted=not self._method.published, seed=self.random_state)
-        self._settle(encoder, clusters, experience)
-        self.labels_ = np.full(len(tracks), UNJUDGED)
-        self.labels_[order[kept]] = self._areas.members[experience.bags.tracks - new.bags.tracks :]
+        clusters = Clusters.fit(training_data.bags, book, ks, rooted=not self._method.published, seed=self.random_state)
+        self._build_predictor(encoder, clusters, training_data)
+        self.labels_ = np.full(len(tracks), UNCLASSIFIED)
+        self.labels_[order[kept]] = self._maps.members[training_data.bags.tracks - new.bags.tracks :]
         return self
 
-    def _settle(self, encoder: Encoder, clusters: Clusters, experience: Experience) -> None:
-        """Derive from the clusters and the experience all that is not stored."""
-        self._experience: Experience | None = experience
-        distances = np.concatenate([clusters.distances(part) for part in experience.bags.blocks(1000)])
+    def _build_predictor(self, encoder: Encoder, clusters: Clusters, training_data: TrainingData) -> None:
+        """Derive from the clusters and the training_data all that is not stored."""
+        self._training_data: TrainingData | None = training_data
+        distances = np.concatenate([clusters.distances(part) for part in training_data.bags.blocks(1000)])
         members = distances.argmin(axis=1)
         limits = spread_limits(distances.min(axis=1), members, len(clusters.centres))
-        judge = BehaviourPredictor(encoder, clusters, limits, experience.samples, self._method.published)
-        self._adopt(Areas(judge, self.world_, experience.samples, members))
+        predictor = BehaviourPredictor(encoder, clusters, limits, training_data.samples, self._method.published)
+        self._set_fitted_attributes(BehaviourMaps(predictor, self.world_, training_data.samples, members))
 
-    def _adopt(self, areas: Areas) -> None:
-        self._areas, self.judge_, clusters = areas, areas.judge, areas.judge.clusters
-        self._place = Place(areas.world, areas.samples, self._surveyed, self.region_)
-        self.landmarks_, self.code_book_ = self.judge_.encoder.landmarks, clusters.code_book
+    def _set_fitted_attributes(self, areas: BehaviourMaps) -> None:
+        self._maps, self.predictor_, clusters = areas, areas.predictor, areas.predictor.clusters
+        self._place = PlaceCheck(areas.world, areas.samples, self._surveyed, self.region_)
+        self.landmarks_, self.code_book_ = self.predictor_.encoder.landmarks, clusters.code_book
         self.cluster_centers_, self.n_behaviours_ = clusters.centres, len(clusters.centres)
         self.sizes_ = np.bincount(areas.members, minlength=self.n_behaviours_)
-        self.descriptions_ = [describe(centre, self.judge_.graphlets) for centre in clusters.centres]
+        self.descriptions_ = [describe(centre, self.predictor_.graphlets) for centre in clusters.centres]
 
     def _encoded(self, tracks: Tracks) -> Iterator[tuple[Bags, Tracks, Bools]]:
-        """What the judge is given, a block of tracks at a time."""
-        encoder = self.judge_.encoder
+        """What the predictor is given, a block of tracks at a time."""
+        encoder = self.predictor_.encoder
         for block in tracks.blocks(BLOCK) if len(tracks) else [tracks]:
-            own, frames = encoder.both_frames(block)
-            eligible = (block.displacement() >= self._method.least_motion) & self._in_region(block)
+            own, frames = encoder_and_flow_frames(encoder, block)
+            eligible = block.moves(self._method.least_motion) & self._in_region(block)
             yield encoder.count(*encoder.relate(block, own)), frames, eligible
 
     def _assign(self, tracks: Tracks) -> tuple[Ints, Floats]:
-        behaviours, distances = zip(*(self.judge_.place(*b) for b in self._encoded(tracks)), strict=True)
+        behaviours, distances = zip(*(self.predictor_.assign(*b) for b in self._encoded(tracks)), strict=True)
         return np.concatenate(behaviours), np.concatenate(distances)
 
-    def _verdicts(self, tracks: Tracks) -> Verdicts:
-        parts = [self.judge_.verdicts(*block) for block in self._encoded(tracks)]
-        return Verdicts(*map(np.concatenate, zip(*parts, strict=True)))
+    def _predictions(self, tracks: Tracks) -> BehaviourPredictions:
+        parts = [self.predictor_.predict(*block) for block in self._encoded(tracks)]
+        return BehaviourPredictions(*map(np.concatenate, zip(*parts, strict=True)))
 
     def _overview(self) -> tuple[str, pd.DataFrame | None]:
-        if not hasattr(self, "judge_"):
+        if not hasattr(self, "predictor_"):
             return f"not fitted; preset {self.preset}.", None
         table = {"behaviour": range(self.n_behaviours_), "tracks": self.sizes_, "in words": self.descriptions_}
         learned = (

@@ -8,18 +8,19 @@ import numpy as np
 
 from passerby.core.arrays import Bools, Floats, Ints
 from passerby.dynamics.flow import Flow, Samples, landmarks_ahead
-from passerby.dynamics.novelty import JUDGED, Novelty
+from passerby.dynamics.novelty import RECENT_SAMPLES, Novelty
 from passerby.qsr.behaviours.clusters import Clusters
 from passerby.qsr.behaviours.descriptions import phrases
 from passerby.qsr.graphlets.codes import Bags, Graphlet
 from passerby.qsr.graphlets.encoder import Encoder
 from passerby.tracks.paths import Tracks
 
-UNJUDGED = -1
+UNCLASSIFIED = -1
+_TIE_BREAK = 0.01  # the power of the prior; so small that it only decides between equal landmarks
 
 
-class Verdicts(NamedTuple):
-    """A row for each track. One that is too short to judge has the behaviour `UNJUDGED`, and NaN."""
+class BehaviourPredictions(NamedTuple):
+    """A row for each track. One that is too short to classify has the behaviour `UNCLASSIFIED`, and NaN."""
 
     behaviour: Ints
     distances: Floats  # to each behaviour's centre
@@ -60,33 +61,35 @@ class BehaviourPredictor:
         """The code book in words."""
         return self.encoder.decode(self.clusters.code_book.codes)
 
-    def place(self, bags: Bags, frames: Tracks, eligible: Bools) -> tuple[Ints, Floats]:
-        """The first two of `verdicts`, which cost far less than the others."""
+    def assign(self, bags: Bags, frames: Tracks, eligible: Bools) -> tuple[Ints, Floats]:
+        """The first two of `predict`, which cost far less than the others."""
         distances = self.clusters.distances(bags)
-        judged = eligible & (np.bincount(bags.track, minlength=bags.tracks) > 0) & (frames.lengths > 1)
-        return np.where(judged, distances.argmin(axis=1), UNJUDGED), distances
+        classified = eligible & (np.bincount(bags.track, minlength=bags.tracks) > 0) & (frames.lengths > 1)
+        return np.where(classified, distances.argmin(axis=1), UNCLASSIFIED), distances
 
-    def verdicts(self, bags: Bags, frames: Tracks, eligible: Bools) -> Verdicts:
+    def predict(self, bags: Bags, frames: Tracks, eligible: Bools) -> BehaviourPredictions:
         """`frames` are resampled as `flow` says, and need hold only the last few seconds of each track."""
-        behaviour, distances = self.place(bags, frames, eligible)
-        judged = behaviour != UNJUDGED
+        behaviour, distances = self.assign(bags, frames, eligible)
+        classified = behaviour != UNCLASSIFIED
         destinations, novelty = np.full((bags.tracks, len(self.encoder.points)), np.nan), np.full(bags.tracks, np.nan)
         destination = np.zeros(bags.tracks, np.int64)
-        if judged.any():
-            samples = Samples.of(frames, JUDGED)
-            samples, chosen = samples.take(judged[samples.track]), behaviour[judged]
+        if classified.any():
+            samples = Samples.of(frames, RECENT_SAMPLES)
+            samples, chosen = samples.take(classified[samples.track]), behaviour[classified]
             if self._chain:
-                destinations[judged] = self._chain.probabilities(samples.latest())
+                destinations[classified] = self._chain.probabilities(samples.latest())
             if self.novelty:
-                chances = destinations[judged]
-                novelty[judged] = self.novelty.score(samples)
+                chances = destinations[classified]
+                novelty[classified] = self.novelty.score(samples)
             else:
                 # Being ahead only decides between landmarks that the behaviour nears alike, as those of a type.
-                chances = self._neared[chosen] * landmarks_ahead(samples.latest(), self.encoder.points) ** 0.01
+                chances = self._neared[chosen] * landmarks_ahead(samples.latest(), self.encoder.points) ** _TIE_BREAK
                 chances /= chances.sum(axis=1, keepdims=True)
-                novelty[judged] = (distances[judged].min(axis=1) - self.limits[0, chosen]) / self.limits[1, chosen]
-            destination[judged] = self.encoder.likeliest(chances)
-        return Verdicts(behaviour, distances, destination, destinations, novelty)
+                novelty[classified] = (distances[classified].min(axis=1) - self.limits[0, chosen]) / self.limits[
+                    1, chosen
+                ]
+            destination[classified] = self.encoder.likeliest(chances)
+        return BehaviourPredictions(behaviour, distances, destination, destinations, novelty)
 
     @cached_property
     def _neared(self) -> Floats:

@@ -18,31 +18,30 @@ from passerby.qsr.behaviours.landmarks import PROPOSED
 from passerby.tracks.paths import Tracks
 from passerby.tracks.world import World
 
-WALKS = 1.0  # m that a track must move, to say anything of the floor
 _SAME_SPOT = 1.0  # m; two surveys of one landmark, or two samples in turn, differ by less
 _ALIKE = 0.9  # the share of its walls, or of its landmarks without their names, by which a place is known
 _FAR = 10.0  # m beyond all that is known, or the size of the place if that is more
 _PATH_WIDTH = 0.75  # m, or 22 degrees, from the nearest training sample, within which a walk is on a known path
-_OFF_PATH = 0.25  # the share of a walk that must be off the known paths, for it to be strange
-_ROUTE_CELL = 2.0  # m; walks between the same two cells are one witness, so a crowd on one new route is only novel
-_TRACKS, _WITNESSES = 1000, 250  # tracks that are looked at, and walks among them, which bounds the cost
-# How much larger the share of strange walks may be than among the model's own. On other days of one place it is
+_OFF_PATH = 0.25  # the share of a walk that must be off the known paths, for it to count as off-path
+_ROUTE_CELL = 2.0  # m; walks between the same two cells count as one route, so a crowd on one new route is only novel
+_TRACKS, _WALKS = 1000, 250  # tracks that are looked at, and walks among them, which bounds the cost
+# How much larger the share of off-path walks may be than among the model's own. On other days of one place it is
 # hardly larger at all. In another place it is usually over 0.2 with walls, and over 0.3 without.
 _SPARE_WITH_WALLS, _SPARE_WITHOUT = 0.05, 0.1
-_VOUCH = 10  # witnesses that must look familiar, in data whose walls or landmarks do not
-_BY_CHANCE = 1e-4  # how seldom data from the same place may look so strange
+_FAMILIAR_WALKS = 10  # walks that must look familiar, in data whose walls or landmarks do not
+_BY_CHANCE = 1e-4  # how seldom data from the same place may have so many off-path walks
 
 
-class Signs(NamedTuple):
+class PlaceEvidence(NamedTuple):
     """What some tracks say of their place. All but `far` have a row only for each track that walks."""
 
     far: Bools
-    strange: Bools
+    off_path: Bools
     routes: Floats  # the cells of its two ends
 
 
 @dataclass(frozen=True, eq=False)
-class Place:
+class PlaceCheck:
     """What a model knows of where it was learned. A moved model knows only landmarks, and has no samples."""
 
     world: World
@@ -62,41 +61,41 @@ class Place:
         some = tracks[tracks.chronological()[:: len(tracks) // _TRACKS + 1]]
         by_paths = bool(self.world.walls) or not (same or (unseen_parts and same is None))
         can_tell = same is False or _SPARE_WITH_WALLS ** len(some) <= _BY_CHANCE  # a few tracks never prove it
-        signs = self.signs(some, by_paths=by_paths and can_tell)
-        if reason := self.objection(signs, suspect=same is False):
-            raise refusal(reason)
-        if same is False and len(signs.strange) < _VOUCH:
-            raise refusal("their walls or landmarks are not the model's")
+        evidence = self.evidence(some, by_paths=by_paths and can_tell)
+        if reason := self.mismatch(evidence, suspect=same is False):
+            raise wrong_place_error(reason)
+        if same is False and len(evidence.off_path) < _FAMILIAR_WALKS:
+            raise wrong_place_error("their walls or landmarks are not the model's")
 
     def prepare(self) -> None:
-        """Build now what `signs` would build when it is first called."""
+        """Build now what `evidence` would build when it is first called."""
         _ = self._bounds, self._paths
 
-    def signs(self, tracks: Tracks, *, by_paths: bool = True) -> Signs:
+    def evidence(self, tracks: Tracks, *, by_paths: bool = True) -> PlaceEvidence:
         """The evidence in these tracks; without `by_paths`, only whether they are far away."""
         if self.region and not self.world.walls:  # then nothing is known of the rest
             tracks = tracks[shapely.intersects_xy(self.region, *tracks.xy[tracks.first].T)]
         low, high = self._bounds
         starts = tracks.xy[tracks.first]
         far = np.abs(points(starts - starts.clip(low, high))) > max(_FAR, *(high - low))
-        walks = tracks[tracks.displacement() >= WALKS] if by_paths and len(self.samples.at) else tracks[:0]
+        walks = tracks[tracks.moves()] if by_paths and len(self.samples.at) else tracks[:0]
         if not len(walks):
-            return Signs(far, np.zeros(0, bool), np.zeros((0, 4)))
-        walks = walks[:: len(walks) // _WITNESSES + 1]
+            return PlaceEvidence(far, np.zeros(0, bool), np.zeros((0, 4)))
+        walks = walks[:: len(walks) // _WALKS + 1]
         samples = Samples.of(walks.resample(flow.STEP, flow.SMOOTHING)).moving()
         ends = np.hstack([walks.xy[walks.first] - low, walks.xy[walks.last] - low])[np.unique(samples.track)]
-        return Signs(far, self._strange(samples, self._paths), np.floor(ends / _ROUTE_CELL))
+        return PlaceEvidence(far, self._off_path(samples, self._paths), np.floor(ends / _ROUTE_CELL))
 
-    def objection(self, signs: Signs, *, suspect: bool = False) -> str | None:
-        """Why the signs show another place, if they do. Data that are already `suspect` need not prove it."""
-        if 2 * signs.far.sum() > len(signs.far):
+    def mismatch(self, evidence: PlaceEvidence, *, suspect: bool = False) -> str | None:
+        """Why the evidence shows another place, if it does. Data that are already `suspect` need not prove it."""
+        if 2 * evidence.far.sum() > len(evidence.far):
             return "their tracks are far from all that the model knows"
         spare = _SPARE_WITH_WALLS if self.world.walls else _SPARE_WITHOUT
-        if not signs.strange.any() or (share := signs.strange.mean()) <= spare:
+        if not evidence.off_path.any() or (share := evidence.off_path.mean()) <= spare:
             return None
         limit = 1 - (1 - spare) * (1 - self._own_share) ** 2  # the own share counts twice, since it varies by day
-        witnesses = len(np.unique(signs.routes, axis=0))
-        if share <= limit or (not suspect and bdtrc(round(share * witnesses) - 1, witnesses, limit) > _BY_CHANCE):
+        routes = len(np.unique(evidence.routes, axis=0))
+        if share <= limit or (not suspect and bdtrc(round(share * routes) - 1, routes, limit) > _BY_CHANCE):
             return None
         where = "through its walls or outside them" if self.world.walls else "where it saw nobody walk that way"
         return f"the model finds that {share:.0%} of their walks go {where}"
@@ -114,7 +113,7 @@ class Place:
         if any(len(match) and match.mean() >= 0.5 for match in matches):
             return True
         if any(map(len, matches)):
-            raise refusal("their landmarks stand elsewhere than the model's")
+            raise wrong_place_error("their landmarks stand elsewhere than the model's")
         known = pd.concat(surveys)
         if (KDTree(known[["x", "y"]]).query(marks[["x", "y"]])[0] <= _SAME_SPOT).mean() > _ALIKE:
             return True  # only the names have changed
@@ -136,13 +135,13 @@ class Place:
 
     @cached_property
     def _own_share(self) -> float:
-        """The share of strange walks in each half of the training tracks, as the other half sees them."""
+        """The share of off-path walks in each half of the training tracks, as the other half sees them."""
         early = self.samples.track <= self.samples.track[-1] // 2
         halves = self.samples.take(early), self.samples.take(~early)
-        strange = [self._strange(one, KDTree(_on_path(other))) for one, other in (halves, halves[::-1])]
-        return float(np.concatenate(strange).mean())
+        off_path = [self._off_path(one, KDTree(_on_path(other))) for one, other in (halves, halves[::-1])]
+        return float(np.concatenate(off_path).mean())
 
-    def _strange(self, samples: Samples, paths: KDTree) -> Bools:
+    def _off_path(self, samples: Samples, paths: KDTree) -> Bools:
         """For each track: is much of it off the known paths? With walls: is it ever off them, and through or outside?
 
         Noise takes a track on a known path through a door frame, and an unseen room has no known paths.
@@ -159,7 +158,7 @@ class Place:
         return np.bincount(track[rows], outside | shapely.intersects(self._walls, steps), track.max(initial=-1) + 1) > 0
 
 
-def refusal(reason: str) -> InputError:
+def wrong_place_error(reason: str) -> InputError:
     """The error for data from another place."""
     return InputError(
         f"these data are from another place than the model: {reason}. Fit a model on them; or, for another "
@@ -174,7 +173,7 @@ def in_place(landmarks: pd.DataFrame, known: pd.DataFrame) -> Bools:
 
 
 def _share_along(walls: shapely.MultiLineString, others: shapely.MultiLineString) -> float:
-    """The share of these walls that the others have too, judged at 200 points along them."""
+    """The share of these walls that the others have too, measured at 200 points along them."""
     along = shapely.line_interpolate_point(walls, np.linspace(0, 1, 200), normalized=True)
     return float(shapely.dwithin(others, along, _SAME_SPOT / 4).mean())
 

@@ -10,35 +10,35 @@ from passerby.core.arrays import Floats, Ints, owners, points
 from passerby.dynamics import flow
 from passerby.dynamics.flow import Samples
 from passerby.qsr.behaviours.occupancy import OccupancyGrid, heading_grids, heading_sector, ring_grids, spread_over_grid
-from passerby.qsr.behaviours.predictor import UNJUDGED, BehaviourPredictor
+from passerby.qsr.behaviours.predictor import UNCLASSIFIED, BehaviourPredictor
 from passerby.tracks.paths import Tracks
 from passerby.tracks.world import World
 
 
 @dataclass(frozen=True, eq=False)
-class Areas:
+class BehaviourMaps:
     """See the methods of `BehaviourModel` that these serve."""
 
-    judge: BehaviourPredictor
+    predictor: BehaviourPredictor
     world: World
     samples: Samples  # of the training tracks, if they were in this world
     members: Ints  # each training track's behaviour
 
     @cached_property
     def _grids(self) -> OccupancyGrid:
-        centres = self.judge.clusters.centres
-        if self.judge.flow:
+        centres = self.predictor.clusters.centres
+        if self.predictor.flow:
             return heading_grids(self.samples, self.members[self.samples.track], len(centres))
-        return ring_grids(centres, self.judge.graphlets, self.judge.encoder, self.world, self.samples.at)
+        return ring_grids(centres, self.predictor.graphlets, self.predictor.encoder, self.world, self.samples.at)
 
     def occupancy(self) -> OccupancyGrid:
         """For `BehaviourModel.occupancy`."""
-        values = self._grids.values.sum(axis=1) if self.judge.flow else self._grids.values
+        values = self._grids.values.sum(axis=1) if self.predictor.flow else self._grids.values
         return replace(self._grids, values=values / values.max(axis=(1, 2), keepdims=True).clip(1e-12))
 
     def likelihood(self, tracks: Tracks) -> Floats:
         """For `BehaviourModel.occupancy_likelihood`."""
-        if self.judge.flow:
+        if self.predictor.flow:
             samples = Samples.of(tracks.resample(flow.STEP, flow.SMOOTHING)).moving()
             track, at, layer = samples.track, samples.at, [heading_sector(samples)]
         else:
@@ -49,11 +49,11 @@ class Areas:
 
     def targets(self, tracks: Tracks, behaviours: Ints, seconds: float) -> list[OccupancyGrid | None]:
         """For `BehaviourModel.target_areas`."""
-        judged = behaviours != UNJUDGED
+        classified = behaviours != UNCLASSIFIED
         grids: Iterator[OccupancyGrid]
-        if self.judge.flow and judged.any():
-            ends = Samples.of(tracks[judged].resample(flow.STEP, flow.SMOOTHING), 1)
-            grids = map(spread_over_grid, *self.judge.flow.futures(ends, seconds))
+        if self.predictor.flow and classified.any():
+            ends = Samples.of(tracks[classified].resample(flow.STEP, flow.SMOOTHING), 1)
+            grids = map(spread_over_grid, *self.predictor.flow.futures(ends, seconds))
         else:
-            grids = (replace(self._grids, values=self._grids.values[own]) for own in behaviours[judged])
-        return [next(grids) if is_judged else None for is_judged in judged]
+            grids = (replace(self._grids, values=self._grids.values[own]) for own in behaviours[classified])
+        return [next(grids) if is_classified else None for is_classified in classified]

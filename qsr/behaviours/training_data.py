@@ -6,26 +6,34 @@ import numpy as np
 
 from passerby.core.arrays import Bools, offsets_of, owners
 from passerby.core.files.models import StoredModel
+from passerby.dynamics import flow
 from passerby.dynamics.flow import Samples
 from passerby.qsr.graphlets.codes import Bags
 from passerby.qsr.graphlets.encoder import BLOCK, Encoder
 from passerby.tracks.paths import Tracks
 
 
-class Experience(NamedTuple):
+def encoder_and_flow_frames(encoder: Encoder, tracks: Tracks) -> tuple[Tracks, Tracks]:
+    """The encoder's frames, and those that `flow` takes its samples from. By default they are the same object."""
+    own = encoder.frames(tracks)
+    shared = (encoder.encoding.step, encoder.encoding.smoothing) == (flow.STEP, flow.SMOOTHING)
+    return own, own if shared else tracks.resample(flow.STEP, flow.SMOOTHING)
+
+
+class TrainingData(NamedTuple):
     """Each track's graphlets and its samples. Every track has some of both."""
 
     bags: Bags
     samples: Samples
 
     @classmethod
-    def gather(cls, encoder: Encoder, tracks: Tracks, usable: Bools) -> tuple["Experience", Bools]:
+    def gather(cls, encoder: Encoder, tracks: Tracks, usable: Bools) -> tuple["TrainingData", Bools]:
         """Encode the usable tracks, and say which of all the tracks were kept: some do not last long enough."""
         parts, kept, done = [], usable.copy(), 0
         for block in tracks.blocks(BLOCK) if len(tracks) else [tracks]:
             chosen = kept[done : done + len(block)]
             done, block = done + len(block), block[chosen]
-            own, frames = encoder.both_frames(block)
+            own, frames = encoder_and_flow_frames(encoder, block)
             lasts = (own.lengths > 1) & (frames.lengths > 1)
             bags = encoder.count(*encoder.relate(block[lasts], own[lasts]))
             parts.append(cls(bags, Samples.of(frames[lasts]).moving()))
@@ -33,7 +41,7 @@ class Experience(NamedTuple):
         return cls.joined(parts), kept
 
     @classmethod
-    def joined(cls, parts: list["Experience"]) -> "Experience":
+    def joined(cls, parts: list["TrainingData"]) -> "TrainingData":
         """The tracks of each part in turn."""
         starts = offsets_of(np.array([part.bags.tracks for part in parts]))
         shifted = [part.samples._replace(track=part.samples.track + n) for part, n in zip(parts, starts, strict=False)]
@@ -50,7 +58,7 @@ class Experience(NamedTuple):
         }
 
     @classmethod
-    def restored(cls, stored: StoredModel) -> "Experience":
+    def restored(cls, stored: StoredModel) -> "TrainingData":
         """The inverse of `arrays`."""
         sizes = stored.array("bag_sizes", int, -1)
         counts = stored.array("sample_counts", int, len(sizes))

@@ -33,6 +33,7 @@ NONE = "none"  # the answer for an encounter unlike all that were learned
 PRESETS = {"default": Smoothing(window=0.4, step=0.2, threshold=0.02), "paper": Smoothing()}
 _ENDED, _ONGOING = (1.0, 0.85, 0.7), (1.0, 0.8, 0.6, 0.45, 0.3, 0.15)  # the beginnings that each is learned from
 _EXAMPLES, _KEPT = 500, (1.0, 0.6, 0.3)  # encounters and their beginnings, kept to tell what is unlike them all
+_ENDED_C, _ONGOING_C = 2.0, 10.0  # set the regularisation in `fit_weights`; tuned by hand
 _UNFAMILIAR = 0.02  # the share of training encounters that would themselves be answered `NONE`
 
 
@@ -75,8 +76,8 @@ class EncounterClassifier(Displayed, ClassifierMixin, BaseEstimator):
         shares = {fraction: time_shares(encounters.head(fraction)) for fraction in parts}
         self.weights_ = np.zeros((2, shares[1.0].shape[1] + 1, len(names)))  # for ended, and for ongoing ones
         if self.preset != "paper":
-            self.weights_[0] = fit_weights([shares[part] for part in _ENDED], classes, len(names), 2.0)
-            self.weights_[1] = fit_weights([shares[part] for part in _ONGOING], classes, len(names), 10.0)
+            self.weights_[0] = fit_weights([shares[part] for part in _ENDED], classes, len(names), _ENDED_C)
+            self.weights_[1] = fit_weights([shares[part] for part in _ONGOING], classes, len(names), _ONGOING_C)
         beginnings = [
             Beginning(
                 state_sequences(encounters.head(part), self.smoothing_),
@@ -93,7 +94,7 @@ class EncounterClassifier(Displayed, ClassifierMixin, BaseEstimator):
         return self
 
     def predict_proba(self, X: EncounterData, *, ongoing: bool = False) -> Floats:
-        """Class probabilities under equal priors, which one that is too short to judge keeps.
+        """Class probabilities under equal priors, which one that is too short to classify keeps.
 
         An `ongoing` encounter has not ended at its last pose.
         """
@@ -101,7 +102,7 @@ class EncounterClassifier(Displayed, ClassifierMixin, BaseEstimator):
         return np.nan_to_num(self._probabilities(as_paths(X, Encounters), ongoing), nan=1 / len(self.classes_))
 
     def predict(self, X: EncounterData, *, ongoing: bool = False) -> NDArray[Any]:
-        """The likeliest class of each encounter. `classify` also says which were too short to judge."""
+        """The likeliest class of each encounter. `classify` also says which were too short to classify."""
         likeliest = self.predict_proba(X, ongoing=ongoing).argmax(axis=1)
         return np.asarray(self.classes_[likeliest])
 
@@ -124,7 +125,7 @@ class EncounterClassifier(Displayed, ClassifierMixin, BaseEstimator):
         return float(np.average(right, weights=np.asarray(weights, dtype=np.float64)[known]))
 
     def classify(self, X: EncounterData, *, ongoing: bool = False, reject: bool = False) -> pd.DataFrame:
-        """`encounter,predicted,confidence`, empty where an encounter is too short to judge.
+        """`encounter,predicted,confidence`, empty where an encounter is too short to classify.
 
         With `reject`, one whose `unfamiliarity` is over 1 is predicted as "none", without a confidence.
         """
@@ -221,7 +222,7 @@ class EncounterClassifier(Displayed, ClassifierMixin, BaseEstimator):
         return f"{len(self.classes_)} classes; preset {self.preset}.", pd.DataFrame(table)
 
     def _probabilities(self, encounters: Encounters, ongoing: bool) -> Floats:
-        """NaN for an encounter that is too short to judge."""
+        """NaN for an encounter that is too short to classify."""
         if self.preset == "paper":
             sequences = state_sequences(encounters, self.smoothing_)
             scaling = self.scalings_.ongoing if ongoing else self.scalings_.ended

@@ -11,7 +11,7 @@ from passerby.core.arrays import Floats, Ints
 from passerby.core.calibration import Scaling, held_out, scaled
 from passerby.qsr import hmm
 
-_MOST = 150  # encounters judged in each fold
+_MOST = 150  # encounters classified in each fold
 
 
 class Scalings(NamedTuple):

@@ -21,12 +21,12 @@ class EncounterPrediction(NamedTuple):
 class LiveEncounter:
     """Made by `EncounterClassifier.live`. `so_far` can be given to any of the model's methods."""
 
-    def __init__(self, classes: list[Any], judge: Callable[[Encounters], Floats]) -> None:
-        self._classes, self._judge = classes, judge
+    def __init__(self, classes: list[Any], predict_proba: Callable[[Encounters], Floats]) -> None:
+        self._classes, self._predict_proba = classes, predict_proba
         self.so_far = Encounters(np.zeros(1, np.int64), np.zeros(2, np.int64), np.zeros(0), np.zeros((0, 4)))
 
     def update(self, t: Any, human: Any, robot: Any) -> EncounterPrediction | None:
-        """Add a time with the x, y of each, or several with a row for each. None while it is too short to judge."""
+        """Add a time with the x, y of each, or several with a row for each. None while it is too short to classify."""
         times, rows = np.append(self.so_far.t, t), [np.atleast_2d(xy) for xy in (human, robot)]
         if any(xy.shape != (len(times) - len(self.so_far.t), 2) for xy in rows):
             raise InputError("each time needs one x, y of the human and one of the robot")
@@ -34,6 +34,6 @@ class LiveEncounter:
         if not np.isfinite(times.sum() + xy.sum()) or (times[1:] <= times[:-1]).any():
             raise InputError("times must rise, and all values must be finite")
         self.so_far = Encounters(self.so_far.ids, np.array([0, len(times)]), times, xy)
-        (chances,) = self._judge(self.so_far)
+        (chances,) = self._predict_proba(self.so_far)
         best = chances.argmax()
         return None if np.isnan(chances[0]) else EncounterPrediction(self._classes[best], float(chances[best]), chances)

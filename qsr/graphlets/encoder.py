@@ -11,7 +11,6 @@ import pandas as pd
 
 from passerby.core.arrays import Floats, Ints, Points, offsets_of, points, ranges
 from passerby.core.errors import InputError
-from passerby.dynamics import flow
 from passerby.qsr.calculi.base import Calculus, Codes, Frames
 from passerby.qsr.calculi.registry import as_calculus
 from passerby.qsr.graphlets.codes import (
@@ -29,6 +28,7 @@ from passerby.tracks.paths import Tracks
 from passerby.tracks.world import as_landmarks
 
 BLOCK = 1 << 14  # poses encoded at once, so that the temporaries stay in the processor's cache
+DEFAULT_BOX = 1.0  # m; about the space that a walking person takes up
 _TIE_DIGITS = 5  # distances in metres that agree so far are equal, wherever the origin is
 
 
@@ -44,12 +44,19 @@ class Encoding:
     min_episode: float = 0.2  # s; a shorter episode merges into the one before
     objects: Literal["name", "type"] = "name"  # by type, the same graphlets occur in another building
     joint: bool = False  # also count graphlets over two objects
-    box: float = 1.0  # m; for calculi of boxes, the side of the square around the person and around each landmark
+    box: float = DEFAULT_BOX  # m; for calculi of boxes, the side of the square around the person and each landmark
 
     def __post_init__(self) -> None:
         sizes = (self.nearest, self.step, 1 if self.smoothing is None else self.smoothing, len(self.calculi), self.box)
         if not (min(sizes) > 0 and min(self.still_speed, self.min_episode) >= 0 and self.objects in ("name", "type")):
             raise InputError(f"a setting is out of range in {self}")
+        if self.box != DEFAULT_BOX and not relates_boxes(self.calculi):
+            raise InputError("these calculi relate points, so `box` does not apply; leave it out, or add rcc8 or ra")
+
+
+def relates_boxes(calculi: Sequence[Calculus | str]) -> bool:
+    """Whether any of the calculi needs the sizes of the objects."""
+    return any(as_calculus(calculus).of_boxes for calculus in calculi)
 
 
 # The authors' software: raw poses at 25 Hz, 0.01 m per step, and episodes of over three frames.
@@ -120,12 +127,6 @@ class Encoder:
         """The poses that relations are computed on."""
         window = self.encoding.smoothing
         return tracks if window is None else tracks.resample(self.encoding.step, window)
-
-    def both_frames(self, tracks: Tracks) -> tuple[Tracks, Tracks]:
-        """`frames`, and those that `flow` takes its samples from. By default they are the same, and made once."""
-        own = self.frames(tracks)
-        shared = (self.encoding.step, self.encoding.smoothing) == (flow.STEP, flow.SMOOTHING)
-        return own, own if shared else tracks.resample(flow.STEP, flow.SMOOTHING)
 
     def relate(self, tracks: Tracks, frames: Tracks) -> tuple[Codes, Ints, Ints]:
         """The states [rank of nearness, frame], how many frames each track has, and the landmarks [rank, track]."""

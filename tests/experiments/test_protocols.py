@@ -4,14 +4,15 @@ import pytest
 from sklearn.metrics import roc_auc_score
 
 from passerby.experiments import published
-from passerby.experiments.behaviours.scores import AHEAD, DEFAULT, EM, K_MEANS, PAPER, Split, area_to_hit, macro_scores
+from passerby.experiments.behaviours.methods import AHEAD, DEFAULT, EM, K_MEANS, PAPER, area_to_hit
+from passerby.experiments.behaviours.scores import Split, macro_scores
 from passerby.experiments.behaviours.studies import exit_study
 from passerby.experiments.behaviours.truth import KnownTracks, seen_part
 from passerby.experiments.comparison import Habits, compare
 from passerby.experiments.encounters.labelled import PAPER_CLASSES, Labelled
 from passerby.experiments.encounters.paper_protocol import paper_recalls
 from passerby.experiments.encounters.scores import BALANCED, answers, calibration, cross_validation, recalls
-from passerby.experiments.statistics import auroc, mcnemar_z, mean_with_interval
+from passerby.experiments.statistics import auroc, jeffreys_interval, mcnemar_z, mean_with_interval
 from passerby.qsr import Smoothing
 from passerby.qsr.behaviours.occupancy import OccupancyGrid
 from passerby.tracks import Dataset, Tracks, load
@@ -131,3 +132,16 @@ def test_four_simulated_classes_transfer_to_lincoln(real_data, staged):
 def test_numbers_will_do_as_labels(corridor):
     data = Labelled.of(corridor, {"0": ["head_on"], "1": ["human_overtakes"]})
     assert scores([(data, data)]).min() > 0.9
+
+
+def test_an_unknown_method_is_refused(office, staged):
+    known, data = KnownTracks.of(office), Labelled.of(staged)
+    with pytest.raises(InputError, match="unknown method 'defualt'"):
+        Split(known[:100], known[100:200], methods=["defualt"])
+    with pytest.raises(InputError, match="unknown method 'defualt'"):
+        answers([(data, data)], methods=["defualt"])
+
+
+def test_jeffreys_interval_reaches_0_and_1_only_at_the_extremes():
+    bounds = jeffreys_interval(np.array([0, 5, 10]), np.array([10, 10, 10]))
+    assert bounds == pytest.approx(np.array([[0, 0.217], [0.224, 0.776], [0.783, 1]]), abs=1e-3)

@@ -190,3 +190,26 @@ def test_a_notebook_shows_the_behaviours_as_text(office):
     assert shown.count("<tr>") == 4
     assert "nears &lt;i&gt;" in shown
     assert "<i>" not in shown
+
+
+def test_a_box_needs_a_calculus_of_boxes():
+    with pytest.raises(InputError, match="`box` does not apply"):
+        Encoding(box=0.6)
+    assert Encoding(calculi=("qdc", "rcc8"), box=0.6).box == 0.6
+
+
+def test_a_stored_box_that_had_no_effect_still_opens(tmp_path):
+    encoding = Encoding()
+    object.__setattr__(encoding, "box", 0.6)  # as older versions allowed
+    fitted = BehaviourModel(PLACES, encoding=encoding).fit(walks())
+    fitted.save(tmp_path / "model")
+    assert BehaviourModel.load(tmp_path / "model").predict(walks()).tolist() == fitted.labels_.tolist()
+
+
+def test_a_target_area_that_ignores_time_refuses_another_horizon():
+    paper = BehaviourModel(PLACES, preset="paper").fit(walks())
+    moved = BehaviourModel(PLACES, encoding=Encoding(objects="type")).fit(walks()).moved_to(PLACES)
+    for fitted in (paper, moved):
+        assert all(fitted.target_areas(walks(each=1), seconds=3))
+        with pytest.raises(InputError, match="leave `seconds` out"):
+            fitted.target_areas(walks(each=1), seconds=10)

@@ -48,7 +48,7 @@ def test_destinations(splits, preset):
             chances = model.destinations(test.tracks)
             ends = flow.Samples.of(test.tracks.resample(flow.STEP, flow.SMOOTHING), 1)
             votes, outcomes = (
-                model.judge_.flow.destinations(ends),
+                model.predictor_.flow.destinations(ends),
                 chances.columns.get_indexer(test.truth["destination"]),
             )
             assert np.array_equal(chances.to_numpy().argmax(axis=1), votes.argmax(axis=1))

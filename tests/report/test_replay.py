@@ -87,7 +87,7 @@ def test_each_verdict_is_the_models_own_on_the_track_so_far(office, behaviours):
     scene, tracks = scene_of(office, TEN, TEN + 900, behaviours), as_paths(office, Tracks)
     story = max((one for one in scene.stories if one.kind == "track"), key=lambda one: len(one.moments))
     track = tracks[tracks.ids == int(story.name)]
-    assert {name for name, _ in story.lanes} == set(behaviours.judge_.encoder.episodes(track)["object"])
+    assert {name for name, _ in story.lanes} == set(behaviours.predictor_.encoder.episodes(track)["object"])
     for moment in story.moments[1], story.moments[-1]:
         part = track.cut(np.array([0]), np.array([(track.t <= moment.t).sum()]))
         said = behaviours.classify(part).iloc[0]
