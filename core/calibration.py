@@ -8,14 +8,23 @@ from scipy.optimize import minimize
 
 from passerby.core.arrays import Bools, Floats, Ints
 
-FOLDS = 3
+FOLDS = 3  # few, since each fold trains the model again
+_LOG_BOUNDS = [(-4, 1), (-60, 0)]  # of the power and the floor; wide, and only to keep the search from overflowing
 _PRIOR_WEIGHT = 1.0  # answers' worth of log loss, for each squared step of a logarithm away from the usual scaling
 
 
 def scaled(chances: Floats, power: float | Floats, floor: float) -> Floats:
-    """Each row with `floor` spread over it, raised to `power` (one over the temperature), and summing to 1.
+    """Make probabilities more or less confident, and keep their order.
 
     A chance of exactly 0 is of something that cannot happen, and stays 0.
+
+    Args:
+        chances: rows of probabilities.
+        power: one over the temperature; one number, or a column with one for each row.
+        floor: the probability that is spread over each row first.
+
+    Returns:
+        Rows that sum to 1.
     """
     raised = chances + (chances > 0) * (floor / chances.shape[1])
     raised = (raised / raised.max(axis=1, keepdims=True)) ** power
@@ -36,7 +45,7 @@ class Scaling(NamedTuple):
             given = scaled(chances, *np.exp(logs))[rows, outcomes]
             return float(_PRIOR_WEIGHT * ((logs - usual) ** 2).sum() - weights @ np.log(given))
 
-        return Scaling(*np.exp(minimize(loss, usual, bounds=[(-4, 1), (-60, 0)], tol=1e-10).x).tolist())
+        return Scaling(*np.exp(minimize(loss, usual, bounds=_LOG_BOUNDS, tol=1e-10).x).tolist())
 
 
 def held_out(classes: Ints) -> Iterator[Bools]:

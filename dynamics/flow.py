@@ -16,6 +16,7 @@ from passerby.core.calibration import scaled
 from passerby.tracks.paths import Tracks
 
 STEP, SMOOTHING = 0.1, 0.24  # s; the frames that samples are taken from
+HORIZON = 3.0  # s that a target area looks ahead by default, which is a few metres of walking
 STRIDE = 3  # frames between samples
 _RECENT, _LONGER = 3, 15  # frames over which the two velocities are measured
 _RECENT_WEIGHT, _LONGER_WEIGHT = 2.0, 3.0  # m of distance that a radian of each direction is worth
@@ -49,16 +50,31 @@ _LONGEST_WAY = 20.0  # m; those places had hardly any longer, so the power falls
 
 
 class Samples(NamedTuple):
-    """Samples of some tracks, in order of track and time."""
+    """Samples of some tracks, in order of track and time.
+
+    Attributes:
+        track: the number of each sample's track.
+        at: its position as x + iy, in metres.
+        velocity: its velocity over the last 0.3 s, in m/s.
+        trend: its velocity over the last 1.5 s, in m/s.
+    """
 
     track: Ints
     at: Points
     velocity: Points
-    trend: Points  # the velocity over a longer time
+    trend: Points
 
     @classmethod
     def of(cls, frames: Tracks, latest: int | None = None) -> "Samples":
-        """Sample resampled tracks, counting back from each one's last frame; at most the `latest` so many."""
+        """Take a sample every `STRIDE` frames, counting back from each track's last frame.
+
+        Args:
+            frames: tracks that are resampled with `STEP` and `SMOOTHING`.
+            latest: the most samples to take from each track. By default all are taken.
+
+        Returns:
+            The samples. A track with fewer than two frames has none.
+        """
         counts = np.where(frames.lengths > 1, np.maximum((frames.lengths - 1) // STRIDE, 1), 0)
         counts = counts if latest is None else np.minimum(counts, latest)
         track, at = owners(counts), points(frames.xy)
@@ -72,7 +88,7 @@ class Samples(NamedTuple):
         return Samples(self.track[rows], self.at[rows], self.velocity[rows], self.trend[rows])
 
     def moving(self) -> "Samples":
-        """With each stand cut down to one sample, so that it does not outvote those who walk past."""
+        """The samples with each halt cut down to one, so that it does not outvote those who walk past."""
         still = np.abs(self.velocity) < _STILL
         return self.take(~(still & np.roll(still, 1)) | changes(self.track))
 
@@ -97,7 +113,15 @@ def nearest(tree: KDTree, rows: Floats, count: int) -> tuple[Floats, Ints]:
 
 
 def landmarks_ahead(samples: Samples, landmarks: Points) -> Floats:
-    """With nothing learned: each landmark's chance of being the goal, by being near and being ahead."""
+    """Guess destinations without learning, by favouring landmarks that are near and ahead.
+
+    Args:
+        samples: each person's position and velocity.
+        landmarks: their positions as x + iy, in metres.
+
+    Returns:
+        Probabilities, with a row for each sample and a column for each landmark.
+    """
     offset, velocity = landmarks - samples.at[:, None], samples.velocity[:, None]
     distance, angle = np.abs(offset), np.angle(offset * np.conj(velocity))
     sure_of_heading = np.minimum(np.abs(velocity) / _SURE_SPEED, 1.0)
@@ -107,7 +131,12 @@ def landmarks_ahead(samples: Samples, landmarks: Points) -> Floats:
 
 
 class Flow:
-    """The chain over a set of training samples."""
+    """The absorbing Markov chain over a set of training samples.
+
+    Args:
+        samples: the samples of the training tracks.
+        landmarks: the possible destinations as x + iy, in metres.
+    """
 
     def __init__(self, samples: Samples, landmarks: Points) -> None:
         self.samples, self._landmarks = samples, landmarks
@@ -159,7 +188,14 @@ class Flow:
         return successors
 
     def destinations(self, ends: Samples) -> Floats:
-        """Each landmark's share of the votes on where these people are going. See also `probabilities`."""
+        """Let similar training samples vote on where people are going.
+
+        Args:
+            ends: the last sample of each person.
+
+        Returns:
+            Each landmark's share of the votes, with a row for each person. `probabilities` calibrates them.
+        """
         weights, similar = self._similar(ends.features, _VOTES)
         chances = np.einsum("ns,nsl->nl", weights, self._destinations[self._piece[similar]])
         return np.asarray(chances / chances.sum(axis=1, keepdims=True))
@@ -192,7 +228,15 @@ class Flow:
         return np.column_stack([ones, halted, np.log(voters), landmarks, np.log1p(way), np.log1p(links)])
 
     def futures(self, ends: Samples, seconds: float) -> tuple[Points, Floats]:
-        """Places where each person may be after `seconds`, and their weights: one for each similar sample."""
+        """Predict where people may be, by following the tracks of similar samples.
+
+        Args:
+            ends: the last sample of each person.
+            seconds: how far to look ahead.
+
+        Returns:
+            Places as x + iy in metres, and their weights. Both have a row for each person.
+        """
         weights, rows = self._similar(ends.features, _VOTES)
         at, velocity = self.samples.at, self.samples.velocity
         # Each follows those who went before, but at their own pace; slow starters speed up.

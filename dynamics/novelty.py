@@ -19,7 +19,11 @@ _HAS_DIRECTION = 0.4  # m/s; the direction of a slower velocity is mostly noise;
 
 
 class Novelty:
-    """Nearest-neighbour densities over the training samples."""
+    """Nearest-neighbour densities over the training samples.
+
+    Args:
+        samples: the samples of the training tracks.
+    """
 
     def __init__(self, samples: Samples) -> None:
         self._track = samples.track
@@ -33,7 +37,14 @@ class Novelty:
         self._scale = max(float(np.quantile(own, 1 - _RARE)) - self._usual, _LEAST_SCALE)
 
     def score(self, samples: Samples) -> Floats:
-        """For each track of these samples: 0 is usual, and over 1 is rare."""
+        """Measure how unusual tracks are.
+
+        Args:
+            samples: the latest `RECENT_SAMPLES` samples of each track.
+
+        Returns:
+            A score for each track: 0 is usual, and over 1 is rare.
+        """
         return (self._rarity(samples) - self._usual) / self._scale
 
     def _rarity(self, samples: Samples, own: int = 0) -> Floats:

@@ -12,6 +12,7 @@ from passerby.core.arrays import Floats, changes, owners, ranges
 from passerby.tracks import Dataset
 
 STUCK_WITHIN = 1.0  # m; a walker who gets no further than this is stuck
+_STUCK_LIMIT = 30.0  # s; longer than any ordinary wait for someone to pass
 _ROBOT = -1
 Positions = NDArray[np.complex128]
 
@@ -29,7 +30,7 @@ class Audit:
     @property
     def passed(self) -> bool:
         """Whether nobody overlapped anything, was stuck for 30 s, or was seen through a wall."""
-        stuck = max(self.longest_stuck, self.robot_longest_stuck) >= 30
+        stuck = max(self.longest_stuck, self.robot_longest_stuck) >= _STUCK_LIMIT
         return not (self.wall_contacts or self.seen_through_walls or stuck) and self.least_gap >= 0
 
 
@@ -47,7 +48,14 @@ class _Body:
 
 
 def audit(dataset: Dataset) -> Audit:
-    """Audit a simulated dataset."""
+    """Check that bodies did not overlap, get stuck, or get seen through walls.
+
+    Args:
+        dataset: a simulated dataset, with its truth.
+
+    Returns:
+        The counts and the extremes that were found.
+    """
     scenario, world = dataset.manifest["scenario"], dataset.world
     walls, solids = (shapely.MultiLineString(world.walls), shapely.GeometryCollection([*world.walls, *world.furniture]))
     shapely.prepare([walls, solids])

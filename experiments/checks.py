@@ -40,7 +40,12 @@ class _ChecksFile(Section):
 
 
 class Baseline:
-    """A YAML file of checks; by default Passerby's own. `public` is the folder that `$PASSERBY_DATA` stands for."""
+    """A YAML file of regression checks.
+
+    Args:
+        path: the file. The default is Passerby's own.
+        public: the folder that `$PASSERBY_DATA` stands for in the file.
+    """
 
     def __init__(self, path: PathLike | None = None, *, public: PathLike | None = None) -> None:
         self.path, self._public = Path(path or BUILT_IN).absolute(), public
@@ -54,7 +59,16 @@ class Baseline:
         return list(self.checks)
 
     def check(self, *names: str, workers: int | None = 1, progress: Progress = None) -> Findings:
-        """Run these checks, or all. `workers=None` is all the cores, unless there are only a few runs."""
+        """Run checks, and compare their results with the recorded values.
+
+        Args:
+            *names: the checks to run. By default all are run.
+            workers: the number of processes. The default is 1, and None is all the cores.
+            progress: called with the share of the work that is done, from 0 to 1.
+
+        Returns:
+            Each measured value beside the expected one.
+        """
         for name in names or self.checks:
             expect = lookup("check", name, self.checks).expect
             if not expect or any(one.target is None for one in expect.values()):
@@ -70,9 +84,19 @@ class Baseline:
     def record(
         self, out: PathLike, *names: str, force: bool = False, workers: int | None = 1, progress: Progress = None
     ) -> Findings:
-        """Write the file to `out`, with what these checks, or all, measure now as their values.
+        """Write a copy of the file, with what the checks measure now as their values.
 
         A check without `expect` gets all its measures. Tolerances and published values stay.
+
+        Args:
+            out: the file to write.
+            *names: the checks to record. By default all are recorded.
+            force: whether to replace an existing file. The default is not to.
+            workers: the number of processes. The default is 1, and None is all the cores.
+            progress: called with the share of the work that is done, from 0 to 1.
+
+        Returns:
+            The recorded values.
         """
         named = [path for check in self.checks.values() for path in named_files(check.settings, self.path.parent)]
         inputs = [*inputs_read(other_than="settings"), *named]

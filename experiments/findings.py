@@ -71,7 +71,12 @@ class Result(NamedTuple):
 
 @dataclass(frozen=True)
 class Findings:
-    """Of a run of checks. As text, it has each measured value beside the expected one."""
+    """The outcome of a run of checks. As text, it has each measured value beside the expected one.
+
+    Attributes:
+        results: one for each measure of each check.
+        skipped: the reason for each check that was skipped for lack of public data.
+    """
 
     results: list[Result]
     skipped: dict[str, str]  # each check that lacks public data, and which

@@ -11,7 +11,16 @@ from passerby.core.arrays import Floats
 
 
 def mean_with_interval(table: pd.DataFrame, by: Sequence[str], column: str = "value") -> pd.DataFrame:
-    """For each group, the `mean` of its rows (folds or seeds), and Student's 95% interval from `low` to `high`."""
+    """Average each group of rows, with Student's 95% interval.
+
+    Args:
+        table: a row for each fold or seed.
+        by: the columns that name a group.
+        column: the column to average. The default is "value".
+
+    Returns:
+        The columns of `by`, and then `mean,low,high`.
+    """
     groups = table.groupby(list(by), sort=False, dropna=False)[column].agg(["mean", "sem", "count"])
     half = stats.t.ppf(0.975, groups["count"] - 1) * groups["sem"]
     return groups[["mean"]].assign(low=groups["mean"] - half, high=groups["mean"] + half).reset_index()

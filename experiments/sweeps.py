@@ -32,7 +32,9 @@ class _SweepFile(Section):
 class Sweep:
     """A YAML file with a `study`, its fixed `settings`, a `grid` of others, and `seeds`. All of it is checked at once.
 
-    `public` is the folder that `$PASSERBY_DATA` stands for.
+    Args:
+        path: the YAML file.
+        public: the folder that `$PASSERBY_DATA` stands for in the file.
     """
 
     def __init__(self, path: PathLike, *, public: PathLike | None = None) -> None:
@@ -59,11 +61,19 @@ class Sweep:
         journal: PathLike | None = None,
         progress: Callable[[float], None] | None = None,
     ) -> pd.DataFrame:
-        """A column for each key of the grid, then `seed,measure,value,error`; the same however it is run.
+        """Run the study for each combination of settings and each seed. The result does not depend on the workers.
 
-        A run that its data do not allow has one row, with the `error`. `workers` is all the cores by default, and
-        `scheduler` a Dask cluster's address. Each finished run is kept in the folder `journal`, and is not run
+        A run that its data do not allow has one row, with the `error`. A run in the journal is not run
         again while its settings, its files and Passerby's version stay the same.
+
+        Args:
+            workers: the number of processes. The default is all the cores.
+            scheduler: the address of a Dask cluster to use instead.
+            journal: a folder that keeps each finished run. By default none is kept.
+            progress: called with the share of the work that is done, from 0 to 1.
+
+        Returns:
+            A table with a column for each key of the grid, and then `seed,measure,value,error`.
         """
         runs = [(point, seed) for seed in self.seeds for point in range(len(self.studies))]
         stamps = _stamps(self.studies) if journal else []

@@ -59,7 +59,15 @@ def initial_hmm(learn_emissions: bool = True) -> CategoricalHMM:
 
 
 def train_hmm(sequences: Sequence[Ints], *, learn_emissions: bool = True) -> CategoricalHMM:
-    """Baum-Welch on sequences of QTC_C states. Empty ones are left out."""
+    """Baum-Welch on sequences of QTC_C states. Empty ones are left out.
+
+    Args:
+        sequences: each encounter's states, as positions in `STATES`.
+        learn_emissions: whether emissions are learned as well as transitions. By default they are, as in the paper.
+
+    Returns:
+        The trained hmmlearn model.
+    """
     framed = [frame(states) for states in sequences if len(states)]
     return initial_hmm(learn_emissions).fit(np.concatenate(framed)[:, None], list(map(len, framed)))
 
@@ -113,7 +121,16 @@ def successors(hmms: Sequence[CategoricalHMM], sequences: Sequence[Ints], weight
 
 
 def sample_path(hmm: CategoricalHMM, rng: np.random.Generator, *, longest: int = 1000) -> list[str]:
-    """A random legal sequence of states, from the start until the end."""
+    """A random legal sequence of states, from the start until the end.
+
+    Args:
+        hmm: a trained model.
+        rng: the source of random numbers.
+        longest: the most states to draw. The default is 1,000.
+
+    Returns:
+        The names of the states, without the start and the end.
+    """
     path = [START]
     while path[-1] != END and len(path) <= longest:
         path.append(int(rng.choice(len(STATES), p=hmm.transmat_[path[-1]])))
@@ -130,6 +147,13 @@ def hmm_graph(hmm: CategoricalHMM, *, threshold: float = 0.15) -> nx.DiGraph:
 
     The likeliest starts are kept until they cover half the encounters. A state that could then not reach the
     end keeps its likeliest way there.
+
+    Args:
+        hmm: a trained model.
+        threshold: the least probability of a transition that is drawn. The default is 0.15.
+
+    Returns:
+        A directed graph whose nodes are names from `STATES`.
     """
     likely = hmm.transmat_ >= threshold
     starts = np.argsort(-hmm.transmat_[START])

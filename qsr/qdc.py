@@ -13,7 +13,15 @@ BANDS = {"touch": 1.0, "near": 2.0, "medium": 4.0, "far": 8.0, "ignore": math.in
 
 
 def qdc(bands: Mapping[str, float], name: str = "qdc") -> Calculus:
-    """The calculus with these bands, each named with its upper edge. The widest has no end."""
+    """Make a distance calculus with other bands.
+
+    Args:
+        bands: each band's name, with its upper edge in metres. The widest band has no end.
+        name: the name of the calculus. The default is "qdc".
+
+    Returns:
+        The calculus.
+    """
     labels = sorted(bands, key=bands.__getitem__)
     return Calculus(name, tuple(labels), _Bands(tuple(bands[label] for label in labels[:-1])))
 

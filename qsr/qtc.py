@@ -90,7 +90,14 @@ QTC_C_FULL = _qtc("qtc_c_full", _S.q1, _S.q2, _S.q3, _S.q4, _S.q5, _S.q6)
 
 
 def qtc_bc(distance: float = 1.22) -> Calculus:
-    """QTC_C where the two are now within `distance` metres, and QTC_B further apart. The default is QSRlib's."""
+    """Make the calculus that is QTC_C where two objects are close, and QTC_B where they are further apart.
+
+    Args:
+        distance: the metres within which they are close. The default is QSRlib's 1.22.
+
+    Returns:
+        The calculus.
+    """
     return Calculus("qtc_bc", QTC_B.labels + QTC_C.labels, partial(_b_or_c, distance), of_motion=True)
 
 

@@ -15,7 +15,7 @@ from passerby.core.arrays import Ints, Points, offsets_of, points, ranges
 from passerby.core.errors import InputError
 from passerby.core.files.csv_output import inert
 from passerby.core.files.output import PathLike, staged
-from passerby.qsr.calculi.alignment import Cast, Meetings
+from passerby.qsr.calculi.alignment import CommonFrames, SceneObjects
 from passerby.qsr.calculi.base import UNDEFINED, Calculus, frames_of
 from passerby.qsr.calculi.registry import as_calculus
 from passerby.tracks.dataset import Dataset, as_paths
@@ -34,13 +34,23 @@ def relations(
     tolerance: float = 0.0,
     box: float | None = None,
 ) -> Iterator[pd.DataFrame]:
-    """The table `t,a,b,relation` in parts, unsmoothed; `pandas.concat` joins them.
+    """Compute the unsmoothed relations, frame by frame, between everything that is present together.
 
     It has both orders of each pair of tracks present together, and of each track and landmark. For
     `Encounters` it has the human and the robot, and a column `encounter`. A calculus of one object leaves `b`
-    empty, and one of three adds `c`. `tolerance` is metres per step. A relation of motion carries the time of the
+    empty, and one of three adds `c`. A relation of motion carries the time of the
     later frame. Boxes are the `width,length` of a dataset's or a table's tracks, or else squares of side `box`,
     or else points.
+
+    Args:
+        paths: tracks or encounters, a dataset, or a `track,t,x,y` table.
+        calculus: a calculus, or the name of a built-in one.
+        landmarks: a `name,type,x,y` table of fixed objects to relate the tracks to. By default there are none.
+        tolerance: metres per step below which a movement or a gap counts as none. The default is 0.
+        box: for a calculus of boxes, the side in metres of objects that have no size. By default they are points.
+
+    Returns:
+        The table `t,a,b,relation` in parts, which `pandas.concat` joins.
     """
     calculus = as_calculus(calculus)
     if not 0 <= tolerance < math.inf:
@@ -52,25 +62,35 @@ def relations(
     if isinstance(paths, Encounters):
         if landmarks is not None:
             raise InputError("encounters relate the human and the robot only; for landmarks, relate the tracks")
-        cast, names, groups = _of_encounters(paths, calculus, box)
+        scene, names, groups = _of_encounters(paths, calculus, box)
     else:
-        cast, names, groups = _of_tracks(paths, calculus, landmarks, box)
+        scene, names, groups = _of_tracks(paths, calculus, landmarks, box)
     frames = _ROWS // math.factorial(calculus.objects)
 
     def parts() -> Iterator[pd.DataFrame]:
-        meetings = (part for members in groups for part in cast.meetings(members, frames))
+        common_frames = (part for members in groups for part in scene.common_frames(members, frames))
         nobody = np.zeros((calculus.objects, 0), dtype=np.int64)
-        first = next(meetings, Meetings(nobody, nobody[0], cast.t[:0], [cast.values[:, :0]] * calculus.objects))
+        first = next(
+            common_frames, CommonFrames(nobody, nobody[0], scene.t[:0], [scene.values[:, :0]] * calculus.objects)
+        )
         yield _table(first, names, calculus, tolerance)
-        yield from (_table(part, names, calculus, tolerance) for part in meetings)
+        yield from (_table(part, names, calculus, tolerance) for part in common_frames)
 
     return parts()
 
 
 def write_relations(parts: Iterable[pd.DataFrame], out: PathLike, *, force: bool = False) -> int:
-    """Write what `relations` gives as CSV, and return the number of rows.
+    """Write what `relations` gives as CSV.
 
     Names that a spreadsheet would take for a formula get a leading apostrophe. Relations are written as they are.
+
+    Args:
+        parts: the parts of the table.
+        out: the file to write.
+        force: whether to replace an existing file. The default is not to.
+
+    Returns:
+        The number of rows.
     """
     rows = 0
     with staged(out, force=force) as partial, partial.open("wb") as file:
@@ -93,20 +113,22 @@ def write_relations(parts: Iterable[pd.DataFrame], out: PathLike, *, force: bool
 Names = dict[str, NDArray[Any]]  # each object's "name", and its "encounter" if it has one
 
 
-def _of_encounters(paths: Encounters, calculus: Calculus, box: float | None) -> tuple[Cast, Names, Iterable[Ints]]:
+def _of_encounters(
+    paths: Encounters, calculus: Calculus, box: float | None
+) -> tuple[SceneObjects, Names, Iterable[Ints]]:
     if calculus.objects > 2:
         raise InputError(f"{calculus.name} relates three objects, but an encounter has two; relate the tracks")
     at = np.append(points(paths.xy[:, :2]), points(paths.xy[:, 2:]))
     values = np.array([at, _squares(len(at), box)] if calculus.of_boxes else [at])
-    cast = Cast(offsets_of(np.tile(paths.lengths, 2)), np.tile(paths.t, 2), values)
+    scene = SceneObjects(offsets_of(np.tile(paths.lengths, 2)), np.tile(paths.t, 2), values)
     names = {"name": np.array(["human", "robot"], object).repeat(len(paths)), "encounter": np.tile(paths.ids, 2)}
     pairs = np.arange(2 * len(paths)).reshape(2, -1)
-    return cast, names, [pairs if calculus.objects == 2 else pairs.T.reshape(1, -1)]
+    return scene, names, [pairs if calculus.objects == 2 else pairs.T.reshape(1, -1)]
 
 
 def _of_tracks(
     data: Tracks | Dataset | pd.DataFrame, calculus: Calculus, landmarks: pd.DataFrame | None, box: float | None
-) -> tuple[Cast, Names, Iterable[Ints]]:
+) -> tuple[SceneObjects, Names, Iterable[Ints]]:
     tracks, fixed = as_paths(data, Tracks), landmark_table([]) if landmarks is None else as_landmarks(landmarks)
     values = [np.append(points(tracks.xy), points(fixed[["x", "y"]].to_numpy()))]
     if calculus.of_boxes:
@@ -114,9 +136,9 @@ def _of_tracks(
         has_sizes = isinstance(table, pd.DataFrame) and table.columns.isin(BOX_COLUMNS).any()
         sizes = _sizes(table, box) if has_sizes else _squares(len(tracks.t), box)
         values.append(np.append(sizes, _squares(len(fixed), box)))
-    cast = Cast(tracks.offsets, tracks.t, np.array(values))
+    scene = SceneObjects(tracks.offsets, tracks.t, np.array(values))
     names = np.append(tracks.ids.astype(object), fixed["name"].to_numpy(object))
-    return cast, {"name": names}, cast.groups(calculus.objects)
+    return scene, {"name": names}, scene.groups(calculus.objects)
 
 
 def _squares(count: int, box: float | None) -> Points:
@@ -134,9 +156,9 @@ def _sizes(table: pd.DataFrame, box: float | None) -> Points:
     return points(sizes[path_order(pd.factorize(table["track"])[0], table["t"].to_numpy(np.float64))])
 
 
-def _table(meetings: Meetings, names: Names, calculus: Calculus, tolerance: float) -> pd.DataFrame:
+def _table(common_frames: CommonFrames, names: Names, calculus: Calculus, tolerance: float) -> pd.DataFrame:
     """Each group in each of its orders, and each of those through its frames."""
-    members, lengths, t, values = meetings
+    members, lengths, t, values = common_frames
     before = [value[0] for value in values]
     if calculus.of_motion:
         starts, lengths = offsets_of(lengths)[:-1], np.maximum(lengths - 1, 0)

@@ -91,7 +91,9 @@ class TrajectoryEM(_MeanPaths):
     Bayesian information criterion improves. A partial track is classified on the steps that it has.
     """
 
-    _STEP, _LONGEST, _ROWS, _MOVES, _ROUNDS = 0.4, 16.0, 3000, 40, 8
+    _STEP = 0.4  # s between Gaussians
+    # These bound the cost: seconds of a pattern, training tracks, steps of the search, and rounds of EM.
+    _LONGEST, _ROWS, _MOVES, _ROUNDS = 16.0, 3000, 40, 8
 
     def fit(self, tracks: Tracks, seed: int = 0) -> Self:
         """Find the patterns."""

@@ -35,7 +35,16 @@ class BehaviourEvaluation:
     models: dict[str, BehaviourModel]  # of the last fold
 
     def score(self, method: str, measure: str, seen: float = 1.0) -> float:
-        """One mean of `scores`; NaN if it was not measured."""
+        """Look up one mean in `scores`.
+
+        Args:
+            method: such as "default" or "paper".
+            measure: such as "F1" or "destination accuracy".
+            seen: the fraction of each track that was seen. The default is 1.
+
+        Returns:
+            The mean over the folds; NaN if it was not measured.
+        """
         return float(self.scores.set_index(["method", "measure", "seen"])["mean"].get((method, measure, seen), np.nan))
 
     @property
@@ -44,7 +53,15 @@ class BehaviourEvaluation:
         return mcnemar_z(self.contingency.iloc[0, 1], self.contingency.iloc[1, 0])
 
     def area(self, method: str, hit_rate: float) -> float:
-        """The size in m² at which the target area holds this share of the people."""
+        """Find how large a target area must be.
+
+        Args:
+            method: one of `areas`.
+            hit_rate: the share of the people that it must hold, from 0 to 1.
+
+        Returns:
+            The size in m².
+        """
         return float(np.quantile(self.areas[method], hit_rate, method="higher"))
 
     def summary(self) -> dict[str, Any]:
@@ -70,7 +87,20 @@ def evaluate_behaviours(
     seed: int = 0,
     progress: Callable[[float], None] | None = None,
 ) -> BehaviourEvaluation:
-    """Cross-validate by week, or by blocks of time on shorter data, on the tracks that move 1 m or more."""
+    """Cross-validate by week, or by blocks of time on shorter data, on the tracks that move 1 m or more.
+
+    Args:
+        dataset: tracks, with labels and the truth if they are known.
+        region: the name of a region in which tracks must begin. By default all tracks count.
+        seed: the seed of every method. The default is 0.
+        progress: called with the share of the work that is done, from 0 to 1.
+
+    Returns:
+        The tables of results.
+
+    Raises:
+        InputError: if fewer than 30 tracks move far enough.
+    """
     known = KnownTracks.of(dataset, region=region)
     if len(known) < LEAST_TRACKS:
         raise InputError(f"only {len(known)} tracks move 1 m or more; an evaluation needs {LEAST_TRACKS}")

@@ -9,12 +9,15 @@ import shapely
 
 from passerby.core.arrays import Ints, changes, owners
 from passerby.core.errors import lookup
+from passerby.dynamics import flow
 from passerby.tracks import Dataset, Tracks, World, as_paths
 from passerby.tracks.paths import MIN_DISPLACEMENT
 
-CHUNK = 0.4  # s
-HORIZON = 3.0  # s after a track's last pose, at which the target area is tested
+CHUNK = 0.4  # s of a track that a live system gets at a time, as in the first paper
+HORIZON = flow.HORIZON  # s after a track's last pose, at which the target area is tested
 _WEEK, _UNIX_MONDAY = 7 * 86400, 4 * 86400
+_WEEKS, _LEAST_IN_WEEK = (3, 12), 20  # weeks, and tracks in each, for which a week is a useful fold
+_BLOCKS = 5  # folds otherwise
 _KNOWN = ["person", "origin", "destination", "anomaly"]
 
 
@@ -62,9 +65,9 @@ class KnownTracks:
         """Each track's fold: its calendar week, if there are 3 to 12 well-filled ones, or else its fifth of them."""
         starts = self.tracks.t[self.tracks.first]
         weeks = changes((starts - _UNIX_MONDAY * (starts[0] > 1e8)) // _WEEK).cumsum() - 1
-        if 3 <= weeks[-1] + 1 <= 12 and np.bincount(weeks).min() >= 20:
+        if _WEEKS[0] <= weeks[-1] + 1 <= _WEEKS[1] and np.bincount(weeks).min() >= _LEAST_IN_WEEK:
             return "week", weeks
-        return "block", np.arange(len(self)) * 5 // len(self)
+        return "block", np.arange(len(self)) * _BLOCKS // len(self)
 
 
 def seen_part(tracks: Tracks, fraction: float) -> Tracks:

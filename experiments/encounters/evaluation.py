@@ -41,7 +41,16 @@ class EncounterEvaluation:
     model: EncounterClassifier  # the paper's, on the classes of the grid
 
     def score(self, method: str, name: str = BALANCED, seen: float = 1.0) -> float:
-        """A class's recall, or the balanced accuracy."""
+        """Look up one mean in `scores`.
+
+        Args:
+            method: such as "default" or "paper".
+            name: a class, for its recall. The default is the balanced accuracy.
+            seen: the fraction of each encounter that was seen. The default is 1.
+
+        Returns:
+            The score, from 0 to 1.
+        """
         return float(self.scores.set_index(["task", "method", "class", "seen"])["mean"]["class", method, name, seen])
 
     def summary(self) -> dict[str, Any]:
@@ -58,7 +67,19 @@ def evaluate_encounters(
     seed: int = 0,
     progress: Callable[[float], None] | None = None,
 ) -> EncounterEvaluation:
-    """Cross-validate; or train on `dataset` and score on the encounters of `test` whose class it has."""
+    """Cross-validate; or train on `dataset` and score on the encounters of `test` whose class it has.
+
+    Args:
+        dataset: labelled encounters.
+        test: other encounters to score on. By default `dataset` is cross-validated.
+        classes: each class's name, with the labels that belong to it. By default each label is a class.
+        column: the column that holds the labels. The default is "label".
+        seed: the seed of the folds and the baselines. The default is 0.
+        progress: called with the share of the work that is done, from 0 to 1.
+
+    Returns:
+        The tables of results.
+    """
     (data, tested), done = trained_and_tested(dataset, test, classes, column), progress or (lambda share: None)
     sound = tested.sound()
 

@@ -15,10 +15,17 @@ Measures = dict[str, float | str]
 
 
 class Study(Section):
-    """The fields are its settings. Those of type `Path` are the files that it reads."""
+    """The base class of what `check` and `sweep` run. Its fields are settings; those of type `Path` are files."""
 
     def measure(self, seed: int) -> Measures:
-        """The results by name, which depend only on the settings, the files and the seed."""
+        """Run the study once. The results must depend only on the settings, the files and the seed.
+
+        Args:
+            seed: the seed of everything random.
+
+        Returns:
+            Each result, a number or a text, by name.
+        """
         raise NotImplementedError
 
     def files(self) -> list[Path]:

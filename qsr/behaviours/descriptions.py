@@ -8,7 +8,8 @@ from passerby.qsr.graphlets.codes import Graphlet
 # By how the first and the last episode move relative to the object.
 _VERBS = {("+", "+"): "leaves", ("-", "+"): "passes", ("-", "-"): "nears", ("0", "0"): "is by"}
 # Walking away from something far off says little about it.
-_TELLING = {"touch": 4.0, "near": 3.0, "medium": 2.0, "far": 1.0, "ignore": 0.3}
+_BAND_WEIGHTS = {"touch": 4.0, "near": 3.0, "medium": 2.0, "far": 1.0, "ignore": 0.3}
+_OTHER_WEIGHT = 0.1  # of a relation that is not a distance band
 _LEAST_SHARE = 0.4  # of the strongest phrase, for another to be worth saying
 
 
@@ -21,7 +22,9 @@ def phrases(centre: Floats, graphlets: list[Graphlet]) -> Counter[tuple[str, str
             next((r for r in relations if r in ("-", "0", "+")), "0") for relations in (episodes[0], episodes[-1])
         )
         if ends in _VERBS and not joined:
-            closest = max(_TELLING.get(relation, 0.1) for relations in episodes for relation in relations)
+            closest = max(
+                _BAND_WEIGHTS.get(relation, _OTHER_WEIGHT) for relations in episodes for relation in relations
+            )
             strength[_VERBS[ends], name] += centre[column] * closest
     return strength
 

@@ -13,8 +13,9 @@ from passerby.core.arrays import Floats
 from passerby.core.errors import InputError
 
 SEARCH_ROWS = 2000  # k is chosen on a sample, since the silhouette is quadratic in the rows
-_RESTARTS = 3
-_STRONG, _NEARLY = 0.7, 0.1  # silhouettes
+_RESTARTS = 3  # of k-means for each k; the time grows with them
+_STRONG = 0.7  # the silhouette above which Kaufman and Rousseeuw call a structure strong
+_NEARLY = 0.1  # a silhouette this much below the best is nearly as good; tuned by hand
 
 
 class Clustering(NamedTuple):

@@ -9,9 +9,9 @@ from passerby.tracks.paths import Tracks
 from passerby.tracks.world import landmark_table
 
 PROPOSED = "place"  # the type of a proposed landmark
-_FLOOR_EACH = 12.0  # m² walked on
-_FEWEST, _MOST = 4, 40
-_APART = 1.0  # m
+_FLOOR_EACH = 12.0  # m² of walked floor for each landmark; tuned by hand
+_FEWEST, _MOST = 4, 40  # landmarks, in a very small and in a very large place
+_APART = 1.0  # m; closer landmarks would be in each other's innermost distance band
 
 
 def propose_landmarks(tracks: Tracks, seed: int = 0) -> pd.DataFrame:

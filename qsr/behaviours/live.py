@@ -19,12 +19,19 @@ _WALKS = 50  # tracks that walk, none off the known paths, after which a stream 
 
 
 class Prediction(NamedTuple):
-    """What the model says of a track so far."""
+    """What the model says of a track so far.
+
+    Attributes:
+        behaviour: the number of its behaviour.
+        destination: the name of the landmark that the person is probably going to.
+        novelty: about 0 for a usual track, and over 1 for a novel one.
+        probabilities: for each landmark, as in `BehaviourModel.destinations`.
+    """
 
     behaviour: int
     destination: str
     novelty: float
-    probabilities: Floats  # of each landmark being the destination, as in `BehaviourModel.destinations`
+    probabilities: Floats
 
 
 class _LiveTrack:
@@ -61,10 +68,18 @@ class LiveBehaviours:
             place.prepare()
 
     def update(self, track: Hashable, t: Any, xy: Any) -> Prediction | None:
-        """Add a chunk: rising times, and a row of x, y for each. None while the track is too short to classify.
+        """Add a chunk of poses to a track, and classify the track so far.
 
         A chunk may begin by repeating the last pose of the one before. InputError is raised while the tracks so
         far show that the stream is from another place.
+
+        Args:
+            track: any name for the track.
+            t: rising times, in seconds.
+            xy: a row of x, y for each time, in metres.
+
+        Returns:
+            The prediction, or None while the track is too short to classify.
         """
         t, xy = np.asarray(t, dtype=np.float64), np.asarray(xy, dtype=np.float64)
         if t.ndim != 1 or xy.shape != (len(t), 2) or not len(t) or not np.isfinite(t.sum() + xy.sum()):
@@ -97,7 +112,11 @@ class LiveBehaviours:
         return Prediction(int(behaviour), self._names[destination], float(novelty), chances)
 
     def end(self, track: Hashable) -> None:
-        """Forget a track that has ended."""
+        """Forget a track that has ended.
+
+        Args:
+            track: its name, as given to `update`.
+        """
         self._tracks.pop(track, None)
 
     def _check_place(self, seen: _LiveTrack, whole: Tracks) -> None:

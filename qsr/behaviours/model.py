@@ -15,6 +15,7 @@ from passerby.core.arrays import Bools, Floats, Ints
 from passerby.core.errors import InputError, lookup
 from passerby.core.files.models import save_model, stored_model
 from passerby.core.files.output import PathLike
+from passerby.dynamics.flow import HORIZON
 from passerby.qsr.behaviours.clusters import Clusters, spread_limits
 from passerby.qsr.behaviours.descriptions import describe
 from passerby.qsr.behaviours.landmarks import propose_landmarks
@@ -32,7 +33,6 @@ from passerby.tracks.paths import MIN_DISPLACEMENT, Tracks
 from passerby.tracks.world import World, as_landmarks
 
 TrackData: TypeAlias = Dataset | pd.DataFrame | Tracks
-_HORIZON = 3.0  # s that a target area looks ahead by default, which is a few metres of walking
 
 
 @dataclass(frozen=True)
@@ -63,7 +63,17 @@ class BehaviourModel(Displayed, ClusterMixin, TransformerMixin, BaseEstimator):
         check_place: whether data from another place are refused. Turn it off only for data that are known to be
             from the same place, such as the folds of one recording. A model file does not keep it.
 
-    After fitting: `labels_`, `n_behaviours_`, `landmarks_`, `descriptions_`, `code_book_`, `cluster_centers_`.
+    Attributes:
+        labels_: the behaviour of each track of the last fit; -1 for one that was not learned from.
+        n_behaviours_: the number of behaviours.
+        sizes_: the number of training tracks in each behaviour.
+        descriptions_: each behaviour in words.
+        landmarks_: the `name,type,x,y` table that the model uses.
+        world_: the walls, regions and landmarks of the place.
+        region_: the polygon in which tracks must begin, or None.
+        code_book_: the graphlets that were seen in training.
+        cluster_centers_: a row for each behaviour, and a column for each graphlet of the code book.
+        predictor_: the fitted parts that answer for new tracks, such as the encoder.
     """
 
     def __init__(
@@ -88,7 +98,18 @@ class BehaviourModel(Displayed, ClusterMixin, TransformerMixin, BaseEstimator):
         self.check_place = check_place
 
     def fit(self, X: TrackData, y: None = None) -> Self:
-        """Learn behaviours. Tracks that are too short, or outside the region, get -1 in `labels_`."""
+        """Learn behaviours. Tracks that are too short, or outside the region, get -1 in `labels_`.
+
+        Args:
+            X: the tracks, as a dataset, a `track,t,x,y` table or `Tracks`.
+            y: ignored; scikit-learn passes it.
+
+        Returns:
+            This model.
+
+        Raises:
+            InputError: if fewer than 3 tracks can be learned from.
+        """
         tracks, world = as_paths(X, Tracks), _world(X)
         self.region_ = lookup("region", self.region, world.regions) if isinstance(self.region, str) else self.region
         usable = self._usable(tracks)
@@ -106,7 +127,15 @@ class BehaviourModel(Displayed, ClusterMixin, TransformerMixin, BaseEstimator):
         return self._learn(encoder, CodeBook(), tracks, usable, [])
 
     def partial_fit(self, X: TrackData, y: None = None) -> Self:
-        """Learn again from all earlier tracks and these. The code book grows, and keeps its columns."""
+        """Learn again from all earlier tracks and these. The code book grows, and keeps its columns.
+
+        Args:
+            X: the tracks, as a dataset, a `track,t,x,y` table or `Tracks`.
+            y: ignored; scikit-learn passes it.
+
+        Returns:
+            This model.
+        """
         if not hasattr(self, "predictor_"):
             return self.fit(X)
         tracks = self._tracks(X, unseen_parts=True)
@@ -115,23 +144,51 @@ class BehaviourModel(Displayed, ClusterMixin, TransformerMixin, BaseEstimator):
         )
 
     def predict(self, X: TrackData) -> Ints:
-        """Each track's behaviour; -1 if it is too short to classify, or begins outside the region."""
+        """Assign each track to a behaviour.
+
+        Args:
+            X: the tracks, as a dataset, a `track,t,x,y` table or `Tracks`.
+
+        Returns:
+            Each track's behaviour; -1 if the track is too short to classify, or begins outside the region.
+        """
         return self._assign(self._tracks(X))[0]
 
     def transform(self, X: TrackData) -> Floats:
-        """Each track's distance to each behaviour."""
+        """Measure the distance from each track's graphlet histogram to each behaviour's centre.
+
+        Args:
+            X: the tracks, as a dataset, a `track,t,x,y` table or `Tracks`.
+
+        Returns:
+            A row for each track, and a column for each behaviour.
+        """
         return self._assign(self._tracks(X))[1]
 
     def score(self, X: TrackData, y: None = None) -> float:
-        """The mean silhouette of these tracks, measured to the centres. Higher is better, for searches."""
+        """Score how well the behaviours separate these tracks, for a parameter search.
+
+        Args:
+            X: the tracks, as a dataset, a `track,t,x,y` table or `Tracks`.
+            y: ignored; scikit-learn passes it.
+
+        Returns:
+            The mean silhouette, measured to the centres, from 0 to 1. Higher is better.
+        """
         behaviours, distances = self._assign(self._tracks(X))
         nearest = np.sort(distances[behaviours != UNCLASSIFIED], axis=1)[:, :2]
         return float(np.mean(1 - (nearest[:, 0] / nearest[:, -1].clip(1e-12)) ** 2))
 
     def classify(self, X: TrackData) -> pd.DataFrame:
-        """`track,behaviour,destination,novelty,probability`, empty where a track is too short to classify.
+        """Predict each track's behaviour, destination and novelty.
 
         `probability` is that of the destination, as in `destinations`. A `novelty` over 1 is novel.
+
+        Args:
+            X: the tracks, as a dataset, a `track,t,x,y` table or `Tracks`.
+
+        Returns:
+            The table `track,behaviour,destination,novelty,probability`, empty where a track is too short to classify.
         """
         tracks = self._tracks(X)
         predictions = self._predictions(tracks)
@@ -147,47 +204,88 @@ class BehaviourModel(Displayed, ClusterMixin, TransformerMixin, BaseEstimator):
         return pd.DataFrame(table)
 
     def destinations(self, X: TrackData) -> pd.DataFrame:
-        """For each track, each landmark's probability of being where the person is going.
+        """Predict where each person is going.
 
         They are calibrated, and come from chained tracks under both presets, so the destination that the paper's
         method names need not be the likeliest. A moved model has seen nobody in its building, and gives NaN.
+
+        Args:
+            X: the tracks, as a dataset, a `track,t,x,y` table or `Tracks`.
+
+        Returns:
+            Probabilities, with a row for each track and a column for each landmark.
         """
         tracks = self._tracks(X)
         index = pd.Index(tracks.ids, name="track")
         return pd.DataFrame(self._predictions(tracks).probabilities, index, self.landmarks_["name"])
 
     def occupancy(self) -> OccupancyGrid:
-        """Where each behaviour is expected: `values[behaviour, row, column]`, whose greatest value is 1."""
+        """Map where each behaviour is expected.
+
+        Returns:
+            A grid with `values[behaviour, row, column]`. Each behaviour's greatest value is 1.
+        """
         check_is_fitted(self)
         return self._maps.occupancy()
 
     def occupancy_likelihood(self, X: TrackData) -> Floats:
-        """The mean occupancy along each track, under each behaviour. The default also heeds the direction."""
+        """Average each behaviour's occupancy along each track. The default preset also uses the direction.
+
+        Args:
+            X: the tracks, as a dataset, a `track,t,x,y` table or `Tracks`.
+
+        Returns:
+            A row for each track, and a column for each behaviour.
+        """
         tracks = self._tracks(X)
         return self._maps.likelihood(tracks)
 
-    def target_areas(self, X: TrackData, *, seconds: float = _HORIZON) -> list[OccupancyGrid | None]:
-        """For each track, a grid of where its person will be `seconds` after its last pose; None if too short.
+    def target_areas(self, X: TrackData, *, seconds: float = HORIZON) -> list[OccupancyGrid | None]:
+        """Predict where each person will be a short time after the track's last pose.
 
         With the paper preset, or in a moved model, the area is the occupancy grid of the track's behaviour.
+
+        Args:
+            X: the tracks, as a dataset, a `track,t,x,y` table or `Tracks`.
+            seconds: how far to look ahead, from 0 to 60. The default is 3.
+
+        Returns:
+            A grid for each track, or None if the track is too short. `OccupancyGrid.area` gives a polygon.
+
+        Raises:
+            InputError: if `seconds` is not the default, and the model's areas do not depend on the time.
         """
         tracks = self._tracks(X)
         if not 0 <= seconds <= 60:
             raise InputError(f"a target area looks from 0 to 60 seconds ahead, not {seconds}")
-        if seconds != _HORIZON and self.predictor_.flow is None:
+        if seconds != HORIZON and self.predictor_.flow is None:
             raise InputError(
                 "the target area of the paper preset, or of a moved model, is the same at any time; leave `seconds` out"
             )
         return self._maps.targets(tracks, self._assign(tracks)[0], seconds)
 
     def live(self) -> LiveBehaviours:
-        """A stream that takes each track a chunk at a time."""
+        """Start classifying tracks while they are being seen.
+
+        Returns:
+            A stream that takes each track a chunk at a time.
+        """
         check_is_fitted(self)
         place = self._place if self.check_place else None
         return LiveBehaviours(self.predictor_, self._method.least_motion, self.region_, place)
 
     def moved_to(self, landmarks: pd.DataFrame) -> Self:
-        """The same behaviours in another building, which takes an encoding with `objects="type"`."""
+        """Use the same behaviours in another building. This needs an encoding with `objects="type"`.
+
+        Args:
+            landmarks: that building's `name,type,x,y` table.
+
+        Returns:
+            A copy that answers from its clusters alone. It cannot be saved or learn more.
+
+        Raises:
+            InputError: if the model was fitted by name, or knows none of the landmarks' types.
+        """
         check_is_fitted(self)
         old, moved = self.predictor_.encoder, copy.copy(self)
         if old.encoding.objects != "type":
@@ -210,6 +308,12 @@ class BehaviourModel(Displayed, ClusterMixin, TransformerMixin, BaseEstimator):
         """The model to use on data with these landmarks: moved if it is by type and they are another building's.
 
         A model by name is refused for data in which most landmarks of the same names stand elsewhere.
+
+        Args:
+            landmarks: the data's `name,type,x,y` table, which may be empty.
+
+        Returns:
+            This model, or a moved copy.
         """
         check_is_fitted(self)
         if landmarks.empty:
@@ -255,7 +359,12 @@ class BehaviourModel(Displayed, ClusterMixin, TransformerMixin, BaseEstimator):
         return model
 
     def save(self, out: PathLike, *, force: bool = False) -> None:
-        """Write the fitted model, as data only."""
+        """Write the fitted model, as data only.
+
+        Args:
+            out: the file to write.
+            force: whether to replace an existing file. The default is not to.
+        """
         check_is_fitted(self)
         clusters, plain = self.predictor_.clusters, ("preset", "n_behaviours", "min_displacement", "random_state")
         encoding = self.predictor_.encoder.encoding
@@ -273,7 +382,17 @@ class BehaviourModel(Displayed, ClusterMixin, TransformerMixin, BaseEstimator):
 
     @classmethod
     def load(cls, path: PathLike) -> Self:
-        """The model that `save` wrote."""
+        """Read a model that `save` wrote.
+
+        Args:
+            path: the model file. Loading runs no code from it.
+
+        Returns:
+            The fitted model.
+
+        Raises:
+            InputError: if the file is damaged, or holds another kind of model.
+        """
         with stored_model("behaviours", path) as stored:
             world, settings = World.from_geojson(stored.header["world"]), dict(stored.header["encoding"])
             if not relates_boxes(settings["calculi"]):

@@ -17,16 +17,25 @@ from passerby.qsr.graphlets.encoder import Encoder
 from passerby.qsr.qdc import QDC
 from passerby.tracks.world import World
 
-MAX_VALUES = 400_000_000
-_RING_CELL, _LEAST_WEIGHT = 0.05, 0.01  # the authors' software
+MAX_VALUES = 400_000_000  # cells in one grid, which is 1.6 GB
+_RING_CELL, _LEAST_WEIGHT = 0.05, 0.01  # m, and a graphlet's share of a centre; as in the authors' software
 _EDGE = 1e-5  # m; a cell whose centre is on the very edge of a wall is blocked, however the sums round
-_CELL, _HEADINGS, _BLUR = 0.25, 8, 0.3  # m, sectors, m
+_CELL, _HEADINGS, _BLUR = 0.25, 8, 0.3  # m, sectors and m; tuned by hand
+_HEADING_BLUR = 0.6  # sectors, so that a heading near the edge of a sector also counts in the next
+_RING_MARGIN, _HEADING_MARGIN = 2.0, 1.5  # m of grid around all that was seen
+_TARGET_CELL = 0.1  # m; small beside `_SPREAD`, so that a target area has a smooth outline
 _SPREAD = 0.45  # m around each place where a person may be
 
 
 @dataclass(frozen=True, eq=False)
 class OccupancyGrid:
-    """Values on square cells: `values[..., row, column]`, with the lower left corner at `origin`."""
+    """Values on square cells of the floor.
+
+    Attributes:
+        origin: the lower left corner as x + iy, in metres.
+        cell: the side of a cell, in metres.
+        values: indexed as `[..., row, column]`. Rows go along y, and columns along x.
+    """
 
     origin: complex
     cell: float
@@ -34,7 +43,17 @@ class OccupancyGrid:
 
     @classmethod
     def covering(cls, at: Points, margin: float, cell: float, layers: tuple[int, ...] = ()) -> "OccupancyGrid":
-        """Zeros over these points."""
+        """Make a grid of zeros over some points.
+
+        Args:
+            at: the points as x + iy, in metres.
+            margin: metres to add on each side.
+            cell: the side of a cell, in metres.
+            layers: the sizes of any leading axes. By default there are none.
+
+        Returns:
+            The grid.
+        """
         low = complex(at.real.min() - margin, at.imag.min() - margin)
         sides = (axis.max() + margin + ROUNDING for axis in ((at - low).imag, (at - low).real))
         shape = (*layers, *(int(side / cell) + 1 for side in sides))
@@ -57,14 +76,28 @@ class OccupancyGrid:
         return left, left + columns * self.cell, bottom, bottom + rows * self.cell
 
     def cells(self, at: Points) -> tuple[Ints, Ints, Bools]:
-        """The row and column of each point, and whether it is on the grid at all."""
+        """Find the cells of points.
+
+        Args:
+            at: the points as x + iy, in metres.
+
+        Returns:
+            Each point's row, its column, and whether it is on the grid. Off the grid, the row and column are 0.
+        """
         offset = (at - self.origin + ROUNDING * (1 + 1j)) / self.cell
         row, column = np.floor(offset.imag).astype(np.int64), np.floor(offset.real).astype(np.int64)
         inside = (row >= 0) & (row < self.values.shape[-2]) & (column >= 0) & (column < self.values.shape[-1])
         return row * inside, column * inside, inside
 
     def area(self, level: float = 0.5) -> shapely.Geometry:
-        """The cells whose value is at least this share of the greatest, as a shapely geometry."""
+        """Outline the best cells of a grid that has one layer.
+
+        Args:
+            level: the share of the greatest value that a cell must reach. The default is 0.5.
+
+        Returns:
+            A shapely geometry, in metres.
+        """
         row, column = np.nonzero((self.values >= level * self.values.max()) & (self.values > 0))
         cells = shapely.union_all(shapely.box(column, row, column + 1, row + 1))  # whole numbers leave no slivers
         return shapely.transform(cells, lambda xy: xy * self.cell + [self.origin.real, self.origin.imag])
@@ -85,7 +118,7 @@ def ring_grids(
     weights[..., QDC.labels.index("ignore")] = 0  # it has no outer edge to draw
 
     outline = points(shapely.get_coordinates(list(world.walls))) if world.walls else np.append(seen, encoder.points)
-    grid = OccupancyGrid.covering(outline, 0.0 if world.walls else 2.0, _RING_CELL, (len(centres),))
+    grid = OccupancyGrid.covering(outline, 0.0 if world.walls else _RING_MARGIN, _RING_CELL, (len(centres),))
     cells = grid.centres
     for landmark, word in zip(encoder.points[:, None, None], encoder.object_of, strict=True):
         if weights[:, word].any():
@@ -101,10 +134,10 @@ def ring_grids(
 
 def heading_grids(samples: Samples, behaviours: Ints, count: int) -> OccupancyGrid:
     """Grids [behaviour, heading, row, column] of where each behaviour's own samples were, and which way bound."""
-    grid = OccupancyGrid.covering(samples.at, 1.5, _CELL, (count, _HEADINGS))
+    grid = OccupancyGrid.covering(samples.at, _HEADING_MARGIN, _CELL, (count, _HEADINGS))
     row, column, _ = grid.cells(samples.at)
     np.add.at(grid.values, (behaviours, heading_sector(samples), row, column), 1.0)
-    blur = (0, 0.6, _BLUR / _CELL, _BLUR / _CELL)
+    blur = (0, _HEADING_BLUR, _BLUR / _CELL, _BLUR / _CELL)
     ndimage.gaussian_filter(grid.values, blur, output=grid.values, mode=["constant", "wrap", "constant", "constant"])
     grid.values[:] /= grid.values.max()
     return grid
@@ -117,7 +150,7 @@ def heading_sector(samples: Samples) -> Ints:
 
 def spread_over_grid(places: Points, weights: Floats) -> OccupancyGrid:
     """The chance of each cell, given places where someone may be."""
-    grid = OccupancyGrid.covering(places, 4 * _SPREAD, 0.1)
+    grid = OccupancyGrid.covering(places, 4 * _SPREAD, _TARGET_CELL)
     left, _, bottom, _ = grid.extent
     across, along = (
         np.exp(-0.5 * ((start + (np.arange(size) + 0.5) * grid.cell - axis[:, None]) / _SPREAD) ** 2)

@@ -62,13 +62,22 @@ class BehaviourPredictor:
         return self.encoder.decode(self.clusters.code_book.codes)
 
     def assign(self, bags: Bags, frames: Tracks, eligible: Bools) -> tuple[Ints, Floats]:
-        """The first two of `predict`, which cost far less than the others."""
+        """Each track's behaviour, and its distances to the centres. This costs far less than `predict`."""
         distances = self.clusters.distances(bags)
         classified = eligible & (np.bincount(bags.track, minlength=bags.tracks) > 0) & (frames.lengths > 1)
         return np.where(classified, distances.argmin(axis=1), UNCLASSIFIED), distances
 
     def predict(self, bags: Bags, frames: Tracks, eligible: Bools) -> BehaviourPredictions:
-        """`frames` are resampled as `flow` says, and need hold only the last few seconds of each track."""
+        """Predict the behaviour, destination and novelty of a block of tracks.
+
+        Args:
+            bags: the tracks' graphlets.
+            frames: the tracks, resampled with `flow.STEP` and `flow.SMOOTHING`. The last few seconds are enough.
+            eligible: which tracks moved far enough, and began in the model's region.
+
+        Returns:
+            A row for each track.
+        """
         behaviour, distances = self.assign(bags, frames, eligible)
         classified = behaviour != UNCLASSIFIED
         destinations, novelty = np.full((bags.tracks, len(self.encoder.points)), np.nan), np.full(bags.tracks, np.nan)

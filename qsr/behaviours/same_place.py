@@ -42,7 +42,7 @@ class PlaceEvidence(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class PlaceCheck:
-    """What a model knows of where it was learned. A moved model knows only landmarks, and has no samples."""
+    """Tests whether data are from the place where a model was learned. A moved model has only landmarks to go by."""
 
     world: World
     samples: Samples

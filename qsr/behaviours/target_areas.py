@@ -17,7 +17,7 @@ from passerby.tracks.world import World
 
 @dataclass(frozen=True, eq=False)
 class BehaviourMaps:
-    """See the methods of `BehaviourModel` that these serve."""
+    """The occupancy grids of a fitted model, and the target areas that `BehaviourModel` gives."""
 
     predictor: BehaviourPredictor
     world: World

@@ -12,7 +12,7 @@ _GROUPS = 1 << 16  # listed at once
 _SAME_FRAME = 1e-6  # s; times this close are one frame
 
 
-class Meetings(NamedTuple):
+class CommonFrames(NamedTuple):
     """Some groups of objects over their common frames, one group after another."""
 
     members: Ints  # [place in the group, group]
@@ -21,7 +21,7 @@ class Meetings(NamedTuple):
     values: list[Points]  # for each place in the group: [quantity, frame]
 
 
-class Cast:
+class SceneObjects:
     """Paths, numbered from 0, and after them fixed objects that are always present.
 
     `values` is [quantity, row], such as position and size, with a row for each pose and then each fixed object.
@@ -57,7 +57,7 @@ class Cast:
 
         return grown(np.arange(self.paths)[None])
 
-    def meetings(self, members: Ints, frames: int) -> Iterator[Meetings]:
+    def common_frames(self, members: Ints, frames: int) -> Iterator[CommonFrames]:
         """The groups, whose first member is a path, in parts of about so many frames.
 
         A group's frames are those that all its paths have. If that is under half of the sparsest path's, they keep
@@ -69,9 +69,9 @@ class Cast:
         sparsest = np.where(members < self.paths, counts, len(self.t) + 1).argmin(axis=0), np.arange(len(start))
         first, counts = first[sparsest], counts[sparsest]
         for part in _parts(counts, frames):
-            yield self._meet(members[:, part], ranges(first[part], counts[part]), counts[part])
+            yield self._align(members[:, part], ranges(first[part], counts[part]), counts[part])
 
-    def _meet(self, members: Ints, rows: Ints, counts: Ints) -> Meetings:
+    def _align(self, members: Ints, rows: Ints, counts: Ints) -> CommonFrames:
         group, member = owners(counts), members.repeat(counts, axis=1)
         wanted, is_fixed = member * self._span + self._frame[rows], member >= self.paths
         found = self._keys.searchsorted(wanted)
@@ -89,7 +89,7 @@ class Cast:
             later = own[missing]
             back = (self.t[later] - t[missing]) / (self.t[later] - self.t[later - 1])
             value[:, missing] += back * (self.values[:, later - 1] - self.values[:, later])
-        return Meetings(members, counts, t, values)
+        return CommonFrames(members, counts, t, values)
 
 
 def _parts(sizes: Ints, total: int) -> Iterator[slice]:

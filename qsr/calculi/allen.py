@@ -34,7 +34,15 @@ ORDER = tuple(Allen)
 
 
 def allen(a: tuple[int, int], b: tuple[int, int]) -> Allen:
-    """The relation of two intervals of frames, each (first, last). Those in adjacent frames meet."""
+    """Relate two intervals of frames. Intervals in adjacent frames meet.
+
+    Args:
+        a: the first and the last frame of one interval.
+        b: those of the other.
+
+    Returns:
+        The relation of a to b.
+    """
     return ORDER[int(allen_codes(*np.array([*a, *b])))]
 
 

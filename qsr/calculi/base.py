@@ -17,28 +17,49 @@ ROUNDING = 1e-7  # m; a smaller difference is arithmetic, not motion. At 10,000 
 
 
 class Frames(NamedTuple):
-    """Objects in many frames, and one frame earlier. The arrays broadcast against each other."""
+    """Objects in many frames, and one frame earlier. The arrays broadcast against each other.
+
+    Attributes:
+        a: the first object's positions as x + iy, in metres.
+        b: the second object's.
+        a_before: the first object's, one frame earlier.
+        b_before: the second object's, one frame earlier.
+        tolerance: metres below which a step or a gap counts as none. The default is 0.
+        a_size: the extent of a's box along x, plus i times that along y, in metres. The position is its centre. The
+            default is a point.
+        b_size: the same for b.
+        c: the third object's positions, for a calculus of three objects.
+    """
 
     a: Points
     b: Points
     a_before: Points
     b_before: Points
-    tolerance: float | Floats = 0.0  # m; a smaller step, or a smaller gap, counts as none
-    a_size: complex | Points = 0j  # a box's extent along x + i times that along y; the position is its centre
+    tolerance: float | Floats = 0.0
+    a_size: complex | Points = 0j
     b_size: complex | Points = 0j
-    c: complex | Points = 0j  # the third object, for a calculus of three
+    c: complex | Points = 0j
 
 
 @dataclass(frozen=True)
 class Calculus:
-    """`relate` gives, for each frame, a position in `labels` or `UNDEFINED`."""
+    """A set of qualitative relations, and the function that says which one holds.
+
+    Attributes:
+        name: what tables and messages call it.
+        labels: the names of the relations.
+        relate: gives, for each frame, a position in `labels` or `UNDEFINED`.
+        of_motion: whether it needs the frame before, so that the first frame has no relation. The default is False.
+        of_boxes: whether it needs the objects' sizes. The default is False.
+        objects: how many objects it relates: 1, 2 (the default) or 3.
+    """
 
     name: str
     labels: tuple[str, ...]
     relate: Callable[[Frames], Codes]
-    of_motion: bool = False  # needs the frame before, so the first frame has no relation
-    of_boxes: bool = False  # needs the sizes
-    objects: Literal[1, 2, 3] = 2  # a alone; a and b; or a, b and c
+    of_motion: bool = False
+    of_boxes: bool = False
+    objects: Literal[1, 2, 3] = 2
 
     @property
     def all_labels(self) -> tuple[str, ...]:
@@ -46,7 +67,14 @@ class Calculus:
         return (*self.labels, "undefined")
 
     def codes(self, frames: Frames) -> Codes:
-        """What `relate` gives, checked, since a code out of range would silently become another relation."""
+        """Call `relate` and check the result, since a code out of range would become another relation.
+
+        Args:
+            frames: the objects.
+
+        Returns:
+            For each frame, a position in `labels` or `UNDEFINED`.
+        """
         codes: Codes = np.asarray(self.relate(frames))
         if codes.dtype.kind in "bu":
             codes = codes.astype(np.int64)
@@ -58,6 +86,15 @@ class Calculus:
         """The relation in each frame between as many paths as the calculus relates.
 
         A path has rows of (x, y) or of (x, y, width, length). One row alone is a fixed object.
+
+        Args:
+            a: the first path, in metres.
+            b: the second, for a calculus of two or three objects.
+            c: the third, for a calculus of three.
+            tolerance: metres below which a step or a gap counts as none. The default is 0.
+
+        Returns:
+            A label for each frame. A calculus of motion has none for the first frame.
         """
         rows = [np.atleast_2d(np.asarray(path, dtype=np.float64)) for path in (a, b, c) if path is not None]
         if len(rows) != self.objects or any(one.shape[1:] not in ((2,), (4,)) for one in rows):

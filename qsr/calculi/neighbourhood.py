@@ -24,6 +24,13 @@ def legal_transitions(calculus: Calculus) -> Bools:
 
 
 def neighbourhood_graph(calculus: Calculus) -> nx.DiGraph:
-    """The states, with an edge for each legal transition."""
+    """Build the conceptual neighbourhood of a QTC calculus.
+
+    Args:
+        calculus: a QTC calculus.
+
+    Returns:
+        A graph of its states, with an edge for each legal transition.
+    """
     legal = legal_transitions(calculus)
     return nx.from_numpy_array(legal, create_using=nx.DiGraph, edge_attr=None, nodelist=list(calculus.labels))

@@ -33,7 +33,7 @@ NONE = "none"  # the answer for an encounter unlike all that were learned
 PRESETS = {"default": Smoothing(window=0.4, step=0.2, threshold=0.02), "paper": Smoothing()}
 _ENDED, _ONGOING = (1.0, 0.85, 0.7), (1.0, 0.8, 0.6, 0.45, 0.3, 0.15)  # the beginnings that each is learned from
 _EXAMPLES, _KEPT = 500, (1.0, 0.6, 0.3)  # encounters and their beginnings, kept to tell what is unlike them all
-_ENDED_C, _ONGOING_C = 2.0, 10.0  # set the regularisation in `fit_weights`; tuned by hand
+_ENDED_C, _ONGOING_C = 2.0, 10.0  # inverse regularisation strengths, as scikit-learn's C; tuned by hand
 _UNFAMILIAR = 0.02  # the share of training encounters that would themselves be answered `NONE`
 
 
@@ -42,7 +42,21 @@ class EncounterClassifier(Displayed, ClassifierMixin, BaseEstimator):
 
     Both presets learn one hmmlearn model over QTC_C for each class, in `hmms_`. With `preset="paper"` their
     likelihoods decide the class. By default it is decided by the time spent in enriched states, which also
-    know distance, speed and direction. `smoothing` replaces the preset's, for the HMMs.
+    know distance, speed and direction.
+
+    Args:
+        preset: "default", or "paper" for the published method.
+        smoothing: how positions become the HMMs' states. By default it is the preset's.
+
+    Attributes:
+        classes_: the names of the classes, sorted.
+        hmms_: the hmmlearn model of each class, by name.
+        smoothing_: the smoothing in use.
+        weights_: the logistic regressions for ended and for ongoing encounters; zeros with the paper preset.
+        side_weights_: the logistic regression of `passes_left`.
+        scalings_: the calibration of the HMMs' probabilities.
+        examples_: features of training encounters, which `unfamiliarity` measures the distance to.
+        reach_: the distances at which `unfamiliarity` is 1, for ended and for ongoing encounters.
     """
 
     def __init__(self, *, preset: str = "default", smoothing: Smoothing | None = None) -> None:
@@ -50,9 +64,19 @@ class EncounterClassifier(Displayed, ClassifierMixin, BaseEstimator):
         self.smoothing = smoothing
 
     def fit(self, X: EncounterData, y: Any = None) -> Self:
-        """Learn from the encounters that have a class: `y`, or else the data's `label` column.
+        """Learn from the encounters that have a class.
 
         `y` is in the encounters' order, or is a Series indexed by their ids.
+
+        Args:
+            X: the encounters, as a dataset, a table or `Encounters`.
+            y: their classes. By default they come from the data's `label` column.
+
+        Returns:
+            This model.
+
+        Raises:
+            InputError: if there are fewer than two classes, or all encounters of a class are too short.
         """
         smoothing = lookup("preset", self.preset, PRESETS)
         self.smoothing_, encounters = self.smoothing or smoothing, as_paths(X, Encounters)
@@ -94,15 +118,28 @@ class EncounterClassifier(Displayed, ClassifierMixin, BaseEstimator):
         return self
 
     def predict_proba(self, X: EncounterData, *, ongoing: bool = False) -> Floats:
-        """Class probabilities under equal priors, which one that is too short to classify keeps.
+        """Give the probability of each class, under equal priors.
 
-        An `ongoing` encounter has not ended at its last pose.
+        Args:
+            X: the encounters, as a dataset, a table or `Encounters`.
+            ongoing: whether the encounters go on after their last pose. By default they have ended.
+
+        Returns:
+            A row for each encounter, in the order of `classes_`. If one is too short to classify, its row is uniform.
         """
         check_is_fitted(self)
         return np.nan_to_num(self._probabilities(as_paths(X, Encounters), ongoing), nan=1 / len(self.classes_))
 
     def predict(self, X: EncounterData, *, ongoing: bool = False) -> NDArray[Any]:
-        """The likeliest class of each encounter. `classify` also says which were too short to classify."""
+        """The likeliest class of each encounter. `classify` also says which were too short to classify.
+
+        Args:
+            X: the encounters, as a dataset, a table or `Encounters`.
+            ongoing: whether the encounters go on after their last pose. By default they have ended.
+
+        Returns:
+            One of `classes_` for each encounter.
+        """
         likeliest = self.predict_proba(X, ongoing=ongoing).argmax(axis=1)
         return np.asarray(self.classes_[likeliest])
 
@@ -113,6 +150,9 @@ class EncounterClassifier(Displayed, ClassifierMixin, BaseEstimator):
             X: the encounters.
             y: their classes, as for `fit`.
             sample_weight: a weight for each, in the same form as `y`. By default they are equal.
+
+        Returns:
+            The share that is classified correctly, from 0 to 1.
         """
         check_is_fitted(self)
         encounters = as_paths(X, Encounters)
@@ -125,9 +165,17 @@ class EncounterClassifier(Displayed, ClassifierMixin, BaseEstimator):
         return float(np.average(right, weights=np.asarray(weights, dtype=np.float64)[known]))
 
     def classify(self, X: EncounterData, *, ongoing: bool = False, reject: bool = False) -> pd.DataFrame:
-        """`encounter,predicted,confidence`, empty where an encounter is too short to classify.
+        """Predict the class of each encounter, with a confidence.
 
         With `reject`, one whose `unfamiliarity` is over 1 is predicted as "none", without a confidence.
+
+        Args:
+            X: the encounters, as a dataset, a table or `Encounters`.
+            ongoing: whether the encounters go on after their last pose. By default they have ended.
+            reject: whether to refuse unfamiliar encounters. The default is not to.
+
+        Returns:
+            The table `encounter,predicted,confidence`, empty where an encounter is too short to classify.
         """
         check_is_fitted(self)
         encounters = as_paths(X, Encounters)
@@ -142,14 +190,30 @@ class EncounterClassifier(Displayed, ClassifierMixin, BaseEstimator):
         return pd.DataFrame({"encounter": encounters.ids, "predicted": predicted, "confidence": confidence})
 
     def unfamiliarity(self, X: EncounterData, *, ongoing: bool = False) -> Floats:
-        """The distance to the nearest training encounter; 2% of those would themselves get over 1."""
+        """Measure how unlike all training encounters each encounter is.
+
+        Args:
+            X: the encounters, as a dataset, a table or `Encounters`.
+            ongoing: whether the encounters go on after their last pose. By default they have ended.
+
+        Returns:
+            The distance to the nearest training encounter, scaled so that 2% of those would get over 1.
+        """
         check_is_fitted(self)
         examples = np.concatenate(self.examples_ if ongoing else self.examples_[:1])
         distances = euclidean_distances(time_shares(as_paths(X, Encounters)), examples)
         return np.asarray(distances.min(axis=1) / self.reach_[int(ongoing)])
 
     def decode(self, X: EncounterData, *, ongoing: bool = False) -> list[list[str]]:
-        """Each encounter as the likeliest legal sequence of QTC_C states, under the HMM of its predicted class."""
+        """Each encounter as the likeliest legal sequence of QTC_C states, under the HMM of its predicted class.
+
+        Args:
+            X: the encounters, as a dataset, a table or `Encounters`.
+            ongoing: whether the encounters go on after their last pose. By default they have ended.
+
+        Returns:
+            A list of states for each encounter, which is empty if the encounter is too short.
+        """
         check_is_fitted(self)
         encounters = as_paths(X, Encounters)
         pairs = zip(
@@ -158,7 +222,14 @@ class EncounterClassifier(Displayed, ClassifierMixin, BaseEstimator):
         return [hmm.decode(self.hmms_[name], states, ongoing=ongoing) if len(states) else [] for name, states in pairs]
 
     def next_states(self, X: EncounterData) -> pd.DataFrame:
-        """For each ongoing encounter, the probability of each QTC_C state coming next, and of the end."""
+        """Predict the next QTC_C state of ongoing encounters.
+
+        Args:
+            X: the encounters, as a dataset, a table or `Encounters`.
+
+        Returns:
+            Probabilities, with a row for each encounter, and a column for each state and for "end".
+        """
         check_is_fitted(self)
         encounters = as_paths(X, Encounters)
         sequences, mixture = state_sequences(encounters, self.smoothing_), self.predict_proba(encounters, ongoing=True)
@@ -167,20 +238,35 @@ class EncounterClassifier(Displayed, ClassifierMixin, BaseEstimator):
         return pd.DataFrame(rows, pd.Index(encounters.ids, name="encounter"), hmm.STATES).drop(columns="start")
 
     def passes_left(self, X: EncounterData) -> Floats:
-        """For each ongoing encounter, the probability that the person goes left of the robot, as they see it.
+        """Predict the side on which the person will pass the robot, in ongoing encounters.
 
         It supposes that the two do pass each other.
+
+        Args:
+            X: the encounters, as a dataset, a table or `Encounters`.
+
+        Returns:
+            For each encounter, the probability that the person goes left of the robot, as the person sees it.
         """
         check_is_fitted(self)
         return _softmax(logits(self.side_weights_, misses(as_paths(X, Encounters))))[:, LEFT]
 
     def live(self) -> LiveEncounter:
-        """One encounter, to be fed as it happens."""
+        """Start classifying one encounter while it happens.
+
+        Returns:
+            A stream that takes the encounter's poses as they arrive.
+        """
         check_is_fitted(self)
         return LiveEncounter(self.classes_.tolist(), partial(self._probabilities, ongoing=True))
 
     def save(self, out: PathLike, *, force: bool = False) -> None:
-        """Write the fitted model, as data only."""
+        """Write the fitted model, as data only.
+
+        Args:
+            out: the file to write.
+            force: whether to replace an existing file. The default is not to.
+        """
         check_is_fitted(self)
         arrays = {
             name: getattr(self, f"{name}_") for name in ("weights", "side_weights", "examples", "reach", "scalings")
@@ -191,7 +277,17 @@ class EncounterClassifier(Displayed, ClassifierMixin, BaseEstimator):
 
     @classmethod
     def load(cls, path: PathLike) -> Self:
-        """The model that `save` wrote."""
+        """Read a model that `save` wrote.
+
+        Args:
+            path: the model file. Loading runs no code from it.
+
+        Returns:
+            The fitted model.
+
+        Raises:
+            InputError: if the file is damaged, or holds another kind of model.
+        """
         with stored_model("encounters", path) as stored:
             smoothing, classes = Smoothing(**stored.header["smoothing"]), stored.header["classes"]
             model = cls(preset=stored.header["preset"], smoothing=smoothing)

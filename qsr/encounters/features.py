@@ -8,14 +8,14 @@ from passerby.qsr.qdc import qdc
 from passerby.qsr.qtc import QTC_C
 from passerby.tracks.paths import Encounters
 
-STEP, SMOOTHING = 0.1, 0.3  # s
+STEP, SMOOTHING = 0.1, 0.3  # s between frames, and s averaged into each
 HALL = qdc({"intimate": 0.45, "personal": 1.2, "social": 3.6, "public": np.inf}, "hall")  # Hall's zones, in m
 _LAG = 6  # frames over which a movement is measured
-_STILL = 0.1  # m/s
+_STILL = 0.1  # m/s; slower motion counts as none
 _SPEEDS = np.array([_STILL, 0.25, 0.6])  # m/s between still, creeping, slow and brisk
 _MOVED = 0.3  # m from the start, before there is an overall direction
 _ANGLES = np.radians([30, 65, 115, 150])  # between the same way, oblique, square, oblique and opposite
-_LATELY = 10  # frames
+_LATELY = 10  # the latest frames, which are counted again by themselves to show what is happening now
 
 
 def _sector(a: Points, b: Points, defined: np.ndarray) -> Ints:

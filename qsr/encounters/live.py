@@ -11,11 +11,17 @@ from passerby.tracks.paths import Encounters
 
 
 class EncounterPrediction(NamedTuple):
-    """What the model says of an encounter so far."""
+    """What the model says of an encounter so far.
+
+    Attributes:
+        predicted: the likeliest class.
+        confidence: its probability.
+        probabilities: of all classes, in the order of the model's `classes_`.
+    """
 
     predicted: Any
     confidence: float
-    probabilities: Floats  # in the order of the model's `classes_`
+    probabilities: Floats
 
 
 class LiveEncounter:
@@ -26,7 +32,16 @@ class LiveEncounter:
         self.so_far = Encounters(np.zeros(1, np.int64), np.zeros(2, np.int64), np.zeros(0), np.zeros((0, 4)))
 
     def update(self, t: Any, human: Any, robot: Any) -> EncounterPrediction | None:
-        """Add a time with the x, y of each, or several with a row for each. None while it is too short to classify."""
+        """Add poses, and classify the encounter so far.
+
+        Args:
+            t: one time or several rising times, in seconds.
+            human: the human's x, y in metres, or a row for each time.
+            robot: the robot's, in the same form.
+
+        Returns:
+            The prediction, or None while the encounter is too short to classify.
+        """
         times, rows = np.append(self.so_far.t, t), [np.atleast_2d(xy) for xy in (human, robot)]
         if any(xy.shape != (len(times) - len(self.so_far.t), 2) for xy in rows):
             raise InputError("each time needs one x, y of the human and one of the robot")

@@ -14,6 +14,8 @@ from passerby.core.arrays import Floats, Ints
 from passerby.core.calibration import FOLDS, held_out
 
 _THREADS = ThreadpoolController()
+_SCALES = (0.05, 5)  # how far calibration may scale the weights, so that it neither erases nor inflates them
+_ABSENT = -50.0  # the logit of a class without examples, whose probability is then practically 0
 
 
 def logits(weights: Floats, shares: Floats) -> Floats:
@@ -27,6 +29,16 @@ def fit_weights(
     """Learn from several views of each encounter, such as its beginnings, with the classes weighted equally.
 
     The weights are then scaled so that the probabilities fit encounters held out of training.
+
+    Args:
+        views: for each view, a row of features for each encounter. Rows of zeros are left out.
+        classes: the number of each encounter's class.
+        count: the number of classes.
+        strength: the inverse of the regularisation, as scikit-learn's C.
+        calibrate: whether to scale the weights. The default is to do so.
+
+    Returns:
+        Weights for `logits`.
     """
     shares, own = np.vstack(views), np.tile(np.arange(len(classes)), len(views))
     shares, own = shares[shares.any(axis=1)], own[shares.any(axis=1)]
@@ -40,14 +52,14 @@ def fit_weights(
     # Platt's soft targets: so few examples can only support so much confidence, even if none is missed.
     doubt = 1 / (sizes[classes[own], None] + 2)
     targets = np.where(np.eye(count)[classes[own]], 1 - doubt, doubt / (count - 1)) / sizes[classes[own], None]
-    best = minimize_scalar(lambda scale: -(targets * log_softmax(scores * scale, axis=1)).sum(), bounds=(0.05, 5))
+    best = minimize_scalar(lambda scale: -(targets * log_softmax(scores * scale, axis=1)).sum(), bounds=_SCALES)
     return np.asarray(weights * best.x)
 
 
 def _regress(shares: Floats, classes: Ints, count: int, strength: float) -> Floats:
     weights, used = np.zeros((shares.shape[1] + 1, count)), np.flatnonzero(shares.any(axis=0))
     present = np.unique(classes)
-    weights[-1] = np.where(np.isin(np.arange(count), present), 0.0, -50.0)
+    weights[-1] = np.where(np.isin(np.arange(count), present), 0.0, _ABSENT)
     if len(present) > 1:
         # The products are small, and the solver and NumPy each bring a pool of threads that fight over the cores.
         with warnings.catch_warnings(), _THREADS.limit(limits=1):

@@ -7,17 +7,23 @@ from passerby.qsr.encounters.logistic import fit_weights
 from passerby.tracks.paths import Encounters
 
 LEFT, RIGHT, NEITHER = 0, 1, -1
-SPANS = (0.3, 0.6, 1.2)  # s
-_NEAR_MISS = 0.3  # m
+SPANS = (0.3, 0.6, 1.2)  # s over which velocities are measured: short is recent, and long is steady
+_NEAR_MISS = 0.3  # m; beyond a predicted miss of about this size, the side is clear
 _SWEEP = 0.6  # rad through which the line between the two must turn, for there to have been a pass
 _AROUND = 1.0  # s on either side of the closest approach
 _LEADS = (0.7, 1.4, 2.1, 3.0)  # s before the closest approach, at which training examples are cut
 
 
 def passing_sides(encounters: Encounters) -> tuple[Ints, Floats]:
-    """Each one's side, and the time of its closest approach.
+    """Find the side on which each person passed.
 
     As in QTC, `LEFT` is to the left of the line from the person to the robot: they keep it on their right.
+
+    Args:
+        encounters: whole encounters.
+
+    Returns:
+        `LEFT`, `RIGHT` or `NEITHER` for each, and the time of its closest approach in seconds.
     """
     human, robot = np.ascontiguousarray(encounters.localised().xy).view(np.complex128).T
     line, own = robot - human, owners(encounters.lengths)
@@ -49,7 +55,7 @@ def misses(encounters: Encounters, spans: tuple[float, ...] = SPANS) -> Floats:
 
 
 def fit_sides(encounters: Encounters) -> Floats:
-    """Weights for `linear.logits` on `misses`. Each pass labels itself, and is also learned as its mirror image."""
+    """Weights for `logistic.logits` on `misses`. Each pass labels itself, and is also learned as its mirror image."""
     sides, closest = passing_sides(encounters)
     passes, sides, closest = encounters[sides != NEITHER], sides[sides != NEITHER], closest[sides != NEITHER]
     views = [misses(until(passes, closest - lead)) for lead in _LEADS]

@@ -16,11 +16,17 @@ from passerby.tracks.paths import Encounters
 
 @dataclass(frozen=True, kw_only=True)
 class Smoothing:
-    """How positions become states."""
+    """How the positions of an encounter become QTC_C states.
 
-    window: float = 0.1  # s averaged into a frame
-    step: float | None = None  # s between frames; by default the window, so that windows do not overlap
-    threshold: float = 0.01  # m per step; a smaller movement counts as none
+    Attributes:
+        window: seconds that are averaged into a frame. The default is 0.1.
+        step: seconds between frames. By default it equals the window, so that windows do not overlap.
+        threshold: metres per step below which a movement counts as none. The default is 0.01.
+    """
+
+    window: float = 0.1
+    step: float | None = None
+    threshold: float = 0.01
 
     def __post_init__(self) -> None:
         if not (self.window >= 0.01 and (self.step is None or self.step >= 0.01) and self.threshold >= 0):

@@ -23,7 +23,13 @@ MAX_STATES = 50_000  # with both, every code fits in 63 bits
 
 
 class Graphlet(NamedTuple):
-    """A graphlet in words: the object, and each episode's relations in order of time."""
+    """A graphlet in words.
+
+    Attributes:
+        object: the landmark's name or type.
+        episodes: the relations of each episode, in order of time.
+        joined: for a graphlet over two objects, the Allen relation to the other part, and that part.
+    """
 
     object: str
     episodes: tuple[tuple[str, ...], ...]
@@ -127,16 +133,37 @@ class CodeBook:
         return len(self.codes)
 
     def grown(self, bags: Bags) -> "CodeBook":
-        """This book, followed by the graphlets that are new to it."""
+        """Add graphlets to a copy of this book.
+
+        Args:
+            bags: the graphlets of some tracks.
+
+        Returns:
+            A book with these columns, followed by the graphlets that are new.
+        """
         return CodeBook(np.concatenate([self.codes, np.setdiff1d(bags.code, self.codes)]))
 
     def columns(self, codes: Ints) -> Ints:
-        """Each graphlet's column, or -1 if it is not in the book."""
+        """Look up graphlets.
+
+        Args:
+            codes: their codes.
+
+        Returns:
+            Each graphlet's column, or -1 if it is not in the book.
+        """
         place = self._sorted.searchsorted(codes)
         return np.where(self._sorted[place] == codes, self._columns[place], -1)
 
     def histograms(self, bags: Bags) -> sparse.csr_array:
-        """A row of counts for each track. Graphlets that are not in the book are left out."""
+        """Count graphlets by column. Those that are not in the book are left out.
+
+        Args:
+            bags: the graphlets of some tracks.
+
+        Returns:
+            A sparse row of counts for each track.
+        """
         column = self.columns(bags.code)
         known = column >= 0
         starts = offsets_of(np.bincount(bags.track[known], minlength=bags.tracks))

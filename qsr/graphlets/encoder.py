@@ -34,17 +34,31 @@ _TIE_DIGITS = 5  # distances in metres that agree so far are equal, wherever the
 
 @dataclass(frozen=True, kw_only=True)
 class Encoding:
-    """How poses become episodes. Times are seconds and speeds m/s, so it holds at any sample rate."""
+    """How poses become episodes. The settings are in seconds and m/s, so they hold at any sample rate.
+
+    Attributes:
+        calculi: the calculi, or their names. The default is "qdc" and "qtc_b_fixed".
+        nearest: how many landmarks a track is related to, counted from its first pose. The default is 6.
+        step: seconds between frames. The default is 0.1.
+        smoothing: seconds that are averaged into a frame. The default is 0.24. None takes each pose as a frame.
+        still_speed: m/s below which motion counts as none. The default is 0.25.
+        min_episode: seconds below which an episode merges into the one before. The default is 0.2.
+        objects: whether graphlets name a landmark by its "name" (the default) or its "type". By type, the same
+            graphlets occur in another building.
+        joint: whether graphlets over two objects are counted too. By default they are not.
+        box: the side in metres of the square around the person and each landmark. The default is 1. Another value needs
+            a calculus of boxes.
+    """
 
     calculi: Sequence[Calculus | str] = ("qdc", "qtc_b_fixed")
-    nearest: int = 6  # landmarks, counted from a track's first pose
-    step: float = 0.1  # s between frames
-    smoothing: float | None = 0.24  # s averaged into a frame; None takes each pose as a frame of one `step`
-    still_speed: float = 0.25  # m/s; slower motion counts as none
-    min_episode: float = 0.2  # s; a shorter episode merges into the one before
-    objects: Literal["name", "type"] = "name"  # by type, the same graphlets occur in another building
-    joint: bool = False  # also count graphlets over two objects
-    box: float = DEFAULT_BOX  # m; for calculi of boxes, the side of the square around the person and each landmark
+    nearest: int = 6
+    step: float = 0.1
+    smoothing: float | None = 0.24
+    still_speed: float = 0.25
+    min_episode: float = 0.2
+    objects: Literal["name", "type"] = "name"
+    joint: bool = False
+    box: float = DEFAULT_BOX
 
     def __post_init__(self) -> None:
         sizes = (self.nearest, self.step, 1 if self.smoothing is None else self.smoothing, len(self.calculi), self.box)
@@ -64,10 +78,15 @@ PAPER_ENCODING = Encoding(nearest=5, step=0.04, smoothing=None, still_speed=0.25
 
 
 class Encoder:
-    """Relates tracks to the landmarks nearest their first pose."""
+    """Relates tracks to the landmarks nearest their first pose.
+
+    Args:
+        landmarks: a `name,type,x,y` table.
+        encoding: the settings. The default is `Encoding()`.
+        objects: names or types whose codes another encoder has already fixed. By default there are none.
+    """
 
     def __init__(self, landmarks: pd.DataFrame, encoding: Encoding | None = None, objects: Sequence[str] = ()) -> None:
-        """`objects` are names or types whose codes are already fixed, by another encoder."""
         self.landmarks = as_landmarks(landmarks)
         self.encoding = encoding or Encoding()
         self.calculi = [as_calculus(calculus) for calculus in self.encoding.calculi]
@@ -85,11 +104,27 @@ class Encoder:
         self._lead = int(any(calculus.of_motion for calculus in self.calculi))  # frames without a state
 
     def graphlets(self, tracks: Tracks) -> Bags:
-        """The bag of graphlets of every track. That of a track with too few frames is empty."""
+        """Count the graphlets of each track.
+
+        Args:
+            tracks: the tracks.
+
+        Returns:
+            A bag for each track, which is empty if the track has too few frames.
+        """
         return Bags.joined([self.count(*self.relate(block, self.frames(block))) for block in tracks.blocks(BLOCK)])
 
     def count(self, states: Codes, counts: Ints, landmarks: Ints) -> Bags:
-        """The graphlets in what `relate` returns."""
+        """Count the graphlets in what `relate` returns.
+
+        Args:
+            states: the state for each rank of nearness and each frame.
+            counts: the number of frames in each track.
+            landmarks: the landmark for each rank and each track.
+
+        Returns:
+            A bag for each track.
+        """
         found, objects, tracks = self._episodes(states, counts), self.object_of[landmarks.ravel()], len(counts)
         sequence, code = graphlet_codes(found, objects, len(self.states))
         if self.encoding.joint:
@@ -98,7 +133,15 @@ class Encoder:
         return Bags.of(sequence % max(tracks, 1), code, tracks)
 
     def episodes(self, tracks: Tracks) -> pd.DataFrame:
-        """`track,object,relations,first,last,start,end`: each episode, in frames and in real times."""
+        """List the episodes of each track with each of its nearest landmarks.
+
+        Args:
+            tracks: the tracks.
+
+        Returns:
+            The table `track,object,relations,first,last,start,end`. `first` and `last` are frames, and `start` and
+            `end` are seconds.
+        """
         frames = self.frames(tracks)
         states, counts, landmarks = self.relate(tracks, frames)
         found = self._episodes(states, counts)
@@ -116,20 +159,49 @@ class Encoder:
         return pd.DataFrame(table).iloc[np.argsort(track, kind="stable")].reset_index(drop=True)
 
     def decode(self, codes: Ints) -> list[Graphlet]:
-        """The graphlets that these codes stand for."""
+        """Put graphlets into words.
+
+        Args:
+            codes: as in a bag or a code book of this encoder.
+
+        Returns:
+            The graphlet of each code.
+        """
         return [self._decode(code) for code in codes.tolist()]
 
     def likeliest(self, chances: Floats) -> Ints:
-        """For each row of the landmarks' chances, the number of the greatest."""
+        """Choose the likeliest landmark. Ties go to the first name in the alphabet.
+
+        Args:
+            chances: rows with a column for each landmark.
+
+        Returns:
+            A landmark's number for each row.
+        """
         return np.asarray(self.by_name[np.nan_to_num(chances[:, self.by_name]).round(9).argmax(axis=1)])
 
     def frames(self, tracks: Tracks) -> Tracks:
-        """The poses that relations are computed on."""
+        """Resample and smooth tracks as the encoding says.
+
+        Args:
+            tracks: the raw tracks.
+
+        Returns:
+            The poses that relations are computed on.
+        """
         window = self.encoding.smoothing
         return tracks if window is None else tracks.resample(self.encoding.step, window)
 
     def relate(self, tracks: Tracks, frames: Tracks) -> tuple[Codes, Ints, Ints]:
-        """The states [rank of nearness, frame], how many frames each track has, and the landmarks [rank, track]."""
+        """Compute the relations between tracks and their nearest landmarks.
+
+        Args:
+            tracks: the raw tracks, whose first poses choose the landmarks.
+            frames: the same tracks from `frames`.
+
+        Returns:
+            The states [rank of nearness, frame], the number of frames in each track, and the landmarks [rank, track].
+        """
         starts = points(tracks.xy[tracks.first])
         distances = np.abs(self.points[self.by_name, None] - starts).round(_TIE_DIGITS)
         landmarks = self.by_name[np.argsort(distances, axis=0, kind="stable")[: self.nearest]]

@@ -16,10 +16,16 @@ HUMAN = ("human",)
 
 
 def qstag(episodes: pd.DataFrame) -> nx.DiGraph:
-    """The graph of one track's episodes, given as `object,relations,first,last`.
+    """Build the Qualitative Spatio-Temporal Activity Graph of one track.
 
     Each node has a `layer` (object, spatial or temporal) and a `label`. Edges run from a relation's
     first argument to the relation, and from there to its second argument.
+
+    Args:
+        episodes: the track's rows of `Encoder.episodes`; the columns `object,relations,first,last` are used.
+
+    Returns:
+        The directed graph.
     """
     graph = nx.DiGraph()
     graph.add_node(HUMAN, layer="object", label="human")

@@ -15,7 +15,7 @@ from passerby.experiments.encounters.scores import BALANCED, answers, calibratio
 from passerby.experiments.statistics import auroc, jeffreys_interval, mcnemar_z, mean_with_interval
 from passerby.qsr import Smoothing
 from passerby.qsr.behaviours.occupancy import OccupancyGrid
-from passerby.tracks import Dataset, Tracks, load
+from passerby.tracks import Dataset, InputError, Tracks, load
 
 
 def chosen(*labels):
