@@ -11,9 +11,9 @@ class OracleOfTheSeen(POLICIES["oracle"]):
 
     met = False
 
-    def foresee_all(self, pose, moments):
-        forecast = super().foresee_all(pose, moments)
-        tracked = np.array([person.at for person in self.people.known if person.seen == pose.now])
+    def forecast_people(self, state, moments):
+        forecast = super().forecast_people(state, moments)
+        tracked = np.array([person.at for person in self.people.known if person.seen == state.now])
         self.met = self.met | (abs(forecast.paths[:, :1] - tracked) < 0.5).any(axis=1)
         return Forecast(*(part[self.met] for part in forecast))
 

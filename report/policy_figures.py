@@ -25,7 +25,13 @@ _COLOURS = {"non-stopping": GREY, "stopping": START, "reactive": ROBOT, "learned
 
 
 def plot_differences(ax: Axes, differences: pd.DataFrame, metric: str) -> None:
-    """Each policy's paired difference from the baseline in one metric, with its interval."""
+    """Draw each policy's paired difference from the baseline, with its interval.
+
+    Args:
+        ax: The axes to draw on.
+        differences: The result of `PolicyResults.differences`.
+        metric: The metric's name.
+    """
     rows = differences[differences["metric"] == metric]
     places, colours = -np.arange(len(rows)), [_COLOURS.get(name, GREEN) for name in rows["policy"]]
     ax.axvline(0, color=GREY, lw=0.8)
@@ -38,7 +44,14 @@ def plot_differences(ax: Axes, differences: pd.DataFrame, metric: str) -> None:
 
 
 def plot_trade_off(ax: Axes, summary: pd.DataFrame, across: str = "time", up: str = "intrusions") -> None:
-    """One metric against another, with a cross of intervals for each policy."""
+    """Draw one metric against another, with a cross of intervals for each policy.
+
+    Args:
+        ax: The axes to draw on.
+        summary: `PolicyResults.summary`.
+        across: The metric on the x axis. Default `time`.
+        up: The metric on the y axis. Default `intrusions`.
+    """
     for name, rows in summary.groupby("policy", sort=False):
         (x, left, right), (y, bottom, top) = (
             rows.set_index("metric").loc[[across, up], ["mean", "low", "high"]].to_numpy()
@@ -51,7 +64,13 @@ def plot_trade_off(ax: Axes, summary: pd.DataFrame, across: str = "time", up: st
 
 
 def plot_experience(ax: Axes, table: pd.DataFrame, metric: str) -> None:
-    """A metric of `long_loop` against days of experience. A policy that does not learn is a level line."""
+    """Draw a metric against days of experience. A policy that does not learn is a level line.
+
+    Args:
+        ax: The axes to draw on.
+        table: The result of `long_loop`.
+        metric: The metric's name.
+    """
     spare = iter([GREEN, GREY])
     for name, rows in table[table["metric"] == metric].groupby("policy", sort=False):
         level, colour = rows["days"].isna().all(), _COLOURS.get(name) or next(spare)

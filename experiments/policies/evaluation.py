@@ -44,7 +44,16 @@ class Replay(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class PolicyResults:
-    """`episodes` has a row for each policy, place and seed, with a column for each of `MEASURES`."""
+    """The results of `evaluate_policies`.
+
+    Attributes:
+        task: The task's name.
+        episodes: A row for each `policy`, `place` and `seed`, with a column for each metric.
+        places: How each place was set up, by name.
+        policies: The policies as they were given, by name.
+        folder: Where modules of policies are looked for.
+        processes: The number of processes that were used.
+    """
 
     task: str
     episodes: pd.DataFrame
@@ -59,7 +68,14 @@ class PolicyResults:
         return summarised(self.episodes, ["policy"])
 
     def differences(self, baseline: str) -> pd.DataFrame:
-        """The same for each other policy minus the `baseline`, episode by episode."""
+        """Compare the policies episode by episode.
+
+        Args:
+            baseline: The name of the policy that is subtracted from each of the others.
+
+        Returns:
+            The mean differences and their 95% intervals, in the columns of `summary`.
+        """
         table = self.episodes.set_index(["policy", "place", "seed"])[list(MEASURES)]
         lookup("policy", baseline, self.policies)
         paired = table.drop(index=baseline, level="policy").reset_index("policy")
@@ -67,13 +83,28 @@ class PolicyResults:
         return mean_with_interval(paired.melt("policy", var_name="metric"), ["policy", "metric"])
 
     def worst(self, policy: str, count: int = 1) -> pd.DataFrame:
-        """A policy's worst episodes: the failures first, and then by collisions and intrusions."""
+        """Find a policy's worst episodes: failures first, and then those with most collisions and intrusions.
+
+        Args:
+            policy: The policy's name.
+            count: The number of episodes. Default 1.
+
+        Returns:
+            Rows of `episodes`, the worst first.
+        """
         own = self.episodes[self.episodes["policy"] == policy]
         harm = own["intrusions"] + _COLLISION * own["collisions"]
         return own.iloc[np.lexsort((-harm, own["success"]))[:count]]
 
     def replays(self, episodes: pd.DataFrame) -> list[Replay]:
-        """Run these rows of `episodes` again. If `learned` was among the policies, each comes with the models."""
+        """Run some episodes again, and record them.
+
+        Args:
+            episodes: Rows of `episodes`.
+
+        Returns:
+            A replay for each row. It has the learned models too, if `learned` was among the policies.
+        """
         rows = episodes[["policy", "place", "seed"]].itertuples(index=False)
         jobs = (
             delayed(_replay)(
@@ -98,11 +129,27 @@ def evaluate_policies(
     workers: int | None = None,
     progress: Callable[[float], None] | None = None,
 ) -> PolicyResults:
-    """Run each policy, by default all the built-in ones, through the same episodes of `task`.
+    """Run each policy through the same episodes of a task.
 
-    Without a `scenario`, they are shared among up to four floor plans that are generated from the seed. In each
-    place a policy may use what the robot learned there in `days` of patrolling. The results never depend on
-    `workers`. If a policy fails, the `PolicyError` has the finished episodes.
+    Args:
+        task: `approach`, `avoid` or `corridor`.
+        policies: Built-in names, `module:name` strings or policies, or a mapping from names to those.
+            By default, all the built-in policies.
+        episodes: The number of episodes for each policy. Default 200.
+        seed: Decides the floor plans, the days and the episodes. Default 0.
+        scenario: A scenario, its name or its file. By default, floor plans are generated.
+        overrides: Changes to each scenario, by dotted key. Default none.
+        workers: The number of processes, which never changes the results. By default, up to one for each core.
+        progress: Called with the share of the work that is done. Default none.
+        days: The days of patrolling in each place that a policy may learn from. Default 5.
+        period: The time between actions (s). Default 0.2.
+        target: Whom the episodes are about: `anyone` (the default), `ordinary` or `anomalous`.
+
+    Returns:
+        The metrics of every episode, with their summaries.
+
+    Raises:
+        PolicyError: A policy failed. The error has the episodes that had finished.
     """
     named, folder = _named(policies), Path.cwd()
     for source in named.values():

@@ -8,6 +8,7 @@ import pandas as pd
 from joblib import Parallel, cpu_count, delayed
 
 from passerby.core.files.output import PathLike
+from passerby.experiments.policies.curious import Curious
 from passerby.experiments.policies.evaluation import (
     MAX_DAYS,
     PERIOD,
@@ -16,7 +17,7 @@ from passerby.experiments.policies.evaluation import (
     share_out,
     summarised,
 )
-from passerby.experiments.policies.learned import Curious, Learned
+from passerby.experiments.policies.learned import Learned
 from passerby.experiments.policies.loading import POLICIES
 from passerby.experiments.policies.memory import Memory, patrol
 from passerby.experiments.policies.trials import Trials, TrialSetup
@@ -39,10 +40,24 @@ def long_loop(
     workers: int | None = None,
     progress: Callable[[float], None] | None = None,
 ) -> pd.DataFrame:
-    """`policy,days,metric,mean,low,high`: the same episodes each morning, after 0 to `days` days of experience.
+    """Measure how `learned` changes with experience, by giving it the same episodes each morning.
 
-    `reactive` and `oracle` learn nothing, so they are run once and have no `days`. In `approach`, if the scenario
-    has anomalies, there is also the first paper's deployed robot, which approaches only those whose track is novel.
+    In `approach`, if the scenario has anomalies, the first paper's deployed robot is also run. It approaches only
+    people whose track is novel.
+
+    Args:
+        task: `approach`, `avoid` or `corridor`.
+        days: The number of days of patrolling. Default 10.
+        episodes: The number of episodes for each policy. Default 200.
+        seed: Decides the floor plans, the days and the episodes. Default 0.
+        scenario: A scenario, its name or its file. By default, floor plans are generated.
+        overrides: Changes to each scenario, by dotted key. Default none.
+        workers: The number of processes, which never changes the results. By default, up to one for each core.
+        progress: Called with the share of the work that is done. Default none.
+
+    Returns:
+        A table of `policy,days,metric,mean,low,high`, with 95% intervals. `reactive` and `oracle` learn nothing,
+        so they are run once and have no `days`.
     """
     days, processes = whole_number("days", days, 1, MAX_DAYS), checked_workers(workers) or cpu_count()
     scenarios = scenarios_for(task, scenario, overrides, episodes, seed)
@@ -50,7 +65,7 @@ def long_loop(
     processes = min(processes, episodes)
     parts = max(processes // len(places), 1)
     jobs = [
-        delayed(_live)(place, seeds[n::parts])
+        delayed(_run_days)(place, seeds[n::parts])
         for place, seeds in share_out(places, episodes, seed)
         for n in range(parts)
     ]
@@ -63,17 +78,17 @@ def long_loop(
     return table.assign(days=table["days"].astype("Int64").mask(table["policy"].isin(_BASELINES)))
 
 
-def _live(place: TrialSetup, seeds: range) -> list[dict[str, Any]]:
-    memory, scenario = Memory(), place.scenario
-    learners: dict[str, tuple[TrialSetup, Any]] = {"learned": (place, Learned)}
-    if place.task == "approach" and _has_both_kinds(scenario, place.seed):
-        learners |= {name: (replace(place, target=target), Curious) for target, name in CURIOUS.items()}
-    trials = Trials(place)
+def _run_days(place: TrialSetup, seeds: range) -> list[dict[str, Any]]:
+    """The rows of these episodes on every morning. The environments are built once, and only the memory changes."""
+    memory, scenario, trials = Memory(), place.scenario, Trials(place)
     rows = [trials.run(name, POLICIES[name], seed) | {"days": 0} for name in _BASELINES for seed in seeds]
+    learners: dict[str, tuple[Trials, type[Learned]]] = {"learned": (trials, Learned)}
+    if trials.briefing.has_target and _has_both_kinds(scenario, place.seed):
+        learners |= {name: (Trials(replace(place, target=target)), Curious) for target, name in CURIOUS.items()}
     for day in range(place.days + 1):
-        for name, (where, policy) in learners.items():
-            trials = Trials(where, memory)
-            rows += [trials.run(name, policy, seed) | {"days": day} for seed in seeds]
+        for name, (own, policy) in learners.items():
+            own.remember(memory)
+            rows += [own.run(name, policy, seed) | {"days": day} for seed in seeds]
         memory = memory.learn([patrol(scenario, place.seed, day)]) if day < place.days else memory
     return rows
 

@@ -10,10 +10,12 @@ from types import ModuleType
 from typing import Any
 
 from passerby.core.errors import InputError, suggest
-from passerby.experiments.policies.baselines import NonStopping, Oracle, Stopping
 from passerby.experiments.policies.learned import Learned
+from passerby.experiments.policies.non_stopping import NonStopping
+from passerby.experiments.policies.oracle import Oracle
 from passerby.experiments.policies.qtc import FollowsQtc
 from passerby.experiments.policies.reactive import Reactive
+from passerby.experiments.policies.stopping import Stopping
 
 PolicySource = str | Callable[..., Any]  # a built-in policy's name, `module:name`, or the policy itself
 

@@ -19,43 +19,73 @@ from passerby.sim.world.navigation import Site
 from passerby.tracks import Dataset, Tracks, as_paths
 
 _MOST_POSES = 1_000_000  # after which a day's patrol is cut short; a day of `office` has about 150,000
+_MOST_KEPT = 3_000_000  # poses (about 100 MB) that may wait until a policy asks for encounters
 _FEWEST = 10  # tracks that move 1 m, or encounters of one kind, from which it learns
 _BEHAVIOURS = 12  # the policies use only what does not depend on k, so it is not searched for
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Memory:
-    """A model is None while there has been too little to learn it from."""
+    """What a robot has learned from its own tracks. `Memory()` has learned nothing.
+
+    Attributes:
+        behaviours: The behaviour model, or None while there are too few tracks to learn it from.
+    """
 
     behaviours: BehaviourModel | None = None
     unlearned: tuple[pd.DataFrame, ...] = ()  # tracks, while they are too few
     sightings: tuple[pd.DataFrame, ...] = ()  # each day's encounters
+    unsearched: tuple[tuple[pd.DataFrame, pd.DataFrame], ...] = ()  # days' tracks and poses, not yet searched for those
 
     @classmethod
     def after(cls, scenario: Scenario, days: int, seed: int = 0) -> "Memory":
-        """That of a robot which has patrolled the first days of `simulate(scenario, seed=seed)`."""
+        """Patrol a scenario, and learn from what the robot saw.
+
+        Args:
+            scenario: The place to patrol.
+            days: The number of days. They are the first days of `simulate(scenario, seed=seed)`.
+            seed: The seed of those days. Default 0.
+
+        Returns:
+            The memory after the last day.
+        """
         return cls().learn(patrol(scenario, seed, day) for day in range(days))
 
     def learn(self, days: Iterable[Dataset]) -> "Memory":
-        """The memory after a night's learning from these too. They may be real recordings with the robot's poses."""
+        """Learn from more days. This memory is not changed.
+
+        Args:
+            days: Simulated or real datasets, each with tracks, the robot's poses and landmarks.
+
+        Returns:
+            A new memory of the earlier days and these.
+        """
         unlearned, sightings, landmarks = list(self.unlearned), list(self.sightings), None
+        unsearched = list(self.unsearched)
         for day in days:
             unlearned.append(day.tracks)
-            sightings.append(seen_encounters(day))
+            unsearched.append((day.tracks, day.robot))
+            while sum(len(tracks) + len(robot) for tracks, robot in unsearched) > _MOST_KEPT:
+                sightings.append(seen_encounters(*unsearched.pop(0)))
             landmarks = day.world.landmarks
         if landmarks is None:
             return self
         tracks, model = as_paths(_joined(unlearned), Tracks), copy(self.behaviours)
         if model is None and (usable := int(np.sum(tracks.moves()))) >= _FEWEST:
             model = BehaviourModel(landmarks, n_behaviours=min(_BEHAVIOURS, usable // 5))
-        return Memory(model and model.partial_fit(tracks), () if model else tuple(unlearned), tuple(sightings))
+        waiting = () if model else tuple(unlearned)
+        return Memory(model and model.partial_fit(tracks), waiting, tuple(sightings), tuple(unsearched))
 
     @cached_property
     def encounters(self) -> EncounterClassifier | None:
-        """Fitted on the robot's meetings while it drove, each named by the ways that the two were seen to go."""
-        if not any(map(len, self.sightings)):
+        """The encounter classifier, or None if there were too few encounters. It is fitted on first use.
+
+        Each encounter is labelled by the directions in which the robot and the person were seen to move.
+        """
+        sightings = [*self.sightings, *(seen_encounters(*day) for day in self.unsearched)]
+        if not any(map(len, sightings)):
             return None
-        table = _joined([table for table in self.sightings if len(table)], "encounter")
+        table = _joined([table for table in sightings if len(table)], "encounter")
         table = table[table.groupby("label")["encounter"].transform("nunique") >= _FEWEST // 2]
         return EncounterClassifier().fit(table) if table["label"].nunique() > 1 else None
 

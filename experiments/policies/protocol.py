@@ -14,7 +14,10 @@ from passerby.tracks import World
 
 
 class Policy(Protocol):
-    """A function or any other callable. A class is made anew for each episode, and is given the `Briefing`."""
+    """A function from an observation to an action.
+
+    A policy may also be a class. It is then made anew for each episode, with the `Briefing` as its one argument.
+    """
 
     def __call__(self, observation: dict[str, Any], /) -> Any:
         """The speed and the turn, each as a share of the robot's greatest."""
@@ -51,6 +54,11 @@ class Briefing:
     corner: complex = field(repr=False)  # on the map, of the frame that the site is in
     recall: Callable[[], Memory] = field(repr=False)
 
+    @property
+    def has_target(self) -> bool:
+        """Whether the task is to reach a person. In the other tasks, the goal is a place."""
+        return self.task == "approach"
+
     @cached_property
     def memory(self) -> Memory:
         """The models that were fitted on what the robot saw here in earlier days. They are learned on first use."""
@@ -58,7 +66,15 @@ class Briefing:
 
     @classmethod
     def of(cls, env: Any, memory: Memory | Callable[[], Memory] = Memory) -> "Briefing":
-        """For one of our environments, wrapped or not. By default the robot has learned nothing."""
+        """Make the briefing for an environment.
+
+        Args:
+            env: One of Passerby's environments, wrapped or not.
+            memory: What the robot has learned, or a function that learns it on first use. By default, nothing.
+
+        Returns:
+            The briefing to give to a policy's class.
+        """
         recall = _Sealed(memory) if callable(memory) else lambda: memory
         worlds = env.unwrapped.batch
         scenario, site = worlds.prepared.scenario, worlds.prepared.site

@@ -5,10 +5,10 @@ from functools import lru_cache
 
 import numpy as np
 
-from passerby.experiments.policies import beliefs
-from passerby.experiments.policies.baselines import NonStopping
-from passerby.experiments.policies.people import Pose, TrackedPerson
+from passerby.experiments.policies import inference
+from passerby.experiments.policies.non_stopping import NonStopping
 from passerby.experiments.policies.protocol import Briefing
+from passerby.experiments.policies.tracking import RobotState, TrackedPerson
 from passerby.qsr import EncounterClassifier, Frames, hmm
 from passerby.qsr.qtc import QTC_C
 from passerby.sim.world.navigation import can_walk
@@ -16,6 +16,8 @@ from passerby.sim.world.navigation import can_walk
 _WITHIN = 4.0  # m; a walker further off is not yet an encounter
 _HUMAN, _ROBOT = slice(0, None, 2), slice(1, None, 2)  # their symbols in a state
 _VEERS = np.array([0, *(side * angle for angle in (0.15, 0.3, 0.5, 0.8, 1.2) for side in (1, -1))])
+_FRESH = 0.5  # s; the QTC state of someone who has been unseen for longer is out of date
+_WALL_GAP = 0.1  # m beside the robot that must be free too
 _ROOM = 0.6  # m that must be free in the direction that it takes
 
 
@@ -30,26 +32,26 @@ class FollowsQtc(NonStopping):
         super().__init__(briefing)
         self._model = briefing.memory.encounters
 
-    def decide(self, pose: Pose) -> tuple[complex, float]:
-        aim, share = super().decide(pose)
-        walkers = [one for one in self.people.known if one.walking and pose.now - one.seen < 0.5]
-        person = min(walkers, key=lambda one: abs(one.at - pose.at), default=None)
-        if not (self._model and person and share and abs(person.at - pose.at) < _WITHIN):
+    def decide(self, state: RobotState) -> tuple[complex, float]:
+        aim, share = super().decide(state)
+        walkers = [one for one in self.people.known if one.walking and state.now - one.seen < _FRESH]
+        person = min(walkers, key=lambda one: abs(one.at - state.at), default=None)
+        if not (self._model and person and share and abs(person.at - state.at) < _WITHIN):
             return aim, share
-        wanted = _next_part(self._model, beliefs.qtc_states(self._model, person))
+        wanted = _next_part(self._model, inference.qtc_states(self._model, person))
         if wanted == "00":
             return aim, 0.0
-        return next((way for way, part in self._options(aim, person, pose) if part == wanted), aim), share
+        return next((way for way, part in self._options(aim, person, state) if part == wanted), aim), share
 
-    def _options(self, aim: complex, person: TrackedPerson, pose: Pose) -> list[tuple[complex, str]]:
+    def _options(self, aim: complex, person: TrackedPerson, state: RobotState) -> list[tuple[complex, str]]:
         assert self._model
         smoothing, ways = self._model.smoothing_, cmath.rect(1, cmath.phase(aim)) * np.exp(1j * _VEERS)
-        step, there = ways * self.drive.speed * (smoothing.step or smoothing.window), np.full(len(ways), person.at)
-        states = QTC_C.relate(Frames(there, pose.at + step, there, np.full(len(ways), pose.at), smoothing.threshold))
+        step, there = ways * self.limits.speed * (smoothing.step or smoothing.window), np.full(len(ways), person.at)
+        states = QTC_C.relate(Frames(there, state.at + step, there, np.full(len(ways), state.at), smoothing.threshold))
         return [
-            (way, QTC_C.all_labels[state][_ROBOT])
-            for way, state in zip(ways.tolist(), states, strict=True)
-            if can_walk(self.briefing.site, pose.at, pose.at + way * _ROOM, self.drive.radius + 0.1)
+            (way, QTC_C.all_labels[code][_ROBOT])
+            for way, code in zip(ways.tolist(), states, strict=True)
+            if can_walk(self.briefing.site, state.at, state.at + way * _ROOM, self.limits.radius + _WALL_GAP)
         ]
 
 
@@ -59,7 +61,7 @@ def _next_part(model: EncounterClassifier, states: tuple[int, ...]) -> str | Non
     if not states:
         return None
     now = hmm.STATES[states[-1]]
-    following = _ways_on(model, int(beliefs.kinds(model, states).argmax()))[now][1]
+    following = _ways_on(model, int(inference.encounter_probabilities(model, states).argmax()))[now][1]
     return (following if following != "end" and following[_HUMAN] == now[_HUMAN] else now)[_ROBOT]
 
 

@@ -1,6 +1,5 @@
 """Encounters as the robot saw them, named without the truth."""
 
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -15,15 +14,13 @@ from passerby.tracks.passing import find_encounters, kinds_by_heading
 _GAP, _JUMP = 0.8, 1.1  # s and m within which a track that begins is taken for one that ended
 _MOVED = 0.5  # m that each must go
 LEAD, _AFTER = 3.0, 1.5  # s around the closest approach; beyond them lie other walks
-_WITHIN = 2.5  # m
+_WITHIN = 2.5  # m; two who stay further apart hardly affect each other
 
 
-def seen_encounters(day: Dataset) -> pd.DataFrame:
-    """The day's `encounters` in which both moved, labelled `head_on`, `overtaking` or `crossing` by their ways."""
+def seen_encounters(tracks: pd.DataFrame, robot: pd.DataFrame) -> pd.DataFrame:
+    """A day's `encounters` in which both moved, labelled `head_on`, `overtaking` or `crossing` by their ways."""
     try:
-        table = find_encounters(
-            replace(day, tables={"tracks": _mended(day), "robot": day.robot}), within=_WITHIN
-        ).encounters
+        table = find_encounters(Dataset({"tracks": _joined_tracks(tracks), "robot": robot}), within=_WITHIN).encounters
     except InputError:  # there are none
         return pd.DataFrame(columns=[*Encounters.columns(), "label"], dtype=float)
     encounters = Encounters.from_table(table)
@@ -36,9 +33,9 @@ def seen_encounters(day: Dataset) -> pd.DataFrame:
     return encounters[moved].to_table().assign(label=np.repeat(labels[moved], encounters.lengths[moved]))
 
 
-def _mended(day: Dataset) -> pd.DataFrame:
+def _joined_tracks(table: pd.DataFrame) -> pd.DataFrame:
     """The tracks, each joined to the first that begins soon after and near its end."""
-    tracks = as_paths(day, Tracks)
+    tracks = as_paths(table, Tracks)
     tracks = tracks[np.argsort(tracks.t[tracks.first], kind="stable")]
     t, at, count = tracks.t, points(tracks.xy), len(tracks)
     following = np.minimum(t[tracks.first].searchsorted(t[tracks.last], "right"), count - 1)

@@ -3,15 +3,15 @@
 import random
 import traceback
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from passerby.experiments.policies.baselines import Oracle
 from passerby.experiments.policies.memory import Memory
+from passerby.experiments.policies.oracle import Oracle
 from passerby.experiments.policies.protocol import Briefing
 from passerby.scenarios import Scenario
 from passerby.sim.envs.counterfactual import Counterfactual
@@ -20,7 +20,11 @@ from passerby.tracks import Dataset, InputError
 
 
 class PolicyError(InputError):
-    """A policy raised, or returned no action. `episodes` is the table of those that had finished."""
+    """A policy raised an exception, or did not return a valid action.
+
+    Attributes:
+        episodes: The table of the episodes that had finished.
+    """
 
     episodes: Any = None
 
@@ -44,13 +48,17 @@ class TrialSetup:
 
 
 class Trials:
-    """The environment of a place, and what policies are told of it. `memory` replaces the place's own."""
+    """The environment of a place, and what policies are told of it."""
 
-    def __init__(self, place: TrialSetup, memory: Memory | None = None) -> None:
+    def __init__(self, place: TrialSetup) -> None:
         self.place = place
         self._env = self._make()
-        self.briefing = Briefing.of(self._env, lambda: memory or _memory(place.scenario_json, place.days, place.seed))
+        self.briefing = Briefing.of(self._env, lambda: _memory(place.scenario_json, place.days, place.seed))
         self._without_robot = Counterfactual(self._env.batch)
+
+    def remember(self, memory: Memory) -> None:
+        """Give this memory to the policies of all later episodes, in place of the place's own."""
+        self.briefing = replace(self.briefing, recall=lambda: memory)
 
     def run(self, name: str, policy: Callable[..., Any], seed: int) -> dict[str, Any]:
         """One episode's row of the results."""
@@ -63,7 +71,7 @@ class Trials:
         dataset, facts = self._recorder.dataset(), {"task": self.place.task, "policy": name, "seed": seed}
         facts |= {"success": "yes" if metrics["success"] else "no", "collisions": int(metrics["collisions"])}
         facts |= {key: round(metrics[key], 2) for key in ("time", "intrusions")}
-        if self.place.task == "approach":
+        if self.briefing.has_target:
             facts["person"] = self._recorder.target
         return Dataset(dataset.tables, dataset.world, {**dataset.manifest, "episode": facts})
 
@@ -83,7 +91,7 @@ class Trials:
         np.random.seed(seed % 2**32)  # noqa: NPY002
         try:
             if isinstance(policy, type):
-                policy = policy(self.briefing, *([_foresight(env)] if issubclass(policy, Oracle) else []))
+                policy = policy(self.briefing, *([_counterfactual(env)] if issubclass(policy, Oracle) else []))
             while not info:
                 observation, *_, info = env.step(policy(observation))
                 step += 1
@@ -113,5 +121,5 @@ def _memory(scenario_json: str, days: int, seed: int) -> Memory:
 
 
 @lru_cache(maxsize=4)
-def _foresight(env: PasserbyEnv) -> Counterfactual:
+def _counterfactual(env: PasserbyEnv) -> Counterfactual:
     return Counterfactual(env.batch)

@@ -10,22 +10,27 @@ from gymnasium.utils import RecordConstructorArgs
 
 from passerby.core.arrays import points
 from passerby.core.errors import InputError, lookup
-from passerby.experiments.policies import beliefs
-from passerby.experiments.policies.people import Pose, TrackedPeople
+from passerby.experiments.policies import inference
+from passerby.experiments.policies.tracking import REJOIN, RobotState, TrackedPeople
 from passerby.qsr import CALCULI, BehaviourModel, Calculus, EncounterClassifier, Frames
 from passerby.qsr.behaviours.predictor import UNCLASSIFIED
 from passerby.qsr.calculi.base import UNDEFINED
 from passerby.scenarios.values import number
+from passerby.sim.envs.batch import Observation
 
-Observation = dict[str, Any]
-_MOST_NOVEL = 100.0
+_MOST_NOVEL = 100.0  # novelty is clipped here, since a space needs bounds; above 1 is novel
 
 
 class QualitativeStates(gymnasium.ObservationWrapper[Observation, Any, Observation], RecordConstructorArgs):
-    """Adds, under each calculus's name, the relation of each row of `people` (as a) to the robot (as b).
+    """Adds the qualitative relation of each row of `people` (as a) to the robot (as b), under each calculus's name.
 
-    A relation is its position in the calculus's `labels`, and -1 in an empty row. Slower than `still` m/s is no motion.
-    Boxes are those around the two discs.
+    A relation is its position in the calculus's `labels`, and -1 in an empty row. Calculi of boxes use the boxes around
+    the two discs.
+
+    Args:
+        env: The environment to wrap.
+        calculi: Calculi of two objects, or their names. Default `qtc_c` and `qdc`.
+        still: The speed below which there is no motion (m/s). Default 0.1.
     """
 
     def __init__(
@@ -46,9 +51,10 @@ class QualitativeStates(gymnasium.ObservationWrapper[Observation, Any, Observati
         self.observation_space = _with(env, added)
 
     def observation(self, observation: Observation) -> Observation:
-        pose, people, moment = Pose.of(observation), observation["people"].astype(float), 0.01
-        human, robot = points(people[:, :2]) * pose.forward, np.zeros(len(people), complex)  # the robot is the origin
-        walked, driven = points(people[:, 2:4]) * pose.forward * moment, pose.forward * pose.speed * moment
+        """The observation with the relations added."""
+        state, people, moment = RobotState.of(observation), observation["people"].astype(float), 0.01
+        human, robot = points(people[:, :2]) * state.forward, np.zeros(len(people), complex)  # the robot is the origin
+        walked, driven = points(people[:, 2:4]) * state.forward * moment, state.forward * state.speed * moment
         frames, tracked = (
             Frames(human, robot, human - walked, robot - driven, self._still * moment, *self._sizes),
             people[:, 4] > 0,
@@ -59,10 +65,16 @@ class QualitativeStates(gymnasium.ObservationWrapper[Observation, Any, Observati
 
 
 class Predictions(gymnasium.ObservationWrapper[Observation, Any, Observation], RecordConstructorArgs):
-    """Adds a row for each row of `people`, from either model or both. A person is followed across broken tracks.
+    """Adds the models' predictions for each row of `people`. A person is followed across broken tracks.
 
-    From `behaviours`: `behaviour` (-1 while too short to judge), `novelty`, and `destination`, the chance of each
-    of its `landmarks_`. From `encounters`: `encounter`, the chance of each of its `classes_`.
+    Args:
+        env: The environment to wrap.
+        behaviours: Adds `behaviour` (-1 while the track is too short), `novelty`, and `destination`, which is the
+            probability of each of the model's `landmarks_`. Default none.
+        encounters: Adds `encounter`, the probability of each of the classifier's `classes_`. Default none.
+
+    Raises:
+        InputError: Neither model was given.
     """
 
     def __init__(
@@ -86,25 +98,28 @@ class Predictions(gymnasium.ObservationWrapper[Observation, Any, Observation], R
         self.observation_space = _with(env, self._added)
 
     def observation(self, observation: Observation) -> Observation:
-        pose = Pose.of(observation)
-        if pose.now == 0:
+        """The observation with the predictions added."""
+        state = RobotState.of(observation)
+        if state.now == 0:
             self._people, self._live = (
-                TrackedPeople(patience=1.2, inertia=0.0),
+                TrackedPeople(track_timeout=REJOIN, inertia=0.0),
                 self._behaviours and self._behaviours.live(),
             )
-        self._people.update(observation, pose)
+        self._people.update(observation, state)
         added = {name: np.zeros(space.shape, space.dtype) for name, space in self._added.items()}
         added.get("behaviour", np.zeros(0))[:] = UNCLASSIFIED
-        for person in (one for one in self._people.known if one.seen == pose.now):
+        for person in (one for one in self._people.known if one.seen == state.now):
             row = observation["tracks"].tolist().index(person.track)
-            if self._live and (verdict := self._live.update(person, [pose.now], [(person.at.real, person.at.imag)])):
+            if self._live and (verdict := self._live.update(person, [state.now], [(person.at.real, person.at.imag)])):
                 added["behaviour"][row], added["destination"][row] = (
                     verdict.behaviour,
                     np.nan_to_num(verdict.probabilities),
                 )
                 added["novelty"][row] = np.clip(verdict.novelty, -_MOST_NOVEL, _MOST_NOVEL)
             if self._encounters:
-                added["encounter"][row] = self._encounters.predict_proba(beliefs.encounter_so_far(person), ongoing=True)
+                added["encounter"][row] = self._encounters.predict_proba(
+                    inference.encounter_so_far(person), ongoing=True
+                )
         return observation | added
 
 

@@ -28,7 +28,7 @@ from passerby.experiments.policies import (
 )
 from passerby.experiments.policies.evaluation import MEASURES, summarised
 from passerby.experiments.policies.memory import patrol
-from passerby.experiments.policies.people import Pose, TrackedPeople
+from passerby.experiments.policies.tracking import RobotState, TrackedPeople
 from passerby.qsr import CALCULI
 from passerby.scenarios import load_scenario
 from passerby.scenarios.schema import Group, Routine
@@ -198,11 +198,11 @@ def test_the_long_loop_starts_from_the_map_alone():
 
 
 def test_a_person_is_followed_across_a_broken_track():
-    people = TrackedPeople(patience=2, inertia=0)
+    people = TrackedPeople(track_timeout=2, inertia=0)
     for now, track, x in [(0, 4, 3.0), (0.2, 4, 2.8), (0.8, 5, 2.2), (1.0, 6, 6.0), (3.2, -1, 0)]:
         rows = {"robot": [1, 1, math.pi / 2, 0, 0, now], "goal": [1, 0, 1, 0], "people": [[x, 0, -1, 0, 1, 0]]}
         observation = {name: np.array(row) for name, row in (rows | {"tracks": [track]}).items()}
-        people.update(observation, Pose.of(observation))
+        people.update(observation, RobotState.of(observation))
         if now == 1:
             assert [(one.track, len(one.history)) for one in people.known] == [(5, 3), (6, 1)]
             assert people.known[0].expected(now) == pytest.approx(1 + 3j)

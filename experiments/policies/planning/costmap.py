@@ -15,10 +15,12 @@ from passerby.core.jit import Records, inline
 from passerby.sim.world.navigation import Site
 from passerby.tracks.floor_grid import slowness_of
 
-_SHYNESS = 0.5
+_WALL_PENALTY = 0.5  # extra cost of a metre beside a wall; small, so that ways stay near the shortest
+_BLOCKED = 10.0  # a cell that is slower than this is too near a wall for the body
+_STRAIGHT = 0.5  # m from the goal, within which the grid is too coarse and the way is a straight line
 
 
-class Field(NamedTuple):
+class DistanceField(NamedTuple):
     """The best way to one goal, over some or all of the site's cells."""
 
     origin: complex
@@ -26,30 +28,30 @@ class Field(NamedTuple):
     metres: NDArray[np.float32]
     ways: NDArray[np.int8]  # as in `Site`
     cells: Records
-    toll: Floats
+    cost: Floats
 
 
 class Costmap:
     """For a robot of this radius.
 
-    `toll` is what a second in each cell costs, in seconds of delay. `detour` bends only the ways, in metres per metre:
-    a toll so high would keep the planner from ever crossing a cell that it must.
+    `cost` is what a second in each cell costs, in seconds of delay. `detour` bends only the ways, in metres per metre:
+    a cost so high would keep the planner from ever crossing a cell that it must.
     """
 
-    def __init__(self, site: Site, radius: float, toll: Floats | float, detour: Floats) -> None:
-        self._site, self._slowness = site, slowness_of(site.cells, radius, _SHYNESS)
-        self._nearest_free = ndimage.distance_transform_edt(self._slowness > 10, return_indices=True)[1]
-        self._toll = np.zeros(site.cells.shape) + toll
-        self._slowness += self._toll + detour
-        self._whole: dict[tuple[int, int], Field] = {}
+    def __init__(self, site: Site, radius: float, cost: Floats | float, detour: Floats) -> None:
+        self._site, self._slowness = site, slowness_of(site.cells, radius, _WALL_PENALTY)
+        self._nearest_free = ndimage.distance_transform_edt(self._slowness > _BLOCKED, return_indices=True)[1]
+        self._cost = np.zeros(site.cells.shape) + cost
+        self._slowness += self._cost + detour
+        self._whole: dict[tuple[int, int], DistanceField] = {}
 
-    def to(self, goal: complex) -> Field:
+    def to(self, goal: complex) -> DistanceField:
         """Over the whole site. It is kept, since a patrol comes back to the same goals."""
         if (cell := locate(self._site, goal)) not in self._whole:
             self._whole[cell] = self.around(goal, CELL * max(self._slowness.shape))
         return self._whole[cell]._replace(goal=goal)
 
-    def around(self, goal: complex, reach: float, *, ways: bool = True) -> Field:
+    def around(self, goal: complex, reach: float, *, ways: bool = True) -> DistanceField:
         """Within `reach` of the goal, on each axis."""
         row, column = (int(index[locate(self._site, goal)]) for index in self._nearest_free)
         span = math.ceil(reach / CELL) + 3
@@ -66,12 +68,12 @@ class Costmap:
             point_the_way(directions, metres)
         origin = self._site.origin + complex(left, bottom) * CELL
         raw = self._site.cells.view(f"V{self._site.cells.itemsize}")  # records would copy ten times slower
-        cells, toll = (np.ascontiguousarray(grid[window]) for grid in (raw, self._toll))
-        return Field(origin, goal, metres, directions, cells.view(self._site.cells.dtype), toll)
+        cells, cost = (np.ascontiguousarray(grid[window]) for grid in (raw, self._cost))
+        return DistanceField(origin, goal, metres, directions, cells.view(self._site.cells.dtype), cost)
 
 
 @inline
-def survey(field: Field, at: complex) -> tuple[float, complex, complex]:
+def query_field(field: DistanceField, at: complex) -> tuple[float, complex, complex]:
     """At a point: the metres to the goal, the way there, and the offset to the nearest wall."""
     row, column = locate(field, at)
     way = complex(field.ways[row, column, 0], field.ways[row, column, 1]) * (1 / WAY_SCALE)
@@ -80,6 +82,6 @@ def survey(field: Field, at: complex) -> tuple[float, complex, complex]:
     normal = cell.to_wall * (1 / max(cell.clearance, 1e-9)) if cell.to_wall != 0 else 1 + 0j
     onward = field.metres[row + round(way.imag), column + round(way.real)] + 2 * CELL  # out of a squeeze
     metres = min(field.metres[row, column] - dot(inside, way), onward)
-    if metres < 0.5:
+    if metres < _STRAIGHT:
         metres, way = length(field.goal - at), unit(field.goal - at)
     return metres, way, normal * max(cell.clearance - dot(inside, normal), 1e-3)

@@ -11,8 +11,9 @@ from passerby.core.jit import inline, kernel
 from passerby.sim.world.navigation import Site, cell_at, downhill
 
 WALKING = 0.3  # m/s; a slower person stands
-_OFF_WALLS = 0.3  # m from a person's centre
-_SUBSTEP = 0.1  # s
+_OFF_WALLS = 0.3  # m from a person's centre, about a body's radius
+_SUBSTEP = 0.1  # s; a walker crosses about one cell in this time
+_ARRIVED = 0.3  # m from a landmark, about a body's radius
 
 
 class Forecast(NamedTuple):
@@ -20,18 +21,20 @@ class Forecast(NamedTuple):
 
     paths: Points
     walking: Bools
-    chances: Floats  # of each row
-    blurs: Floats  # of each row: m/s at which the error of its positions grows
+    probabilities: Floats  # of each row
+    error_rates: Floats  # of each row: m/s at which the error of its positions grows
 
     @classmethod
-    def empty(cls, chances: Floats, blur: float, moments: int) -> "Forecast":
-        """To be filled in."""
-        shape = len(chances), moments
-        return cls(np.empty(shape, np.complex128), np.empty(shape, bool), chances, np.full(len(chances), blur))
+    def empty(cls, probabilities: Floats, blur: float, moments: int) -> "Forecast":
+        """A forecast with these probabilities and this error rate (m/s), whose paths are not filled in yet."""
+        shape = len(probabilities), moments
+        return cls(
+            np.empty(shape, np.complex128), np.empty(shape, bool), probabilities, np.full(len(probabilities), blur)
+        )
 
     @classmethod
     def joined(cls, parts: Sequence["Forecast"]) -> "Forecast":
-        """The rows of one or more."""
+        """One forecast with the rows of all the parts."""
         return parts[0] if len(parts) == 1 else cls(*map(np.concatenate, zip(*parts, strict=True)))
 
 
@@ -41,32 +44,34 @@ class MotionHypotheses(NamedTuple):
     turns: Points  # their velocity is multiplied by this
     goals: Ints  # then they turn onto the best way to this goal, and stay there; or with -1, keep their velocity
     halts: Floats  # s after which they stop wherever they are
-    chances: Floats
+    probabilities: Floats
     blur: float
     inertia: float = 1.0  # s in which they turn onto a way
 
     def forecast(self, site: Site, at: complex, velocity: complex, age: float, step: float, moments: int) -> Forecast:
         """For someone who had this position and velocity `age` seconds ago. They slide along walls that they meet."""
-        forecast = Forecast.empty(self.chances, self.blur, moments)
+        forecast = Forecast.empty(self.probabilities, self.blur, moments)
         _walk_on(site, self, at, velocity, age, step, forecast)
         return forecast
 
 
 @kernel
 def _walk_on(
-    site: Site, guesses: MotionHypotheses, at: complex, seen: complex, age: float, step: float, forecast: Forecast
+    site: Site, hypotheses: MotionHypotheses, at: complex, seen: complex, age: float, step: float, forecast: Forecast
 ) -> None:
-    for row in range(len(guesses.goals)):
-        point, velocity, goal, clock = at, seen * guesses.turns[row], guesses.goals[row], 0.0
+    for row in range(len(hypotheses.goals)):
+        point, velocity, goal, clock = at, seen * hypotheses.turns[row], hypotheses.goals[row], 0.0
         speed = length(velocity)
         for moment in range(forecast.paths.shape[1]):
             while clock < age + moment * step - 0.5 * _SUBSTEP and velocity != 0:
                 if goal >= 0:
-                    velocity += (downhill(site, goal, point) * speed - velocity) * min(_SUBSTEP / guesses.inertia, 1.0)
+                    velocity += (downhill(site, goal, point) * speed - velocity) * min(
+                        _SUBSTEP / hypotheses.inertia, 1.0
+                    )
                 velocity = _slide(site, point, velocity)
                 point, clock = point + velocity * _SUBSTEP, clock + _SUBSTEP
-                there = length(site.goals[goal].at - point) < 0.3 if goal >= 0 else length(velocity) < WALKING
-                velocity *= not there and clock < guesses.halts[row]
+                there = length(site.goals[goal].at - point) < _ARRIVED if goal >= 0 else length(velocity) < WALKING
+                velocity *= not there and clock < hypotheses.halts[row]
             forecast.paths[row, moment], forecast.walking[row, moment] = point, velocity != 0
 
 

@@ -9,13 +9,24 @@ import numpy as np
 from passerby.core.cells import locate
 from passerby.core.geometry import clamp, cross, direction, dot, length, unit
 from passerby.core.jit import Record, Records, inline, kernel
-from passerby.experiments.policies.planning.costmap import Field, survey
+from passerby.experiments.policies.planning.costmap import DistanceField, query_field
 from passerby.experiments.policies.planning.forecasts import Forecast
 from passerby.sim.robot.kinematics import PERSONAL_SPACE
 
 _WALL_GAP = 0.09  # m that it leaves to a wall where it can
-_CORRIDOR = 3.7  # m; a wider space has no lanes
-_NEAR_MISS = 0.35  # m between surfaces
+_NARROWEST_CORRIDOR, _WIDEST_CORRIDOR = 1.4, 3.7  # m; the planner keeps to a lane only between these widths
+_LANE = 0.4  # m from the wall to the robot's centre when it is in its lane
+_NEAR_MISS = 0.35  # m between surfaces, below which passing a walker has a cost
+# The next numbers were chosen by hand on generated floor plans.
+_WALL_GAIN = 2.5  # per m of spare clearance: the share of its direction that may point at a wall
+_WALL_PUSH = 0.3  # the greatest share of its direction that must point away from a wall that is too near
+_TURNING = 0.8  # the share of the top turn rate that a rollout uses, since turning takes time to build up
+_BLOCKED = 0.5  # s of cost for each m/s that it loses when something blocks it
+_OPTIMISM = 0.9  # the share of the remaining time that counts when a rollout is given up early
+_MOST_NEAR_MISS = 1.5  # the limit on the near-miss cost, as a multiple of that of touching
+_STANDING_GAP = 1.2  # times `PERSON_GAP`, so that it plans round a standing person before it must brake
+_VEERS = (0.3, 0.7, 1.25, 1.9, 2.7)  # rad to either side of the best way
+_SLOW_FOR, _VEER_FOR, _STOP_AFTER = (0.8, 2, 4, 99), (0.8, 2, 3.6, 99), (1.2, 2.4, 4)  # s; 99 is the whole rollout
 PERSON_GAP = 0.18  # m between surfaces that it never closes; the tracker can be wrong by nearly as much
 
 
@@ -28,7 +39,7 @@ class Manoeuvre(Record):
     then: float
 
 
-class Drive(NamedTuple):
+class RobotLimits(NamedTuple):
     """The robot's limits, and the time between a forecast's moments."""
 
     speed: float
@@ -39,8 +50,8 @@ class Drive(NamedTuple):
     step: float
 
 
-class Costs(NamedTuple):
-    """In seconds of delay."""
+class CostWeights(NamedTuple):
+    """The weights of the planner's cost. Costs are in seconds of delay."""
 
     intrusion: float = 10.0  # for a second with a walker in the personal zone
     near_miss: float = 4.0  # for a second of touching one
@@ -52,11 +63,11 @@ class Costs(NamedTuple):
 
 
 def _manoeuvres() -> Records:
-    veers = [side * angle for angle in (0.3, 0.7, 1.25, 1.9, 2.7) for side in (1, -1)]
-    rows = [(1, 0, 1, 1), *((1, seconds, speed, 1) for seconds, speed in product((0.8, 2, 4, 99), (0, 0.5)))]
-    rows += [(1, seconds, 1, 0) for seconds in (1.2, 2.4)]
-    rows += [(np.exp(1j * veer), seconds, 1, 1) for veer, seconds in product(veers, (0.8, 2, 3.6, 99))]
-    rows += [(np.exp(1j * veer), seconds, 1, 0) for veer, seconds in product(veers[2:], (1.2, 2.4, 4))]
+    veers = [side * angle for angle in _VEERS for side in (1, -1)]
+    rows = [(1, 0, 1, 1), *((1, seconds, speed, 1) for seconds, speed in product(_SLOW_FOR, (0, 0.5)))]
+    rows += [(1, seconds, 1, 0) for seconds in _STOP_AFTER[:2]]
+    rows += [(np.exp(1j * veer), seconds, 1, 1) for veer, seconds in product(veers, _VEER_FOR)]
+    rows += [(np.exp(1j * veer), seconds, 1, 0) for veer, seconds in product(veers[2:], _STOP_AFTER)]
     return np.array(rows, dtype=Manoeuvre.array(0).dtype)
 
 
@@ -65,9 +76,9 @@ MANOEUVRES = _manoeuvres()
 
 @kernel
 def plan(
-    field: Field,
-    drive: Drive,
-    costs: Costs,
+    field: DistanceField,
+    limits: RobotLimits,
+    costs: CostWeights,
     forecast: Forecast,
     manoeuvres: Records,
     last: int,
@@ -76,24 +87,45 @@ def plan(
     speed: float,
     within: float,
 ) -> tuple[int, complex, float]:
-    """The cheapest manoeuvre for getting `within` so far of the goal, and its first direction and speed."""
+    """Choose the cheapest manoeuvre.
+
+    Args:
+        field: The distance to the goal.
+        limits: The robot's limits.
+        costs: The weights of the cost.
+        forecast: Where people may go.
+        manoeuvres: The manoeuvres to try.
+        last: The number of the manoeuvre that was chosen last.
+        at: The robot's position (m).
+        forward: Its heading, as a unit vector.
+        speed: Its speed (m/s).
+        within: How near it must come to the goal (m).
+
+    Returns:
+        The manoeuvre's number, its first direction, and its first speed as a share of the top speed.
+    """
     best, least = last, math.inf
     for tried in range(-1, len(manoeuvres)):
         number = last if tried < 0 else tried  # the last one first, as it likely sets a tight bound
         change = costs.change * (manoeuvres[number].veer != manoeuvres[last].veer)
-        cost = _roll_out(field, drive, costs, forecast, manoeuvres[number], at, forward, speed, within, least - change)
+        cost = _roll_out(field, limits, costs, forecast, manoeuvres[number], at, forward, speed, within, least - change)
         if cost + change < least:
             best, least = number, cost + change
-    _, way, to_wall = survey(field, at)
-    return best, *_steer(drive, manoeuvres[best], 0.0, way, to_wall)
+    _, way, to_wall = query_field(field, at)
+    return best, *_steer(limits, manoeuvres[best], 0.0, way, to_wall)
 
 
 @inline
-def _steer(drive: Drive, manoeuvre: Manoeuvre, seconds: float, way: complex, to_wall: complex) -> tuple[complex, float]:
+def _steer(
+    limits: RobotLimits, manoeuvre: Manoeuvre, seconds: float, way: complex, to_wall: complex
+) -> tuple[complex, float]:
     """The direction, which slides along a wall instead of meeting it, and the share of the top speed."""
     veering = seconds < manoeuvre.seconds - 1e-6
     aim, clearance = way * manoeuvre.veer if veering else way, length(to_wall)
-    normal, allowed = to_wall * (1 / clearance), clamp((clearance - drive.radius - _WALL_GAP) * 2.5, -0.3, 1.0)
+    normal, allowed = (
+        to_wall * (1 / clearance),
+        clamp((clearance - limits.radius - _WALL_GAP) * _WALL_GAIN, -_WALL_PUSH, 1.0),
+    )
     if dot(aim, normal) > allowed:
         aim = normal * complex(allowed, math.copysign(math.sqrt(1 - allowed * allowed), cross(normal, aim)))
     return aim, manoeuvre.speed if veering else manoeuvre.then
@@ -101,9 +133,9 @@ def _steer(drive: Drive, manoeuvre: Manoeuvre, seconds: float, way: complex, to_
 
 @inline
 def _roll_out(
-    field: Field,
-    drive: Drive,
-    costs: Costs,
+    field: DistanceField,
+    limits: RobotLimits,
+    costs: CostWeights,
     forecast: Forecast,
     manoeuvre: Manoeuvre,
     at: complex,
@@ -113,57 +145,59 @@ def _roll_out(
     bound: float,
 ) -> float:
     """The seconds to the goal, and what it costs on the way. It gives up once that is past `bound`."""
-    dt, cost, weight = drive.step, 0.0, drive.step
-    most_turn, most_change = direction(0.8 * drive.turn_rate * dt), drive.acceleration * dt
-    metres, way, to_wall = survey(field, at)
+    dt, cost, weight = limits.step, 0.0, limits.step
+    most_turn, most_change = direction(_TURNING * limits.turn_rate * dt), limits.acceleration * dt
+    metres, way, to_wall = query_field(field, at)
     for moment in range(1, forecast.paths.shape[1]):
-        aim, share = _steer(drive, manoeuvre, (moment - 1) * dt, way, to_wall)
+        aim, share = _steer(limits, manoeuvre, (moment - 1) * dt, way, to_wall)
         before = forward
         if dot(forward, aim) >= most_turn.real:
             forward = aim
         else:
             forward *= most_turn if cross(forward, aim) > 0 else most_turn.conjugate()
-        change = clamp(share * drive.speed * max(dot(forward, aim), 0.0) ** 3 - speed, -most_change, most_change)
+        change = clamp(share * limits.speed * max(dot(forward, aim), 0.0) ** 3 - speed, -most_change, most_change)
         step = (before + forward) * (0.5 * (speed + 0.5 * change) * dt)
-        rate, blocked = _meet(drive, costs, forecast, moment, at + step, step)
-        if blocked or (dot(step, to_wall) > 0 and length(to_wall) - dot(step, unit(to_wall)) < drive.radius):
-            speed, cost = 0.0, cost + 0.5 * speed
+        rate, blocked = _people_cost(limits, costs, forecast, moment, at + step, step)
+        if blocked or (dot(step, to_wall) > 0 and length(to_wall) - dot(step, unit(to_wall)) < limits.radius):
+            speed, cost = 0.0, cost + _BLOCKED * speed
         else:
             speed, at = speed + change, at + step
-            metres, way, to_wall = survey(field, at)
+            metres, way, to_wall = query_field(field, at)
         weight *= 1 - costs.discount * dt
-        cost += dt + rate * weight + _toll(field, at, way, to_wall, costs.lane) * dt
-        if metres < within or cost + 0.9 * (metres - within) / drive.speed > bound:
-            return cost + (metres - within) / drive.speed
-    ready = 0.5 * (1 - dot(forward, way)) * math.pi / drive.turn_rate + 0.5 * (drive.speed - speed) / drive.acceleration
-    return cost + (metres - within) / drive.speed + ready
+        cost += dt + rate * weight + _cell_cost(field, at, way, to_wall, costs.lane) * dt
+        if metres < within or cost + _OPTIMISM * (metres - within) / limits.speed > bound:
+            return cost + (metres - within) / limits.speed
+    ready = (
+        0.5 * (1 - dot(forward, way)) * math.pi / limits.turn_rate + 0.5 * (limits.speed - speed) / limits.acceleration
+    )
+    return cost + (metres - within) / limits.speed + ready
 
 
 @inline
-def _meet(
-    drive: Drive, costs: Costs, forecast: Forecast, moment: int, at: complex, step: complex
+def _people_cost(
+    limits: RobotLimits, costs: CostWeights, forecast: Forecast, moment: int, at: complex, step: complex
 ) -> tuple[float, bool]:
     """The cost per second of being here at this moment, and whether someone who stands blocks the step here."""
     rate, blocked, zone = 0.0, False, PERSONAL_SPACE + costs.margin
-    for row in range(len(forecast.chances)):
-        offset, blur = forecast.paths[row, moment] - at, costs.blur + forecast.blurs[row] * moment * drive.step
+    for row in range(len(forecast.probabilities)):
+        offset, blur = forecast.paths[row, moment] - at, costs.blur + forecast.error_rates[row] * moment * limits.step
         if dot(offset, offset) > (zone + blur) ** 2:
             continue
         distance = length(offset)
         if forecast.walking[row, moment]:
             inside = min((zone + blur - distance) / (2 * blur), 1.0)
-            close = clamp(1 - (distance - drive.touching) / _NEAR_MISS, 0.0, 1.5)
-            rate += forecast.chances[row] * (costs.intrusion * inside + costs.near_miss * close)
-        elif forecast.chances[row] > 0.5:
-            blocked |= distance < drive.touching + 1.2 * PERSON_GAP and dot(offset + step, step) > 0
+            close = clamp(1 - (distance - limits.touching) / _NEAR_MISS, 0.0, _MOST_NEAR_MISS)
+            rate += forecast.probabilities[row] * (costs.intrusion * inside + costs.near_miss * close)
+        elif forecast.probabilities[row] > 0.5:
+            blocked |= distance < limits.touching + _STANDING_GAP * PERSON_GAP and dot(offset + step, step) > 0
     return rate, blocked
 
 
 @inline
-def _toll(field: Field, at: complex, way: complex, to_wall: complex, lane: float) -> float:
-    """What a second here costs with nobody in view: the chart's toll, and in a corridor that for the lane."""
+def _cell_cost(field: DistanceField, at: complex, way: complex, to_wall: complex, lane: float) -> float:
+    """The cost of a second here with nobody in view: the costmap's, and in a corridor that of being out of lane."""
     cell = locate(field, at)
-    width, off_lane = field.cells[cell].width, 0.4
-    if width > 1.4 and width < _CORRIDOR:
-        off_lane = max((length(to_wall) if cross(way, to_wall) * lane > 0 else width - length(to_wall)) - 0.4, 0.0)
-    return float(field.toll[cell] + abs(lane) * off_lane)
+    width, off_lane = field.cells[cell].width, _LANE
+    if width > _NARROWEST_CORRIDOR and width < _WIDEST_CORRIDOR:
+        off_lane = max((length(to_wall) if cross(way, to_wall) * lane > 0 else width - length(to_wall)) - _LANE, 0.0)
+    return float(field.cost[cell] + abs(lane) * off_lane)

@@ -1,4 +1,4 @@
-"""What the two models make of a person who is being followed."""
+"""What the two learned models infer about a tracked person: their destination, and the class of the encounter."""
 
 from functools import lru_cache
 
@@ -9,14 +9,15 @@ from scipy.special import softmax
 from passerby.core.arrays import Floats, Points
 from passerby.core.cells import CELL
 from passerby.dynamics.flow import TREND_SECONDS, Samples, landmarks_ahead
-from passerby.experiments.policies.people import TrackedPerson
 from passerby.experiments.policies.planning.forecasts import WALKING
+from passerby.experiments.policies.tracking import TrackedPerson
 from passerby.qsr import BehaviourModel, EncounterClassifier, hmm
 from passerby.qsr.encounters.sequences import state_sequences
 from passerby.sim.robot.kinematics import PERSONAL_SPACE
 from passerby.sim.world.navigation import Site
 from passerby.tracks import Encounters
 
+_SHORTEST_TREND = 0.3  # s; over a shorter time, the tracker's own velocity is less noisy
 _QUIET = 0.05  # of the busiest place of all; much less traffic than this hardly counts
 _ONE = np.zeros(1, dtype=np.int64)
 
@@ -27,7 +28,7 @@ def destinations(model: BehaviourModel | None, landmarks: Points, person: Tracke
     The landmarks and the person are in the frame that has this `corner`, and the model is in the map's.
     """
     since, start, _ = next(row for row in person.history if row[0] >= person.seen - TREND_SECONDS)
-    trend = (person.at - start) / (person.seen - since) if person.seen - since > 0.3 else person.velocity
+    trend = (person.at - start) / (person.seen - since) if person.seen - since > _SHORTEST_TREND else person.velocity
     latest = Samples(_ONE, *np.array([[person.at + corner], [person.velocity], [trend]]))
     flow = model and model.predictor_.flow
     return np.asarray((flow.destinations(latest) if flow else landmarks_ahead(latest, landmarks + corner))[0])
@@ -62,7 +63,7 @@ def qtc_states(model: EncounterClassifier, person: TrackedPerson) -> tuple[int, 
 
 
 @lru_cache(maxsize=4096)
-def kinds(model: EncounterClassifier, states: tuple[int, ...]) -> Floats:
+def encounter_probabilities(model: EncounterClassifier, states: tuple[int, ...]) -> Floats:
     """The chance of each of the model's classes, by the likelihoods of its HMMs."""
     scores = hmm.log_likelihoods(list(model.hmms_.values()), [np.array(states, dtype=np.int64)], ongoing=True)[0]
     return np.asarray(softmax(np.nan_to_num(scores)))

@@ -1,0 +1,45 @@
+"""The policy that knows the future, as an upper bound for the others."""
+
+import math
+
+import numpy as np
+
+from passerby.experiments.policies.planning.forecasts import Forecast
+from passerby.experiments.policies.protocol import Briefing
+from passerby.experiments.policies.reactive import Reactive
+from passerby.experiments.policies.tracking import RobotState
+from passerby.sim.envs.counterfactual import Counterfactual
+from passerby.sim.state import ROBOT
+
+_REFRESH = 2  # moments for which the oracle keeps a forecast, since each one runs the simulator
+_GAZE_LEAD = 0.75  # of a forecast's step that it looks ahead of the target; about as far as `reactive` does
+
+
+class Oracle(Reactive):
+    """Knows what everyone, seen or not, would do if the robot were not there. No real robot could."""
+
+    def __init__(self, briefing: Briefing, counterfactual: Counterfactual) -> None:
+        super().__init__(briefing)
+        self._counterfactual, self._forecast_at, self._walked = counterfactual, -math.inf, 0.0
+        self._forecast = self._nobody
+
+    def forecast_people(self, state: RobotState, moments: int) -> Forecast:
+        late = (state.now - self._forecast_at) / self.limits.step
+        if late > _REFRESH - 0.01 or self._forecast.paths.shape[1] < 2 * (moments + _REFRESH):
+            paths, walking = self._counterfactual.paths(2 * (moments + _REFRESH), self.limits.step / 2)
+            self._forecast = Forecast(paths, walking, np.ones(len(paths)), np.zeros(len(paths)))
+            self._forecast_at, late = state.now, 0.0
+        paths, walking, probabilities, error_rates = self._forecast
+        columns = slice(round(2 * late), round(2 * late) + 2 * moments, 2)
+        return Forecast(paths[:, columns].copy(), walking[:, columns].copy(), probabilities, error_rates)
+
+    def forecast_target(self, state: RobotState, moments: int) -> tuple[Forecast, float]:
+        row = self._counterfactual.target - (ROBOT + 1)
+        paths, walking, probabilities, error_rates = self.forecast_people(state, moments)
+        forecast = Forecast(paths[[row]], walking[[row]], probabilities[:1], error_rates[:1])
+        self._walked = state.now if forecast.walking[0, 0] else self._walked
+        return forecast, state.now - self._walked
+
+    def look_at(self, state: RobotState) -> complex:
+        now, soon = self.forecast_target(state, self._moments)[0].paths[0, :2]
+        return complex(now + _GAZE_LEAD * (soon - now))

@@ -1,0 +1,16 @@
+"""The second paper's robot that stops for people."""
+
+from passerby.experiments.policies.non_stopping import NonStopping
+from passerby.experiments.policies.reactive import RECENT
+from passerby.experiments.policies.tracking import RobotState
+from passerby.sim.robot.kinematics import caution
+
+
+class Stopping(NonStopping):
+    """Drives like `NonStopping`, but halts before an approaching walker enters its personal space."""
+
+    def decide(self, state: RobotState) -> tuple[complex, float]:
+        aim, share = super().decide(state)
+        walkers = [one for one in self.people.known if one.walking and state.now - one.seen < RECENT]
+        own = state.forward * state.speed
+        return aim, min([share, *(caution(one.expected(state.now) - state.at, one.velocity - own) for one in walkers)])
