@@ -9,12 +9,12 @@ from scipy.special import softmax
 from passerby.core.arrays import Floats, Points
 from passerby.core.cells import CELL
 from passerby.dynamics.flow import TREND_SECONDS, Samples, landmarks_ahead
+from passerby.experiments.policies.planning.floor_map import FloorMap
 from passerby.experiments.policies.planning.forecasts import WALKING
 from passerby.experiments.policies.tracking import TrackedPerson
 from passerby.qsr import BehaviourModel, EncounterClassifier, hmm
 from passerby.qsr.encounters.sequences import state_sequences
 from passerby.sim.robot.kinematics import PERSONAL_SPACE
-from passerby.sim.world.navigation import Site
 from passerby.tracks import Encounters
 
 _SHORTEST_TREND = 0.3  # s; over a shorter time, the tracker's own velocity is less noisy
@@ -34,14 +34,14 @@ def destinations(model: BehaviourModel | None, landmarks: Points, person: Tracke
     return np.asarray((flow.destinations(latest) if flow else landmarks_ahead(latest, landmarks + corner))[0])
 
 
-def traffic(model: BehaviourModel, site: Site, corner: complex) -> Floats:
+def traffic(model: BehaviourModel, floor: FloorMap, corner: complex) -> Floats:
     """From 0 to 1 for each cell: how often a walker was seen within a personal zone of it.
 
     The robot watches some places far more than others, so each counts against the busiest place near it.
     """
     assert model.predictor_.samples
     at, velocity = model.predictor_.samples.at - corner, model.predictor_.samples.velocity
-    walked, (rows, columns) = (at[np.abs(velocity) > 2 * WALKING] - site.origin) / CELL, site.cells.shape
+    walked, (rows, columns) = (at[np.abs(velocity) > 2 * WALKING] - floor.origin) / CELL, floor.cells.shape
     counts = np.histogram2d(walked.imag, walked.real, (rows, columns), [(0, rows), (0, columns)])[0]
     reach = round(PERSONAL_SPACE / CELL)
     zone = np.hypot(*np.ogrid[-reach : reach + 1, -reach : reach + 1]) <= reach

@@ -5,14 +5,15 @@ from functools import lru_cache
 from typing import ClassVar, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from passerby.core.arrays import Floats, points
 from passerby.core.cells import locate
 from passerby.experiments.policies import inference
-from passerby.experiments.policies.planning.costmap import Costmap
+from passerby.experiments.policies.planning.costmap import Costmap, ways_to_landmarks
 from passerby.experiments.policies.planning.forecasts import MotionHypotheses
 from passerby.experiments.policies.protocol import Briefing
-from passerby.experiments.policies.reactive import Reactive, costmap_for
+from passerby.experiments.policies.reactive import Reactive, costmap_for, floor_of
 from passerby.experiments.policies.tracking import RobotState, TrackedPerson
 from passerby.tracks import InputError
 from passerby.tracks.passing import kinds_by_heading
@@ -67,7 +68,8 @@ class Learned(Reactive):
         super().__init__(briefing)
         self._settings, self._behaviours = self.forecast_settings[briefing.task], briefing.memory.behaviours
         self._encounters = briefing.memory.encounters if self._settings.uses_encounters else None
-        self._landmarks = briefing.site.goals["at"][: len(briefing.world.landmarks)].copy()
+        self._landmarks = self.floor.landmarks
+        self.ways = _shared_ways(briefing)
         names = briefing.world.landmarks["name"].tolist()
         if self._behaviours and self._behaviours.landmarks_["name"].tolist() != names:
             raise InputError("the behaviour model's landmarks are not the scenario's; learn from data that has those")
@@ -90,8 +92,8 @@ class Learned(Reactive):
 
     def _update_posterior(self, person: TrackedPerson, state: RobotState) -> _Posterior:
         """The model's answer is the prior, and walking along the way to a place is evidence for it."""
-        settings, site, earlier = self._settings, self.briefing.site, self._posteriors.get(person)
-        ways = points(site.ways[: len(self._landmarks), *locate(site, person.at)].astype(float))
+        settings, earlier = self._settings, self._posteriors.get(person)
+        ways = points(self.ways[:, *locate(self.floor, person.at)].astype(float))
         evidence = settings.heading_concentration * (np.cos(np.angle(ways) - cmath.phase(person.velocity)) - 1)
         evidence += earlier.evidence * settings.evidence_decay if earlier else 0.0
         prior = inference.destinations(self._behaviours, self._landmarks, person, self.briefing.corner)
@@ -128,9 +130,14 @@ class Learned(Reactive):
         )
 
 
-@lru_cache(maxsize=8)
+@lru_cache(maxsize=4)
+def _shared_ways(briefing: Briefing) -> NDArray[np.int8]:
+    return ways_to_landmarks(floor_of(briefing), briefing.person_radius)
+
+
+@lru_cache(maxsize=4)
 def _shared_costmap(briefing: Briefing, traffic_cost: float) -> Costmap:
     assert briefing.memory.behaviours
     return costmap_for(
-        briefing, traffic_cost * inference.traffic(briefing.memory.behaviours, briefing.site, briefing.corner)
+        briefing, traffic_cost * inference.traffic(briefing.memory.behaviours, floor_of(briefing), briefing.corner)
     )

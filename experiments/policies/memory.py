@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from copy import copy
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -15,7 +16,6 @@ from passerby.scenarios import Scenario
 from passerby.sim.day import simulate_day
 from passerby.sim.envs.staged import with_a_world
 from passerby.sim.validation import checked_site
-from passerby.sim.world.navigation import Site
 from passerby.tracks import Dataset, Tracks, as_paths
 
 _MOST_POSES = 1_000_000  # after which a day's patrol is cut short; a day of `office` has about 150,000
@@ -103,7 +103,8 @@ def patrol(scenario: Scenario, seed: int, day: int) -> Dataset:
 
 
 @lru_cache(maxsize=1)
-def _site(scenario_json: str) -> tuple[Scenario, Site]:
+def _site(scenario_json: str) -> tuple[Scenario, Any]:
+    """The scenario with the site that its days are simulated in. No policy sees it."""
     scenario = with_a_world(Scenario.model_validate_json(scenario_json))
     return scenario, checked_site(scenario)
 

@@ -8,8 +8,8 @@ from typing import Any, Protocol
 from weakref import WeakKeyDictionary
 
 from passerby.experiments.policies.memory import Memory
+from passerby.experiments.policies.planning.floor_map import Bounds
 from passerby.scenarios.schema import Robot, Sensor
-from passerby.sim.world.navigation import Site
 from passerby.tracks import World
 
 
@@ -42,16 +42,29 @@ _RECALLS: WeakKeyDictionary[_Sealed, Callable[[], Memory]] = WeakKeyDictionary()
 
 @dataclass(frozen=True, eq=False)
 class Briefing:
-    """What a robot knows before it sets out: its task, itself, the map, and what it has learned. Nobody's plans."""
+    """What a robot knows before an episode. It holds nothing about the people's plans or how they walk.
+
+    Attributes:
+        task: The task's name.
+        period: The time between actions (s).
+        robot: The scenario's `robot` section, with the radius and the limits of motion.
+        sensor: The scenario's `sensor` section, with the range and the field of view.
+        person_radius: The radius of a person's body (m).
+        world: The map: walls, furniture, landmarks and regions. Each of them may be empty.
+        bounds: The floor's least x and y, and then its greatest x and y (m). Nobody can leave it.
+        corner: A point of the map near the floor, as `x + yj`. A planner that measures from it gives the same
+            results wherever the map's origin lies.
+        recall: The function that gives `memory`.
+    """
 
     task: str
-    period: float  # s between actions
+    period: float
     robot: Robot
     sensor: Sensor
     person_radius: float
     world: World
-    site: Site = field(repr=False)  # the world in cells, with the way to each landmark
-    corner: complex = field(repr=False)  # on the map, of the frame that the site is in
+    bounds: Bounds
+    corner: complex = field(repr=False)
     recall: Callable[[], Memory] = field(repr=False)
 
     @property
@@ -76,9 +89,17 @@ class Briefing:
             The briefing to give to a policy's class.
         """
         recall = _Sealed(memory) if callable(memory) else lambda: memory
-        worlds = env.unwrapped.batch
-        scenario, site = worlds.prepared.scenario, worlds.prepared.site
-        site = site._replace(spots=site.spots[:0].copy())  # where people will stand is on no map
-        robot, sensor, world = scenario.robot, scenario.sensor, scenario.world.geometry()
-        corner = worlds.prepared.frame.corner
-        return cls(worlds.task, worlds.period, robot, sensor, scenario.walking.radius, world, site, corner, recall)
+        batch = env.unwrapped.batch
+        scenario, corner, edges = batch.prepared.scenario, batch.prepared.frame.corner, batch.prepared.site.segments
+        fence = edges["start"][edges["fence"]] + corner
+        return cls(
+            task=batch.task,
+            period=batch.period,
+            robot=scenario.robot,
+            sensor=scenario.sensor,
+            person_radius=scenario.walking.radius,
+            world=scenario.world.geometry(),
+            bounds=(float(fence.real.min()), float(fence.imag.min()), float(fence.real.max()), float(fence.imag.max())),
+            corner=corner,
+            recall=recall,
+        )

@@ -5,13 +5,13 @@ from functools import lru_cache
 
 import numpy as np
 
+from passerby.core.cells import clear_line
 from passerby.experiments.policies import inference
 from passerby.experiments.policies.non_stopping import NonStopping
 from passerby.experiments.policies.protocol import Briefing
 from passerby.experiments.policies.tracking import RobotState, TrackedPerson
 from passerby.qsr import EncounterClassifier, Frames, hmm
 from passerby.qsr.qtc import QTC_C
-from passerby.sim.world.navigation import can_walk
 
 _WITHIN = 4.0  # m; a walker further off is not yet an encounter
 _HUMAN, _ROBOT = slice(0, None, 2), slice(1, None, 2)  # their symbols in a state
@@ -48,10 +48,11 @@ class FollowsQtc(NonStopping):
         smoothing, ways = self._model.smoothing_, cmath.rect(1, cmath.phase(aim)) * np.exp(1j * _VEERS)
         step, there = ways * self.limits.speed * (smoothing.step or smoothing.window), np.full(len(ways), person.at)
         states = QTC_C.relate(Frames(there, state.at + step, there, np.full(len(ways), state.at), smoothing.threshold))
+        start = state.at - self.floor.origin
         return [
             (way, QTC_C.all_labels[code][_ROBOT])
             for way, code in zip(ways.tolist(), states, strict=True)
-            if can_walk(self.briefing.site, state.at, state.at + way * _ROOM, self.limits.radius + _WALL_GAP)
+            if clear_line(self.floor.cells, start, start + way * _ROOM, self.limits.radius + _WALL_GAP)
         ]
 
 

@@ -8,7 +8,8 @@ from typing import Any, ClassVar, NamedTuple
 import numpy as np
 
 from passerby.core.arrays import Floats
-from passerby.experiments.policies.planning.costmap import Costmap, DistanceField
+from passerby.experiments.policies.planning.costmap import Costmap, DistanceField, seat_detour
+from passerby.experiments.policies.planning.floor_map import Bounds, FloorMap
 from passerby.experiments.policies.planning.forecasts import Forecast, MotionHypotheses
 from passerby.experiments.policies.planning.interception import (
     POSITION_TOLERANCE,
@@ -19,9 +20,10 @@ from passerby.experiments.policies.planning.rollouts import MANOEUVRES, PERSON_G
 from passerby.experiments.policies.protocol import Briefing
 from passerby.experiments.policies.tracking import RobotState, TrackedPeople, TrackedPerson
 from passerby.sim.envs.tasks import REACHED
-from passerby.sim.world.site import seat_cost
+from passerby.tracks import World
 
 _STANDING = MotionHypotheses(np.zeros(1, np.complex128), np.full(1, -1), np.zeros(1), np.ones(1), 0.0)
+_NO_WAYS = np.zeros((0, 0, 0, 2), np.int8)  # its hypotheses lead to no landmark
 _HALTS = np.array([0.1, 0.3, 0.6, 1.0])  # of `halts_within`
 # The next numbers were chosen by hand on generated floor plans.
 RECENT = 1.0  # s since a person was seen, within which the robot brakes for them
@@ -95,6 +97,7 @@ class Reactive:
             step=min(max(_STEP_LENGTH / robot.max_speed, _SHORTEST_STEP), _LONGEST_STEP),
         )
         self.people, self.costs = TrackedPeople(self.settings.track_timeout, self.settings.inertia), self.settings.costs
+        self.floor, self.ways = floor_of(briefing), _NO_WAYS
         self.costmap, self._moments = self.build_costmap(), round(self.settings.horizon / self.limits.step)
         self._straight_on = _straight_on(self.settings)
         self._nobody = Forecast.empty(np.zeros(0), 0.0, self._moments)
@@ -151,7 +154,7 @@ class Reactive:
     def forecast_person(self, person: TrackedPerson, state: RobotState, moments: int) -> Forecast:
         """One person's paths from now on."""
         hypotheses, age = self.hypotheses(person, state), state.now - person.seen
-        return hypotheses.forecast(self.briefing.site, person.at, person.velocity, age, self.limits.step, moments)
+        return hypotheses.forecast(self.floor, self.ways, person.at, person.velocity, age, self.limits.step, moments)
 
     def hypotheses(self, person: TrackedPerson, state: RobotState) -> MotionHypotheses:
         """The ways in which this person may move on, with their probabilities."""
@@ -216,11 +219,20 @@ def _straight_on(settings: PlannerSettings) -> MotionHypotheses:
     )
 
 
+def floor_of(briefing: Briefing) -> FloorMap:
+    """The planner's grid of the map. It is built once for all the episodes of a place."""
+    return _floor(briefing.world, briefing.bounds, briefing.corner, briefing.person_radius)
+
+
+@lru_cache(maxsize=4)
+def _floor(world: World, bounds: Bounds, corner: complex, person_radius: float) -> FloorMap:
+    return FloorMap.of(world, bounds, corner, person_radius)
+
+
 def costmap_for(briefing: Briefing, cost: Floats | float = 0.0) -> Costmap:
     """On a route it keeps off the landmarks, where people may sit unseen. To approach one, it has to go there."""
-    site, radius = briefing.site, briefing.robot.radius
-    seats = site.goals["at"][: len(briefing.world.landmarks) * (not briefing.has_target)]
-    return Costmap(site, radius, cost, seat_cost(site.origin, site.cells.shape, seats, radius))
+    floor, radius = floor_of(briefing), briefing.robot.radius
+    return Costmap(floor, radius, cost, 0.0 if briefing.has_target else seat_detour(floor, floor.landmarks, radius))
 
 
 @lru_cache(maxsize=4)

@@ -34,7 +34,7 @@ from passerby.scenarios import load_scenario
 from passerby.scenarios.schema import Group, Routine
 from passerby.sim import simulate
 from passerby.sim.state import Body, Leg
-from passerby.tracks import Dataset, InputError
+from passerby.tracks import Dataset, InputError, World
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 FAULTY = """class Policy:
@@ -178,8 +178,34 @@ def test_the_search_for_plans_finds_them_wherever_they_hide():
     briefing, text = Briefing.of(env), env.scenario.model_dump_json()
     assert not secrets_in(briefing)
     assert secrets_in(replace(briefing, recall=lambda: text))
-    assert secrets_in(replace(briefing, site=briefing.site._replace(spots=env.batch.each[0].crowd.bodies["at"])))
+    assert secrets_in(replace(briefing, bounds=env.batch.each[0].crowd.bodies["at"]))
     assert secrets_in(replace(briefing, recall=Memory(unlearned=(simulate("corridor", seconds=9).truth,)).learn))
+
+
+def test_a_policy_holds_none_of_the_arrays_that_people_walk_by(memory):
+    env = gymnasium.make("passerby.sim:Corridor-v0", period=0.2)
+    policy = POLICIES["learned"](Briefing.of(env, memory))
+    policy(env.reset(seed=0)[0])
+    theirs = [part for part in env.unwrapped.batch.prepared.site if isinstance(part, np.ndarray)]
+    ours = [one for one in reachable(policy) if isinstance(one, np.ndarray)]
+    assert ours
+    assert not any(np.may_share_memory(one, other) for one in ours for other in theirs)
+
+
+@pytest.mark.parametrize("name", ["reactive", "learned", "qtc"])
+@pytest.mark.parametrize("goal", [4 + 3j, -5.5 - 5.5j, 7 + 0j])
+def test_the_planner_reaches_any_goal_on_an_open_floor(name, goal):
+    briefing = Briefing.of(gymnasium.make("passerby.sim:Corridor-v0", period=0.2))
+    policy = POLICIES[name](replace(briefing, world=World(), bounds=(-8, -8, 8, 8), corner=0j))
+    at, heading, speed, robot = 0j, 0.0, 0.0, briefing.robot
+    for step in range(150):
+        if abs(offset := (goal - at) * np.exp(-1j * heading)) < 0.4:
+            break
+        rows = {"robot": [at.real, at.imag, heading, speed, 0, 0.2 * step], "goal": [offset.real, offset.imag, 1, 0]}
+        share, turn = policy({key: np.array(row) for key, row in (rows | {"people": [], "tracks": []}).items()})
+        speed, heading = share * robot.max_speed, heading + 0.2 * turn * robot.max_turn_rate
+        at += 0.2 * speed * np.exp(1j * heading)
+    assert abs(goal - at) < 0.4
 
 
 def test_learning_by_night_adds_to_the_memory_and_leaves_the_old_one(memory):

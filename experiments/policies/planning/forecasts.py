@@ -4,11 +4,14 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from passerby.core.arrays import Bools, Floats, Ints, Points
+from passerby.core.cells import locate
+from passerby.core.eikonal import WAY_SCALE
 from passerby.core.geometry import dot, length, unit
 from passerby.core.jit import inline, kernel
-from passerby.sim.world.navigation import Site, cell_at, downhill
+from passerby.experiments.policies.planning.floor_map import FloorMap
 
 WALKING = 0.3  # m/s; a slower person stands
 _OFF_WALLS = 0.3  # m from a person's centre, about a body's radius
@@ -48,16 +51,35 @@ class MotionHypotheses(NamedTuple):
     blur: float
     inertia: float = 1.0  # s in which they turn onto a way
 
-    def forecast(self, site: Site, at: complex, velocity: complex, age: float, step: float, moments: int) -> Forecast:
-        """For someone who had this position and velocity `age` seconds ago. They slide along walls that they meet."""
+    def forecast(
+        self,
+        floor: FloorMap,
+        ways: NDArray[np.int8],
+        at: complex,
+        velocity: complex,
+        age: float,
+        step: float,
+        moments: int,
+    ) -> Forecast:
+        """The paths of someone who had this position and velocity `age` seconds ago. They slide along walls.
+
+        `ways` is the result of `ways_to_landmarks`, and is read only by the rows that have a goal.
+        """
         forecast = Forecast.empty(self.probabilities, self.blur, moments)
-        _walk_on(site, self, at, velocity, age, step, forecast)
+        _walk_on(floor, ways, self, at, velocity, age, step, forecast)
         return forecast
 
 
 @kernel
 def _walk_on(
-    site: Site, hypotheses: MotionHypotheses, at: complex, seen: complex, age: float, step: float, forecast: Forecast
+    floor: FloorMap,
+    ways: NDArray[np.int8],
+    hypotheses: MotionHypotheses,
+    at: complex,
+    seen: complex,
+    age: float,
+    step: float,
+    forecast: Forecast,
 ) -> None:
     for row in range(len(hypotheses.goals)):
         point, velocity, goal, clock = at, seen * hypotheses.turns[row], hypotheses.goals[row], 0.0
@@ -65,19 +87,25 @@ def _walk_on(
         for moment in range(forecast.paths.shape[1]):
             while clock < age + moment * step - 0.5 * _SUBSTEP and velocity != 0:
                 if goal >= 0:
-                    velocity += (downhill(site, goal, point) * speed - velocity) * min(
+                    velocity += (_way_to(floor, ways, goal, point) * speed - velocity) * min(
                         _SUBSTEP / hypotheses.inertia, 1.0
                     )
-                velocity = _slide(site, point, velocity)
+                velocity = _slide(floor, point, velocity)
                 point, clock = point + velocity * _SUBSTEP, clock + _SUBSTEP
-                there = length(site.goals[goal].at - point) < _ARRIVED if goal >= 0 else length(velocity) < WALKING
+                there = length(floor.landmarks[goal] - point) < _ARRIVED if goal >= 0 else length(velocity) < WALKING
                 velocity *= not there and clock < hypotheses.halts[row]
             forecast.paths[row, moment], forecast.walking[row, moment] = point, velocity != 0
 
 
 @inline
-def _slide(site: Site, at: complex, velocity: complex) -> complex:
-    cell = cell_at(site, at)
+def _way_to(floor: FloorMap, ways: NDArray[np.int8], landmark: int, at: complex) -> complex:
+    row, column = locate(floor, at)
+    return complex(ways[landmark, row, column, 0], ways[landmark, row, column, 1]) * (1 / WAY_SCALE)
+
+
+@inline
+def _slide(floor: FloorMap, at: complex, velocity: complex) -> complex:
+    cell = floor.cells[locate(floor, at)]
     if cell.clearance > _OFF_WALLS:
         return velocity
     normal = unit(cell.to_wall)
