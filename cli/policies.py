@@ -86,6 +86,7 @@ def evaluate(
     numbers = {
         "policies": _nested(results.summary),
         "baseline": baseline,
+        "sampling_unit": results.sampling_unit,
         "differences": _nested(results.differences(baseline)),
     }
     with reporting(f"Policies: {task}", out, settings=settings, numbers=numbers, force=force, as_json=as_json) as page:
@@ -122,7 +123,7 @@ def loop(
         table = long_loop(task, workers=workers, progress=show, **options)  # type: ignore[arg-type]
     settings, numbers = (
         {"task": task, **options},
-        {"days": table.astype(object).where(table.notna(), None).to_dict("records")},
+        {"days": table.astype(object).where(table.notna(), None).to_dict("records"), **table.attrs},
     )
     with reporting(
         f"The long loop: {task}", out, settings=settings, numbers=numbers, force=force, as_json=as_json

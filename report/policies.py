@@ -16,6 +16,10 @@ _TASKS = {
     "avoid": "The robot must drive a stretch of its patrol, and keep out of people's way.",
     "corridor": "The robot must reach its next waypoint, while someone comes the other way or from behind.",
 }
+_INTERVALS = {
+    "places": "Intervals are 95%, over the places, so they allow for the differences between places of this kind.",
+    "episodes": "Intervals are 95%, over the episodes, so they hold only for this one place.",
+}
 _DRAWN = ("success", "time", "intrusions", "delay")
 
 
@@ -35,7 +39,7 @@ def add_policy_scores(page: Page, results: PolicyResults, baseline: str) -> None
     page.section(
         f"Policies on {results.task}",
         f"{_TASKS[results.task]} Each policy had the same {count:,} episodes, in {where}. "
-        "Intervals are 95%, over the episodes there.",
+        + _INTERVALS[results.sampling_unit],
     )
     with page.figure("trade_off", "Each policy's mean per episode, with its intervals.", 3.4, 6.5) as figure:
         plot_trade_off(figure.subplots(), summary, "time", main)
@@ -82,7 +86,8 @@ def add_long_loop(page: Page, task: str, table: pd.DataFrame) -> None:
     )
     page.section(
         "Learning on the job",
-        f"{_TASKS[task]} Each morning the robot meets the same episodes, with that night's model.",
+        f"{_TASKS[task]} Each morning the robot meets the same episodes, with that night's model. "
+        + _INTERVALS[table.attrs["sampling_unit"]],
     )
     with page.figure("experience", "Means per episode, with 95% intervals.", 3.2) as figure:
         for ax, metric in zip(axes := figure.subplots(1, 2), (main, "time"), strict=True):

@@ -14,22 +14,21 @@ from joblib import Parallel, cpu_count, delayed
 from passerby.core.errors import lookup
 from passerby.core.files.output import PathLike
 from passerby.experiments.policies.floor_plans import floor_plan
+from passerby.experiments.policies.intervals import MEASURES, sampling_unit, summarised
 from passerby.experiments.policies.loading import POLICIES, PolicySource, find_policy
 from passerby.experiments.policies.trials import PolicyError, TrialSetup, trials_of
-from passerby.experiments.statistics import jeffreys_interval, mean_with_interval
 from passerby.qsr import BehaviourModel, EncounterClassifier
 from passerby.scenarios import Scenario, load_scenario
 from passerby.scenarios.values import whole_number
 from passerby.sim.envs.options import Options
-from passerby.sim.envs.tasks import METRICS, TASKS
+from passerby.sim.envs.tasks import TASKS
 from passerby.sim.unused_settings import IN_EPISODES, WITHOUT_A_DATASET, WITHOUT_A_SCRIPT, refuse_unused
 from passerby.tracks import Dataset, InputError
 
-MEASURES = (*METRICS, "delay")
 MAX_EPISODES, MAX_DAYS = 1_000_000, 1000
 PERIOD = 0.2  # s between a policy's actions
-_PER_PLAN, _PLANS = 100, 4  # episodes on each generated floor plan, until there are that many plans
-_BATCH = 25  # episodes that a worker is given at once
+_PER_PLAN, _PLANS = 5, 20  # a plan for each 5 episodes, up to 20; with 20, Student's t is within 7% of its limit
+_BATCH = 25  # episodes that a worker is given at once, when workers must share a place
 _WORTH_WORKERS = 400  # episodes of all policies; starting the processes takes about as long
 _COLLISION = 10.0  # intrusion-seconds that one counts as, in finding the worst episodes
 
@@ -62,9 +61,14 @@ class PolicyResults:
     folder: Path  # where modules of policies are looked for
     processes: int
 
+    @property
+    def sampling_unit(self) -> str:
+        """What the intervals are over: `places` if there are several, and otherwise `episodes`."""
+        return sampling_unit(self.episodes)
+
     @cached_property
     def summary(self) -> pd.DataFrame:
-        """`policy,metric,mean,low,high`, with 95% intervals over the episodes."""
+        """A table of `policy,metric,mean,low,high`: means per episode, with 95% intervals over the `sampling_unit`."""
         return summarised(self.episodes, ["policy"])
 
     def differences(self, baseline: str) -> pd.DataFrame:
@@ -80,7 +84,7 @@ class PolicyResults:
         lookup("policy", baseline, self.policies)
         paired = table.drop(index=baseline, level="policy").reset_index("policy")
         paired[list(MEASURES)] -= table.xs(baseline).reindex(paired.index).to_numpy()
-        return mean_with_interval(paired.melt("policy", var_name="metric"), ["policy", "metric"])
+        return summarised(paired.reset_index(), ["policy"], differences=True)
 
     def worst(self, policy: str, count: int = 1) -> pd.DataFrame:
         """Find a policy's worst episodes: failures first, and then those with most collisions and intrusions.
@@ -161,12 +165,15 @@ def evaluate_policies(
         name: TrialSetup(task, name, one.model_dump_json(), seed, days, period, target)
         for name, one in scenarios_for(task, scenario, overrides, episodes, seed).items()
     }
+    # A worker learns each place that it is given, so generated places are not divided.
+    batch = _BATCH if len(places) == 1 else episodes
     jobs = [
-        delayed(_run)(place, seeds[first : first + _BATCH], named, folder)
+        delayed(_run)(place, seeds[first : first + batch], named, folder)
         for place, seeds in share_out(list(places.values()), episodes, seed)
-        for first in range(0, len(seeds), _BATCH)
+        for first in range(0, len(seeds), batch)
     ]
-    processes = min(workers or (cpu_count() if episodes * len(named) > _WORTH_WORKERS else 1), len(jobs))
+    worth_it = episodes * len(named) > _WORTH_WORKERS or len(places) == _PLANS
+    processes = min(workers or (cpu_count() if worth_it else 1), len(jobs))
     rows: list[dict[str, Any]] = []
     failures: list[PolicyError] = []
     parallel = Parallel(processes, return_as="generator", pre_dispatch="n_jobs", batch_size=1)
@@ -206,14 +213,6 @@ def share_out(places: Sequence[TrialSetup], episodes: int, seed: int) -> Iterato
     """Each place with the seeds of its episodes, which no evaluation with another seed has."""
     seeds = range(first := int(seed) * MAX_EPISODES, first + episodes)
     return ((place, seeds[number :: len(places)]) for number, place in enumerate(places))
-
-
-def summarised(episodes: pd.DataFrame, by: list[str]) -> pd.DataFrame:
-    """`metric,mean,low,high` for each group: Jeffreys' interval for success, and Student's for the others."""
-    table = mean_with_interval(episodes.melt(by, list(MEASURES), "metric"), [*by, "metric"])
-    won, count = episodes.groupby(by, sort=False)["success"].agg(["sum", "size"]).to_numpy().T
-    table.loc[table["metric"] == "success", ["low", "high"]] = jeffreys_interval(won, count)
-    return table.assign(low=table["low"].where(table["metric"] == "delay", table["low"].clip(0)))
 
 
 def _named(policies: Sequence[PolicySource] | Mapping[str, PolicySource] | None) -> dict[str, PolicySource]:

@@ -15,8 +15,8 @@ from passerby.experiments.policies.evaluation import (
     checked_workers,
     scenarios_for,
     share_out,
-    summarised,
 )
+from passerby.experiments.policies.intervals import sampling_unit, summarised
 from passerby.experiments.policies.learned import Learned
 from passerby.experiments.policies.loading import POLICIES
 from passerby.experiments.policies.memory import Memory, patrol
@@ -57,7 +57,8 @@ def long_loop(
 
     Returns:
         A table of `policy,days,metric,mean,low,high`, with 95% intervals. `reactive` and `oracle` learn nothing,
-        so they are run once and have no `days`.
+        so they are run once and have no `days`. `attrs["sampling_unit"]` says whether the intervals are over
+        `places` or `episodes`.
     """
     days, processes = whole_number("days", days, 1, MAX_DAYS), checked_workers(workers) or cpu_count()
     scenarios = scenarios_for(task, scenario, overrides, episodes, seed)
@@ -74,7 +75,9 @@ def long_loop(
         rows += found
         if progress:
             progress(number / len(jobs))
-    table = summarised(pd.DataFrame(rows), ["policy", "days"])
+    played = pd.DataFrame(rows)
+    table = summarised(played, ["policy", "days"])
+    table.attrs["sampling_unit"] = sampling_unit(played)
     return table.assign(days=table["days"].astype("Int64").mask(table["policy"].isin(_BASELINES)))
 
 

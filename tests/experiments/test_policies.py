@@ -26,7 +26,7 @@ from passerby.experiments.policies import (
     evaluate_policies,
     long_loop,
 )
-from passerby.experiments.policies.evaluation import MEASURES, summarised
+from passerby.experiments.policies.intervals import MEASURES, summarised
 from passerby.experiments.policies.memory import patrol
 from passerby.experiments.policies.tracking import RobotState, TrackedPeople
 from passerby.qsr import CALCULI
@@ -88,9 +88,11 @@ def test_knowing_more_helps(results):
 def test_differences_are_paired(results):
     wide = results.episodes.pivot(index=["place", "seed"], columns="policy", values="time")
     gaps = wide["learned"] - wide["reactive"]
+    assert results.sampling_unit == ("places" if results.task == "corridor" else "episodes")
+    gaps, quantile = (gaps.groupby("place").mean(), 2.365) if results.task == "corridor" else (gaps, 2.023)
     row = results.differences("reactive").set_index(["policy", "metric"]).loc["learned", "time"]
     assert row["mean"] == pytest.approx(gaps.mean())
-    assert row["high"] - row["mean"] == pytest.approx(2.023 * gaps.sem(), rel=1e-3)
+    assert row["high"] - row["mean"] == pytest.approx(quantile * gaps.sem(), rel=1e-3)
 
 
 def test_a_replay_is_the_episode_that_was_scored(results):
@@ -109,8 +111,31 @@ def test_the_results_do_not_depend_on_the_workers():
 
 
 def test_success_has_an_interval_even_when_every_episode_succeeds():
-    table = pd.DataFrame(dict.fromkeys(MEASURES, 1.0) | {"policy": ["a"] * 50})
+    table = pd.DataFrame(dict.fromkeys(MEASURES, 1.0) | {"policy": ["a"] * 50, "place": "here"})
     assert summarised(table, ["policy"]).iloc[0].tolist() == ["a", "success", 1, pytest.approx(0.951, abs=1e-3), 1]
+
+
+@pytest.mark.parametrize(("places", "episodes"), [(4, 100), (20, 200), (20, 110)])
+def test_intervals_cover_the_mean_over_places(places, episodes):
+    """Each of 600 policies is one experiment. Places differ as much as the episodes within one do."""
+    rng, runs, place = np.random.default_rng(0), 600, np.arange(episodes) % places
+    effect, rate = rng.normal(10, 1, (runs, places)), rng.beta(4, 1, (runs, places))
+    table = pd.DataFrame(
+        dict.fromkeys(MEASURES, 0.0)
+        | {"policy": np.repeat(range(runs), episodes), "place": np.tile(place, runs)}
+        | {"time": rng.normal(effect[:, place]).ravel(), "success": rng.binomial(1, rate[:, place]).ravel()}
+    )
+
+    def coverage(table, metric, truth, **options):
+        rows = summarised(table, ["policy"], **options).query(f"metric == '{metric}'")
+        return ((rows["low"] <= truth) & (truth <= rows["high"])).mean()
+
+    assert coverage(table, "time", 10) == pytest.approx(0.95, abs=0.025)
+    assert coverage(table.assign(time=table["time"] - 10), "time", 0, differences=True) == pytest.approx(
+        0.95, abs=0.025
+    )
+    assert 0.92 < coverage(table, "success", 0.8) < 0.995
+    assert coverage(table.assign(place=0), "time", 10) < 0.8  # as if the episodes were independent
 
 
 def test_a_policy_learns_from_what_the_robot_saw(memory):
@@ -220,6 +245,7 @@ def test_the_long_loop_starts_from_the_map_alone():
     table = long_loop("approach", days=1, episodes=12, scenario="office", workers=1)
     success = table[table["metric"] == "success"].set_index(["policy", "days"])["mean"]
     assert len(success) == 8
+    assert table.attrs["sampling_unit"] == "episodes"
     assert success["curious, of an anomaly", 0] < 0.25 < 0.6 < success["learned", 0]
 
 
@@ -315,6 +341,7 @@ def test_the_example_policy_through_the_command(tmp_path, monkeypatch, capsys):
     assert all(
         f'href="{file}"' in (out / "report.html").read_text("utf-8") for file in ("worst_1.html", "episodes.csv")
     )
+    assert "over the places" in (out / "report.html").read_text("utf-8")
     assert (out / "worst_2.html").stat().st_size > 10_000
 
 
