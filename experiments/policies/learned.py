@@ -45,7 +45,7 @@ class ForecastSettings(NamedTuple):
     uses_encounters: bool = False  # whether the HMMs' class of the encounter also weighs the destinations
 
 
-# Found by a search like that of benchmarks/tuning/policies.py,
+# benchmarks/tuning/policies.py can search for these again. They were found
 # on floor plans 1000 to 1019, with the planner's settings fixed.
 FORECAST_SETTINGS = {
     "approach": ForecastSettings(17, 0.62, 0.04, 0.45, 0.07, 2.3, 0.58, 0.4, risk_scale=1.0, traffic_cost=0.0),

@@ -53,7 +53,7 @@ class PlannerSettings(NamedTuple):
     replan_period: float = 0.35  # s between choices of where to stand
 
 
-# Found by a search like that of benchmarks/tuning/policies.py, for `reactive` alone,
+# benchmarks/tuning/policies.py can search for these again. They were found for `reactive` alone,
 # on floor plans 1000 to 1007: for success, or else for time + 10 s for each intrusion.
 PLANNER_SETTINGS = {
     "approach": PlannerSettings(

@@ -1,6 +1,5 @@
 """Encounters as the robot saw them, named without the truth."""
 
-
 import numpy as np
 import pandas as pd
 from scipy.sparse import coo_array
