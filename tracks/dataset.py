@@ -112,9 +112,9 @@ class Dataset:
         return f"<Dataset of {', '.join(f'{name} ({self.rows(name):,} rows)' for name in self.tables)}>"
 
     def _repr_html_(self) -> str:
-        from passerby.tracks.notebook import dataset_html  # which imports this module
+        from passerby.tracks.notebook import dataset_html  # only notebooks need Jinja2
 
-        return dataset_html(self)
+        return dataset_html(self.tables, {name: self.rows(name) for name in self.tables}, self.world, self.manifest)
 
     def table(self, name: str, columns: list[str] | None = None) -> pd.DataFrame:
         """One of `TABLES`, or some of its columns."""

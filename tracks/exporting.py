@@ -8,10 +8,11 @@ from pyarrow import csv
 
 from passerby.core.errors import InputError, lookup
 from passerby.core.files.csv_output import inert
+from passerby.core.files.csv_output import write_csv as write_csv  # the package exports it from here
 from passerby.core.files.output import PathLike, staged
 from passerby.tracks.dataset import Dataset
 from passerby.tracks.formats import bag, trajnet
-from passerby.tracks.loading import call_with
+from passerby.tracks.formats.reader import call_with
 
 
 def export(
@@ -30,7 +31,7 @@ def export(
     """
     writer = lookup("format", format, WRITERS)
     with staged(out, force=force, inputs=dataset.sources) as draft:
-        return int(call_with(writer, f"the format {format}", {"table": table, "fps": fps}, dataset, draft))
+        return call_with(writer, f"the format {format}", {"table": table, "fps": fps}, dataset, draft)
 
 
 def main_table(dataset: Dataset) -> str:

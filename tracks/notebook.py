@@ -1,5 +1,9 @@
 """How a Dataset looks in a notebook."""
 
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
 import numpy as np
 import pandas as pd
 import pyarrow.parquet as pq
@@ -7,7 +11,7 @@ import shapely
 from jinja2 import Environment
 
 from passerby.core.arrays import Floats
-from passerby.tracks.dataset import Dataset
+from passerby.tracks.world import World
 
 _POSES, _TRACKS, _CORNERS = 50_000, 200, 40  # so that the display of a large dataset is quick and small
 _WIDTH, _HEIGHT = 360, 240  # pixels
@@ -30,14 +34,26 @@ _PAGE = Environment(autoescape=True, trim_blocks=True).from_string("""\
 </svg></div>""")
 
 
-def dataset_html(dataset: Dataset) -> str:
-    """The tables' sizes and columns, beside a sketch of the first tracks in their world."""
-    heads = {name: _head(dataset, name) for name in dataset.tables}
-    marks, about = dataset.world.landmarks, dataset.manifest
+def dataset_html(
+    sources: Mapping[str, pd.DataFrame | Path], rows: Mapping[str, int], world: World, manifest: Mapping[str, Any]
+) -> str:
+    """The tables' sizes and columns, beside a sketch of the first tracks in their world.
+
+    Args:
+        sources: Each table, or its Parquet file, by name.
+        rows: The length of each table.
+        world: The walls and landmarks.
+        manifest: Where the data came from.
+
+    Returns:
+        A fragment of HTML.
+    """
+    heads = {name: _head(source, _POSES if name == "tracks" else 1) for name, source in sources.items()}
+    marks = world.landmarks
     grouped = heads["tracks"].groupby("track", sort=False).indices.values() if "tracks" in heads else []
     xy = heads["tracks"][["x", "y"]].to_numpy() if grouped else np.empty((0, 2))
-    tracks = [xy[rows[:: len(rows) // _CORNERS + 1]] for rows in list(grouped)[:_TRACKS]]
-    walls = [shapely.get_coordinates(wall) for wall in dataset.world.walls]
+    tracks = [xy[poses[:: len(poses) // _CORNERS + 1]] for poses in list(grouped)[:_TRACKS]]
+    walls = [shapely.get_coordinates(wall) for wall in world.walls]
     everything = np.concatenate([*tracks, *walls, marks[["x", "y"]].to_numpy()])
     low, size = (everything.min(axis=0), np.ptp(everything, axis=0)) if len(everything) else (0.0, np.zeros(2))
     scale = (np.array([_WIDTH - 10, _HEIGHT - 10]) / size.clip(1.0)).min()
@@ -46,9 +62,9 @@ def dataset_html(dataset: Dataset) -> str:
     def pixels(points: Floats) -> list[list[float]]:
         return list(((points - low) * [scale, -scale] + [5, height - 5]).round(1).tolist())
 
-    tables = [(name, dataset.rows(name), list(head)) for name, head in heads.items()]
+    tables = [(name, rows[name], list(head)) for name, head in heads.items()]
     return _PAGE.render(
-        source=", ".join(dict.fromkeys(str(about[key]) for key in ("source", "file") if key in about)),
+        source=", ".join(dict.fromkeys(str(manifest[key]) for key in ("source", "file") if key in manifest)),
         tables=[*tables, *([("world.landmarks", len(marks), list(marks))] if len(marks) else [])],
         width=width,
         height=height,
@@ -58,8 +74,7 @@ def dataset_html(dataset: Dataset) -> str:
     )
 
 
-def _head(dataset: Dataset, name: str) -> pd.DataFrame:
-    source, rows = dataset.tables[name], _POSES if name == "tracks" else 1
+def _head(source: pd.DataFrame | Path, rows: int) -> pd.DataFrame:
     if isinstance(source, pd.DataFrame):
         return source.head(rows)
     with pq.ParquetFile(source) as file:

@@ -9,7 +9,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from passerby.core.arrays import Bools, Floats, Ints, changes, norm, offsets_of, ranges
-from passerby.core.errors import InputError
+from passerby.core.errors import InputError as InputError  # the package exports it from here
 
 MAX_GAP = 3.0  # s; no poses are invented inside a longer gap
 MIN_DISPLACEMENT = 1.0  # m; Duckworth et al. (2016) drop tracks that move less, as noise or people standing

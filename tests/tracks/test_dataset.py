@@ -4,9 +4,11 @@ import pandas as pd
 import pytest
 import shapely
 
+from passerby.core.files.inventory import dataset_files
 from passerby.core.files.output import staged
 from passerby.tracks import Dataset, InputError, World, load, write_csv
 from passerby.tracks.classes import encounter_classes
+from passerby.tracks.dataset import TABLES
 from passerby.tracks.world import landmark_table
 
 WORLD = World(
@@ -114,3 +116,8 @@ def test_a_notebook_shows_the_tables_and_keeps_names_as_text(dataset, tmp_path):
     assert page.count("<polyline") == 4
     Dataset({"tracks": dataset.tracks[:0]}).save(tmp_path / "empty")
     assert "track, t, x, y" in Dataset.open(tmp_path / "empty")._repr_html_()
+
+
+def test_the_inventory_knows_every_table_of_a_dataset(tmp_path):
+    Dataset({name: pd.DataFrame(columns=list(columns)) for name, columns in TABLES.items()}).save(tmp_path / "all")
+    assert dataset_files(tmp_path / "all") - {"manifest.json", "world.geojson"} == {f"{n}.parquet" for n in TABLES}

@@ -6,9 +6,15 @@ from pathlib import Path
 from passerby.core.errors import InputError
 from passerby.core.files.unpacking import first_bytes
 from passerby.tracks.dataset import Dataset
+from passerby.tracks.formats.reader import Reader
 
 
-def recognises(path: Path) -> bool:
+def files(path: Path) -> list[Path]:
+    """The path itself, if it is a bag."""
+    return [path] if _is_bag(path) else []
+
+
+def _is_bag(path: Path) -> bool:
     """A bag, one file of a ROS 2 bag, or a folder with the parts of a ROS 1 recording."""
     if path.is_dir():
         return any(file.suffix in (".bag", ".db3", ".mcap", ".zstd") for file in path.iterdir())
@@ -43,3 +49,6 @@ def write(dataset: Dataset, folder: Path) -> int:
 def _require_rosbags() -> None:
     if find_spec("rosbags") is None:
         raise InputError("bags need the `ros` extra: run pip install '.[ros]' in Passerby's folder")
+
+
+READER = Reader("bag", files, read, aliases=("ros1", "ros2"))

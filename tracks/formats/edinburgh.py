@@ -9,6 +9,7 @@ import pandas as pd
 from passerby.core.errors import InputError
 from passerby.core.files.unpacking import first_bytes, open_text
 from passerby.tracks.dataset import Dataset
+from passerby.tracks.formats.reader import Reader
 from passerby.tracks.formats.recordings import HOUR, files_in, in_turn
 from passerby.tracks.world import World, landmark_table
 
@@ -61,3 +62,6 @@ def _read_day(file: Path) -> pd.DataFrame:
             "y": (IMAGE_HEIGHT - row) * METRES_PER_PIXEL,
         }
     )
+
+
+READER = Reader("edinburgh", files, read, has_own_syntax=True)

@@ -8,6 +8,7 @@ import pandas as pd
 from passerby.core.errors import InputError
 from passerby.core.files.unpacking import open_text, plain_name
 from passerby.tracks.dataset import Dataset
+from passerby.tracks.formats.reader import Reader
 from passerby.tracks.formats.recordings import frame_step
 
 SECONDS_PER_ANNOTATION = 0.4
@@ -32,3 +33,6 @@ def read(path: Path) -> Dataset:
     table = table.set_axis(_COLUMNS, axis=1).astype({"track": np.int64})
     table["t"] = table["frame"] * SECONDS_PER_ANNOTATION / frame_step(table)
     return Dataset.from_table(table[["track", "t", "x", "y"]])
+
+
+READER = Reader("eth", files, read, has_companions=True)

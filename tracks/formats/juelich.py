@@ -11,6 +11,7 @@ import pandas as pd
 from passerby.core.errors import InputError
 from passerby.core.files.unpacking import open_text, plain_name
 from passerby.tracks.dataset import Dataset
+from passerby.tracks.formats.reader import Reader
 from passerby.tracks.formats.recordings import files_in, in_turn, opening_lines
 from passerby.tracks.tables.cells import numbers
 from passerby.tracks.tables.columns import UNIT_WORDS, Spelling
@@ -114,3 +115,6 @@ def _likely_unit(table: pd.DataFrame) -> str:
             return unit
     steps = table.sort_values("t").groupby("track")[["t", "x", "y"]].diff()
     return "cm" if (np.hypot(steps["x"], steps["y"]) / steps["t"]).quantile(0.9) > _FASTEST else "m"
+
+
+READER = Reader("juelich", files, read, aliases=("petrack",), is_table=True)

@@ -12,6 +12,7 @@ import pandas as pd
 from passerby.core.errors import InputError, reading
 from passerby.core.files.unpacking import MAX_UNPACKED_BYTES
 from passerby.tracks.dataset import Dataset, as_paths
+from passerby.tracks.formats.reader import Reader
 from passerby.tracks.paths import Encounters
 from passerby.tracks.tables.columns import require_columns
 
@@ -102,3 +103,6 @@ def _read_encounter(name: PurePosixPath, content: bytes) -> pd.DataFrame:
             "group": pd.array([name.parent.name if _BY_PERSON in name.parts else None] * len(table), "str"),
         }
     )
+
+
+READER = Reader("lincoln", files, read, has_companions=True)

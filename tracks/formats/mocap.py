@@ -11,6 +11,7 @@ import pandas as pd
 
 from passerby.core.errors import InputError
 from passerby.tracks.dataset import Dataset
+from passerby.tracks.formats.reader import Reader
 from passerby.tracks.formats.recordings import TABLE_SUFFIXES, files_in, in_turn, opening_lines
 from passerby.tracks.tables.bodies import Bodies, Point, find_bodies, is_vicon
 from passerby.tracks.tables.cells import names, refuse
@@ -109,3 +110,6 @@ def _on_the_floor(poses: pd.DataFrame, up: str) -> pd.DataFrame:
     if bodies.std().max()[other] < _LEVEL / 2 and moved[up] > max(_ACROSS, 2 * moved[other]):
         up = other
     return poses.assign(y=-poses["z"]) if up == "y" else poses
+
+
+READER = Reader("mocap", files, read, is_table=True, nameable_columns=("t",))

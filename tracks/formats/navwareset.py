@@ -7,6 +7,7 @@ import pandas as pd
 
 from passerby.core.errors import InputError, reading
 from passerby.tracks.dataset import Dataset
+from passerby.tracks.formats.reader import Reader
 from passerby.tracks.tables.columns import require_columns
 
 LABELS = {
@@ -76,3 +77,6 @@ def _read_file(file: Path) -> list[pd.DataFrame]:
         )
         for person in people
     ]
+
+
+READER = Reader("navwareset", files, read, has_companions=True)

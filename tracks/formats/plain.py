@@ -8,6 +8,7 @@ import pandas as pd
 from passerby.core.errors import InputError, reading
 from passerby.core.files.json_input import opening
 from passerby.tracks.dataset import Dataset
+from passerby.tracks.formats.reader import Reader
 from passerby.tracks.formats.recordings import TABLE_SUFFIXES, file_names, files_in, holds_poses, one_after_another
 from passerby.tracks.paths import MAX_GAP, Encounters, Tracks
 from passerby.tracks.tables.cells import names, numbers
@@ -88,3 +89,6 @@ def _joined(tables: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
     if apart or dated or one_each or key == "encounter":
         return whole.assign(**{key: whole["_file"] + "/" + whole[key]}).drop(columns="_file")
     return one_after_another(parts)
+
+
+READER = Reader("table", files, read, aliases=("csv", "parquet"), is_table=True, takes_any_table=True)

@@ -14,6 +14,7 @@ from passerby.core.files.json_input import SUFFIXES, documents, opening
 from passerby.tracks.dataset import Dataset
 from passerby.tracks.formats import soma
 from passerby.tracks.formats.mongo import fields_of, number, position, scalar
+from passerby.tracks.formats.reader import Reader
 from passerby.tracks.formats.recordings import files_in
 from passerby.tracks.world import World, landmark_table
 
@@ -59,3 +60,6 @@ def _stamp(pose: Any) -> float:
 def _heading(pose: Any) -> float:
     x, y, z, w = (number(pose["orientation"].get(axis, 0.0)) for axis in "xyzw")
     return math.atan2(2 * (w * z + x * y), w * w + x * x - y * y - z * z)
+
+
+READER = Reader("strands", files, read)

@@ -7,6 +7,7 @@ import pandas as pd
 
 from passerby.core.files.unpacking import first_bytes
 from passerby.tracks.dataset import Dataset
+from passerby.tracks.formats.reader import Reader
 from passerby.tracks.formats.recordings import files_in, in_turn
 from passerby.tracks.paths import Tracks
 from passerby.tracks.tables.columns import Spelling
@@ -29,3 +30,6 @@ def read(path: Path) -> Dataset:
 
 def _read_run(file: Path) -> pd.DataFrame:
     return read_table(file, [Tracks.columns()], ("t", "x", "y"), Spelling(header=_HEADER))[list(Tracks.columns())]
+
+
+READER = Reader("thor", files, read)

@@ -11,6 +11,7 @@ from passerby.core.arrays import Floats, changes
 from passerby.core.errors import InputError
 from passerby.core.files.json_input import SUFFIXES, documents, opening
 from passerby.tracks.dataset import Dataset, as_paths
+from passerby.tracks.formats.reader import Reader
 from passerby.tracks.formats.recordings import files_in, frame_step, in_turn
 from passerby.tracks.formats.trajnet_categories import OBSERVED, PREDICTED, scene_tags
 from passerby.tracks.paths import Tracks
@@ -116,3 +117,6 @@ def _scenes(poses: pd.DataFrame) -> pd.DataFrame:
     length = scenes["e"] - scenes["s"] + 1
     scenes = scenes[length == SCENE_FRAMES] if length.max() == SCENE_FRAMES else scenes.iloc[[length.argmax()]]
     return scenes.reset_index(drop=True).reset_index(names="id")
+
+
+READER = Reader("trajnet", files, read, aliases=("lcas",), has_own_syntax=True)

@@ -8,6 +8,7 @@ import pandas as pd
 
 from passerby.core.errors import InputError
 from passerby.tracks.dataset import Dataset
+from passerby.tracks.formats.reader import Reader
 from passerby.tracks.formats.recordings import NUMBER, files_in, in_turn, opening_lines
 from passerby.tracks.paths import Tracks
 from passerby.tracks.tables.columns import Spelling
@@ -41,3 +42,6 @@ def _has_the_rows(file: Path) -> bool:
 
 def _read_file(file: Path, spelling: Spelling) -> pd.DataFrame:
     return read_table(file, [Tracks.columns()], ("t", "x", "y"), spelling)[list(Tracks.columns())]
+
+
+READER = Reader("ucy", files, read, is_table=True, header=HEADER)

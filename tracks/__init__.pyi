@@ -1,0 +1,11 @@
+from .dataset import Dataset as Dataset
+from .dataset import as_paths as as_paths
+from .exporting import export as export
+from .exporting import write_csv as write_csv
+from .loading import load as load
+from .paths import Encounters as Encounters
+from .paths import InputError as InputError
+from .paths import Tracks as Tracks
+from .summary import summarise as summarise
+from .world import World as World
+from .world import read_landmarks as read_landmarks
