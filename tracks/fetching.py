@@ -23,6 +23,7 @@ _TIMEOUT = 30  # s without an answer
 # Facts that the sources lack. The readers know them already; the files are for other programs.
 _OURS: dict[str, tuple[str, Callable[[], pd.DataFrame]]] = {
     "edinburgh": ("landmarks.csv", lambda: landmark_table(edinburgh.EXITS)),
+    "edinburgh-days": ("landmarks.csv", lambda: landmark_table(edinburgh.EXITS)),
     "navwareset": ("scenes.csv", navwareset.scenes),
 }
 

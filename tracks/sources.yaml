@@ -10,6 +10,47 @@ edinburgh:
   files:
     tracks.01Jul.txt: 89646c7d4be4bcbf7d067e77f9dcc9321b3eba7b499ed651050f6b639bfae726
 
+edinburgh-days:
+  content: Ten weekdays of whole tracks in the same hall, downsampled
+  licence: None stated for the tracks; ask the owners before you share them
+  citation: Majecka 2009, Edinburgh Informatics Forum, University of Edinburgh
+  repository: test-bai-cpu/Trajectron-plus-plus
+  commit: 714213e9e6af0f9391dee8024d45ef8e38e0cd1c
+  folder: experiments/pedestrians/raw/edin/test
+  files:
+    0826.csv: 6e85385fd238a31503a17cb340b182a9e1d350a1797f38199094d247ab26701d
+    0827.csv: f9fe7e07e6a5de004cddb2bcea902c98c236b6acc472424a68e91cfe915a0a0b
+    0828.csv: 74f9434d3dea77592f20db236ce705acc71597068e832376774e72cf60360ea0
+    0901.csv: 9e94367b103928e8152b4f45bfe6585f045a326d5d4f4f11b925c8338eae9e20
+    0902.csv: 9afcd7ed8d2a32806dd1fd10a8fab9911b9c84f1f81b679d2373cd560f27b616
+    0904.csv: 2f65f19b76d892da569b909518544904fa9e9abcf987eef68c1738e796516f28
+    0910.csv: ec4867001175d778d9f8ae941e1ae4488a65bab956421707cddd9b39a2a8ebe9
+    0911.csv: f639c654e0605e05e97eaab70af5e33677d2f0993c8fa13669de4d3cdd19aedc
+    0916.csv: f4809eb7640b3240b565dd74c5d9b0384bd0f5c341ae4b893345e1a4365970b6
+    0918.csv: 41fc914e175a50d5033f71c3fd17de2adf3310f7629d20a380a8a07b7b897f0e
+
+atc:
+  content: Seven hours of one day in a shopping centre in Osaka, at 1 Hz
+  licence: Research use only
+  citation: Brscic et al. 2013, ATC shopping centre
+  repository: test-bai-cpu/online-mod
+  commit: 1b44eb4f1be13a669d0b8349d4c71dbb8711078e
+  folder: dataset/atc/split_data_random
+  files:
+    atc-1024-10_test.csv: e9c7b9eb92e87b748e18723b9a2c18e3386fc720fb055446dae54b1cb617168c
+    atc-1024-10_train.csv: 170b4a3750a5b9c85092a7bf9e6dc2ac0914b3c4d24e38412e1cd2fa3dac4629
+    atc-1024-11_test.csv: e1f26841d367ee7e1b7368c96abab4503eb2e053c7b20e99947fed1259dcad7b
+    atc-1024-11_train.csv: 56358a287692dadee5361f37a6a1434c46a2df500f7fa15aff5cb1c2db96c542
+    atc-1024-12_test.csv: c12aba1668edb1370244810904cac58b53b34d4b573a63a697d714c0ac33e37e
+    atc-1024-13_test.csv: b6c39462adac619320fedebe1cbab51952e73e93bdc5f05c4b4f8503da8df5bc
+    atc-1024-13_train.csv: fa20b5be018d4a6669ecc0f5e61906a25efeffa4ca2d58da7bcebb7eac43831e
+    atc-1024-14_test.csv: 4cef797a0b194f949b321348156d4cc588973529ceca6d6ad7718656469cf9e9
+    atc-1024-14_train.csv: c4381a32322e9432ad2dc39894a3f340b51b3640583ed9f7dbbf37fe8b056b17
+    atc-1024-15_test.csv: 96b414f0af20170f11e2aeafcbdbac61e60adbc6833e7275702bbf795dc7a2f4
+    atc-1024-15_train.csv: ec91f5ebb037ec578b0ff023a3dbdaef1b86c2d32b4ff7b69e3e8c64c8826405
+    atc-1024-9_test.csv: 7e65413f58199c25a29c2e2e6663e9393ee9d0e1a3a221af9caddbd388738bf2
+    atc-1024-9_train.csv: f829bae787cfc0ed5db420e61ba7d58e797ddc3fe02404ac4b6d1d2eadce0b4d
+
 eth:
   content: 360 whole tracks outside the ETH main building
   licence: None stated by OpenTraj; ask the owners before you share it

@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from passerby.core.arrays import Floats
 from passerby.core.errors import InputError
 from passerby.core.files.unpacking import first_bytes, open_text
 from passerby.tracks.dataset import Dataset
@@ -41,6 +42,11 @@ def read(path: Path) -> Dataset:
     return Dataset.from_table(table, World(landmarks=landmark_table(EXITS)))
 
 
+def in_metres(column: Floats, row: Floats) -> tuple[Floats, Floats]:
+    """The x and y (m, with y up) of pixels in the camera's image."""
+    return column * METRES_PER_PIXEL, (IMAGE_HEIGHT - row) * METRES_PER_PIXEL
+
+
 def _read_day(file: Path) -> pd.DataFrame:
     names, poses = [], []
     with open_text(file) as text:
@@ -54,12 +60,13 @@ def _read_day(file: Path) -> pd.DataFrame:
     if not poses:
         raise InputError("no tracks: there is no line such as TRACK.R1=[[x y frame];...];")
     column, row, frame = np.concatenate(poses).T
+    x, y = in_metres(column, row)
     return pd.DataFrame(
         {
             "track": np.repeat(names, [len(track) for track in poses]),
             "t": frame / FRAMES_PER_SECOND,
-            "x": column * METRES_PER_PIXEL,
-            "y": (IMAGE_HEIGHT - row) * METRES_PER_PIXEL,
+            "x": x,
+            "y": y,
         }
     )
 

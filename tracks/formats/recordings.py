@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
+from statistics import mode
 
 import numpy as np
 import pandas as pd
@@ -40,6 +41,19 @@ def opening_lines(file: Path) -> list[str]:
     lines = (start := first_bytes(file, _OPENING)).decode("utf-8-sig", errors="replace").splitlines()
     cut = len(start) == _OPENING and len(lines) > 1
     return [line.strip() for line in lines[: -1 if cut else None] if line.strip()]
+
+
+def opening_numbers(file: Path) -> pd.DataFrame:
+    """The first rows of a table of numbers without a header. For any other file the result has no columns.
+
+    Comments, and rows with more or fewer numbers than most, are left out.
+    """
+    rows = [re.split(r"[\s,;|]+", line.replace('"', "").rstrip(",;")) for line in opening_lines(file) if line[0] != "#"]
+    numeric = [row for row in rows if all(re.fullmatch(NUMBER, cell) for cell in row)]
+    if not numeric or numeric[0] is not rows[0]:
+        return pd.DataFrame()
+    width = mode(map(len, numeric))
+    return pd.DataFrame([row for row in numeric if len(row) == width]).astype(np.float64)
 
 
 def holds_poses(file: Path) -> bool:

@@ -6,8 +6,10 @@ from typing import Any
 
 from passerby.core.errors import InputError, lookup
 from passerby.tracks.formats import (
+    atc,
     bag,
     edinburgh,
+    edinburgh_days,
     eth,
     juelich,
     lincoln,
@@ -27,6 +29,8 @@ READERS: tuple[Reader, ...] = (
     trajnet.READER,
     strands.READER,
     edinburgh.READER,
+    edinburgh_days.READER,
+    atc.READER,
     eth.READER,
     juelich.READER,
     navwareset.READER,
