@@ -13,7 +13,14 @@ from passerby.tracks import Tracks
 
 
 def plot_behaviour(ax: Axes, model: BehaviourModel, tracks: Tracks, behaviour: int) -> None:
-    """Those of the tracks that have this behaviour, under its share of the training tracks and its description."""
+    """Draw the tracks of one behaviour, titled with its description and its share of the training tracks.
+
+    Args:
+        ax: The Matplotlib axes to draw on.
+        model: A fitted behaviour model.
+        tracks: The tracks to choose from.
+        behaviour: The behaviour's number, from 0.
+    """
     plot_world(ax, model.world_, names=False)
     plot_tracks(ax, tracks[model.predict(tracks) == behaviour], most=80)
     share, words = model.sizes_[behaviour] / model.sizes_.sum(), textwrap.fill(model.descriptions_[behaviour], 42)
@@ -21,7 +28,14 @@ def plot_behaviour(ax: Axes, model: BehaviourModel, tracks: Tracks, behaviour: i
 
 
 def plot_target_area(ax: Axes, model: BehaviourModel, track: Tracks, grid: OccupancyGrid) -> None:
-    """One track, and the grid of where its person is expected."""
+    """Draw one track, and where its person is expected to go.
+
+    Args:
+        ax: The Matplotlib axes to draw on.
+        model: A fitted behaviour model.
+        track: The one track seen so far.
+        grid: The occupancy that is predicted for it.
+    """
     plot_world(ax, model.world_, names=False)
     shown = np.ma.masked_less(grid.values / grid.values.max().clip(1e-12), 0.03)
     limits = ax.axis()

@@ -14,7 +14,12 @@ from passerby.report.style import literal
 
 
 def plot_grid(ax: Axes, grid: pd.DataFrame) -> None:
-    """Each class's rate under each smoothing and threshold, from `paper_grid`, with the published range."""
+    """Draw each class's recognition rate for each smoothing and threshold, with the published range.
+
+    Args:
+        ax: The Matplotlib axes to draw on.
+        grid: The table that `paper_grid` returns.
+    """
     classes = list(grid.groupby("class", sort=False))
     for number, (name, rows) in enumerate(classes):
         x = np.arange(len(rows)) + 0.5 * (number + 0.5) / len(classes) - 0.25
@@ -27,7 +32,13 @@ def plot_grid(ax: Axes, grid: pd.DataFrame) -> None:
 
 
 def plot_habits(ax: Axes, habits: Mapping[str, Habits], measure: str) -> None:
-    """For each dataset, the share of its encounters up to each value of "speed", "passing" or "avoidance"."""
+    """Draw the cumulative distribution of one measure of encounters, for each dataset.
+
+    Args:
+        ax: The Matplotlib axes to draw on.
+        habits: The measurements of each dataset's encounters, by the name to show.
+        measure: "speed", "passing" or "avoidance".
+    """
     ax.set(xlabel=lookup("measure", measure, MEASURES), ylabel="share of encounters")
     for name, one in habits.items():
         values = np.sort(one.measures[measure].dropna())
@@ -36,7 +47,13 @@ def plot_habits(ax: Axes, habits: Mapping[str, Habits], measure: str) -> None:
 
 
 def plot_states(ax: Axes, habits: Mapping[str, Habits], *, most: int = 16) -> None:
-    """For each dataset, its share of time in the `most` commonest QTC_C states."""
+    """Draw the share of time that each dataset spends in the commonest QTC_C states.
+
+    Args:
+        ax: The Matplotlib axes to draw on.
+        habits: The measurements of each dataset's encounters, by the name to show.
+        most: How many of the commonest states to show. By default 16.
+    """
     shares = np.array([one.states.mean(axis=0) for one in habits.values()])
     commonest, width = np.argsort(-shares.max(axis=0), kind="stable")[:most], 0.8 / len(habits)
     for number, name in enumerate(habits):

@@ -14,7 +14,12 @@ _CLEAR = 0.24  # inches from a node's centre to an arrow that passes it
 
 
 def plot_qstag(ax: Axes, graph: nx.DiGraph) -> None:
-    """The three layers, with objects at the top."""
+    """Draw an activity graph in its three layers: objects, spatial relations and temporal relations.
+
+    Args:
+        ax: The Matplotlib axes to draw on.
+        graph: A qualitative spatio-temporal activity graph, whose nodes have a `layer` and a `label`.
+    """
     positions: dict[Any, tuple[float, float]] = {}
     for height, layer in enumerate(("temporal", "spatial", "object")):
         nodes = [node for node, own in graph.nodes(data="layer") if own == layer]
@@ -26,7 +31,12 @@ def plot_qstag(ax: Axes, graph: nx.DiGraph) -> None:
 
 
 def plot_hmm(ax: Axes, graph: nx.DiGraph) -> None:
-    """A graph from `hmm_graph`, from left to right. Wider arrows are likelier; grey ones lead back."""
+    """Draw a hidden Markov model from left to right. Wider arrows are likelier, and grey ones lead back.
+
+    Args:
+        ax: The Matplotlib axes to draw on.
+        graph: The graph that `hmm_graph` returns.
+    """
     forward = nx.DiGraph()
     forward.add_nodes_from(graph)
     depth = nx.single_source_shortest_path_length(graph, "start")
@@ -56,7 +66,12 @@ def plot_hmm(ax: Axes, graph: nx.DiGraph) -> None:
 
 
 def plot_neighbourhood(ax: Axes, graph: nx.DiGraph) -> None:
-    """QTC states on a grid, the first two symbols choosing the block and the last two the place in it."""
+    """Draw QTC states on a grid. The first two symbols choose the block, and the last two the place in it.
+
+    Args:
+        ax: The Matplotlib axes to draw on.
+        graph: QTC states, with an edge for each change that is possible in one step.
+    """
     digits = {state: ["-0+".index(symbol) for symbol in state.ljust(4, "0")] for state in graph}
     positions = {state: (3.6 * d[1] + d[3], -3.6 * d[0] - d[2]) for state, d in digits.items()}
     nx.draw_networkx_edges(graph.to_undirected(), positions, ax=ax, width=0.3, edge_color=SEEN, alpha=0.4)

@@ -21,7 +21,14 @@ _BEHIND = {"boxstyle": "round,pad=0.1", "fc": "white", "alpha": 0.75, "lw": 0}  
 
 
 def plot_world(ax: Axes, world: World, *, names: bool = True, regions: bool = False) -> None:
-    """Walls, furniture and landmarks, to scale."""
+    """Draw walls, furniture and landmarks to scale.
+
+    Args:
+        ax: The Matplotlib axes to draw on.
+        world: The place to draw.
+        names: Whether to label the landmarks. By default they are labelled.
+        regions: Whether to draw the regions too. By default not.
+    """
     ax.add_collection(
         PolyCollection(list(map(shapely.get_coordinates, world.furniture)), fc="#dcdcdc", ec=GREY, lw=0.4)
     )
@@ -46,7 +53,13 @@ def plot_world(ax: Axes, world: World, *, names: bool = True, regions: bool = Fa
 
 
 def plot_tracks(ax: Axes, tracks: Tracks, *, most: int = 150) -> None:
-    """Up to `most` tracks, each running from orange to blue."""
+    """Draw tracks, each orange at its start and blue at its end.
+
+    Args:
+        ax: The Matplotlib axes to draw on.
+        tracks: The tracks to draw.
+        most: The greatest number to draw, chosen evenly. By default 150.
+    """
     tracks = tracks[:: len(tracks) // most + 1]
     rows = tracks.first[:, None] + np.outer(tracks.lengths - 1, np.linspace(0, 1, 3 * _SHADES + 1)).round().astype(int)
     shades = LinearSegmentedColormap.from_list("direction", [START, SEEN], _SHADES)
@@ -56,7 +69,13 @@ def plot_tracks(ax: Axes, tracks: Tracks, *, most: int = 150) -> None:
 
 
 def plot_true_and_seen(ax: Axes, dataset: Dataset, *, seconds: float = 7200.0) -> None:
-    """The first `seconds` of a dataset: where people walked, what the robot saw of it, and where it drove."""
+    """Draw where people walked, what the robot saw of them, and where it drove.
+
+    Args:
+        ax: The Matplotlib axes to draw on.
+        dataset: The data to draw.
+        seconds: How much to draw, from the first track (s). By default 7,200.
+    """
     plot_world(ax, dataset.world)
     tracks = as_paths(dataset, Tracks)
     until = tracks.t.min(initial=np.inf) + seconds
@@ -69,7 +88,12 @@ def plot_true_and_seen(ax: Axes, dataset: Dataset, *, seconds: float = 7200.0) -
 
 
 def plot_scenario(ax: Axes, scenario: Scenario) -> None:
-    """A scenario's world, with the robot's waypoints in order and its charger."""
+    """Draw a scenario's world, with the robot's numbered waypoints and its charger.
+
+    Args:
+        ax: The Matplotlib axes to draw on.
+        scenario: The scenario to draw.
+    """
     plot_world(ax, scenario.world.geometry(), regions=True)
     ax.locator_params(nbins=20, steps=[1, 2, 5])
     ax.grid(color=TRUTH, lw=0.3)  # for reading off coordinates

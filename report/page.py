@@ -24,7 +24,13 @@ _PIXELS = 104  # on the page for an inch of figure, so that the type is of one s
 
 
 class Page:
-    """Collects a report's parts in order. Made by `report_page`."""
+    """Collects a report's parts in order. Made by `report_page`.
+
+    Attributes:
+        folder: The folder that receives the report's files.
+        findings: Sentences that state the main results.
+        blocks: The headings, figures, tables and links so far.
+    """
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
@@ -32,12 +38,27 @@ class Page:
         self.blocks: list[dict[str, Any]] = []
 
     def section(self, heading: str, text: str) -> None:
-        """Begin a section."""
+        """Begin a section.
+
+        Args:
+            heading: The section's title.
+            text: Its opening paragraph.
+        """
         self.blocks.append({"heading": heading, "text": text})
 
     @contextmanager
     def figure(self, name: str, caption: str, height: float, width: float = 10.0) -> Iterator[Figure]:
-        """Draw on the figure inside the block. The size is in inches."""
+        """Add a figure, which is also saved as PDF and SVG.
+
+        Args:
+            name: The name of its files, without a suffix.
+            caption: The text that explains it.
+            height: In inches.
+            width: In inches. By default 10.
+
+        Yields:
+            The Matplotlib figure to draw on inside the `with` block.
+        """
         image = io.BytesIO()
         with figure(width, height) as drawing:
             yield drawing
@@ -53,16 +74,29 @@ class Page:
         self.blocks.append({**picture, "caption": caption, "files": _files(name, "pdf", "svg")})
 
     def table(self, name: str, caption: str, table: pd.DataFrame) -> None:
-        """A table as it is."""
+        """Add a table, which is also saved as CSV.
+
+        Args:
+            name: The name of its files, without a suffix.
+            caption: The text that explains it.
+            table: The rows to show.
+        """
         rows = [[(_text(value), "") for value in row] for row in table.astype(object).to_numpy()]
         self._add_table(name, caption, table, list(table.columns), rows)
 
     def scores(
         self, name: str, caption: str, table: pd.DataFrame, rows: Sequence[str], columns: str, *, shares: bool = False
     ) -> None:
-        """A table of `mean,low,high`, with a column for each value of `columns`.
+        """Add a table of scores with their confidence intervals.
 
-        If the means from 0 to 1 are `shares`, such as accuracies, their intervals are shown within that range.
+        Args:
+            name: The name of its files, without a suffix.
+            caption: The text that explains it.
+            table: A row for each score, with the columns `mean`, `low` and `high`.
+            rows: The columns whose values name the rows shown.
+            columns: The column whose values name the columns shown.
+            shares: Whether the values are shares, such as accuracies, whose intervals are then kept within 0 and 1.
+                By default not.
         """
         names = list(table[columns].unique())
         lines = []
@@ -75,7 +109,12 @@ class Page:
         self._add_table(name, caption, table, [*rows, *names], lines)
 
     def links(self, caption: str, files: Mapping[str, PathLike]) -> None:
-        """A list of files in `folder`, such as replays, by the words to show. A path may be relative to `folder`."""
+        """Add a list of links to files, such as replays.
+
+        Args:
+            caption: The text that explains the list.
+            files: Files in `folder`, by the words to show. A path may be relative to `folder`.
+        """
         paths = {words: (self.folder / file).relative_to(self.folder) for words, file in files.items()}
         self.blocks.append(
             {"links": {words: quote(path.as_posix()) for words, path in paths.items()}, "caption": caption}
@@ -95,9 +134,17 @@ class Page:
 def report_page(
     title: str, out: PathLike, *, command: str = "", settings: Mapping[str, object] | None = None, force: bool = False
 ) -> Iterator[Page]:
-    """Fill the page inside the block; the folder `out` then appears, with `report.html` in it.
+    """Write a report as one HTML page.
 
-    The page ends with the `command` and the `settings` that remake it, among which belongs the seed.
+    Args:
+        title: The report's title.
+        out: The folder to write. It appears when the `with` block ends, with `report.html` in it.
+        command: The command that makes the report again, shown at its end. By default none.
+        settings: The settings to show with it, which should include the seed. By default none.
+        force: Whether to replace an existing output. By default it is refused.
+
+    Yields:
+        The page to fill inside the `with` block.
     """
     with staged(out, force=force) as folder:
         folder.mkdir()

@@ -25,7 +25,15 @@ _COLOURS = {
 
 
 def plot_curves(ax: Axes, scores: pd.DataFrame, along: str = "seen", *, shares: bool = False) -> None:
-    """A line for each method over the column `along`, with its interval shaded; within 0 and 1 if they are `shares`."""
+    """Draw a line of scores for each method, with its confidence interval shaded.
+
+    Args:
+        ax: The Matplotlib axes to draw on.
+        scores: A table with the columns `method`, `mean`, `low`, `high` and `along`.
+        along: The column on the x axis. By default "seen", the fraction of a path that was seen.
+        shares: Whether the values are shares, such as accuracies, whose intervals are then kept within 0 and 1. By
+            default not.
+    """
     colours = _colours(scores["method"].unique())
     for method, rows in scores.groupby("method", sort=False):
         if len(rows := rows.sort_values(along)) > 1:
@@ -35,7 +43,14 @@ def plot_curves(ax: Axes, scores: pd.DataFrame, along: str = "seen", *, shares: 
 
 
 def plot_scores(ax: Axes, scores: pd.DataFrame, *, shares: bool = False) -> None:
-    """A bar for each method in the table's order, with its interval; within 0 and 1 if they are `shares`."""
+    """Draw a bar for each method in the table's order, with its confidence interval.
+
+    Args:
+        ax: The Matplotlib axes to draw on.
+        scores: A table with the columns `method`, `mean`, `low` and `high`.
+        shares: Whether the values are shares, such as accuracies, whose intervals are then kept within 0 and 1. By
+            default not.
+    """
     places, (low, high) = -np.arange(len(scores)), _interval(scores, shares)
     ax.barh(places, scores["mean"], 0.6, color=[_COLOURS.get(method, SEEN) for method in scores["method"]], alpha=0.75)
     ax.hlines(places, low, high, color=INK, lw=1)
@@ -47,7 +62,12 @@ def plot_scores(ax: Axes, scores: pd.DataFrame, *, shares: bool = False) -> None
 
 
 def plot_hit_rates(ax: Axes, areas: Mapping[str, Floats]) -> None:
-    """How many of the people a target area holds, against its size."""
+    """Draw the share of people that a target area holds, against its size.
+
+    Args:
+        ax: The Matplotlib axes to draw on.
+        areas: For each method, the size of the target area that was needed to hold each person (m²).
+    """
     sizes = np.geomspace(0.1, 500, 100)
     for method, colour in _colours(areas).items():
         ax.plot(sizes, (areas[method] <= sizes[:, None]).mean(axis=1), color=colour, label=literal(method))

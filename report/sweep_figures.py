@@ -11,9 +11,16 @@ from passerby.report.style import literal
 
 
 def plot_sweep(ax: Axes, table: pd.DataFrame, measure: str, along: str, lines: Sequence[str] = ()) -> None:
-    """One measure against the setting `along`, with a line for each combination of the settings `lines`.
+    """Draw one measure of a sweep against one setting.
 
     Any other setting is averaged over. The bars are 95% intervals over the seeds.
+
+    Args:
+        ax: The Matplotlib axes to draw on.
+        table: The results of a sweep, with `measure`, `seed`, `value` and a column for each setting.
+        measure: The measure on the y axis.
+        along: The setting on the x axis.
+        lines: Settings of which each combination gets its own line. By default none.
     """
     by_seed = table[table["measure"] == measure].groupby([along, *lines, "seed"], sort=False)["value"].mean()
     means = mean_with_interval(by_seed.reset_index(), [along, *lines])

@@ -80,7 +80,15 @@ class _Floor:
 
 
 def generate_office(seed: int, *, desks: int = 20) -> Scenario:
-    """Office life on the floor plan of this seed, with one person for each desk."""
+    """Generate an office with a random floor plan and daily routines.
+
+    Args:
+        seed: Chooses the floor plan; 0 or more.
+        desks: The number of desks, each with one person. By default 20.
+
+    Returns:
+        The scenario.
+    """
     if seed < 0 or not 1 <= desks <= MAX_DESKS:
         raise InputError(f"the seed must be 0 or more, and the number of desks from 1 to {MAX_DESKS}")
     rng = np.random.default_rng(seed)

@@ -19,9 +19,14 @@ _MAX_PROBLEMS = 5
 
 
 def load_scenario(source: Scenario | PathLike, overrides: Mapping[str, Any] | None = None) -> Scenario:
-    """A built-in scenario by name, or a YAML file.
+    """Load a scenario, and change some of its settings.
 
-    `overrides` maps dotted keys such as `sensor.range` or `robot.patrol.0.at` to new values.
+    Args:
+        source: The name of a built-in scenario, a YAML file, or a scenario.
+        overrides: New values by dotted keys, such as `sensor.range` or `robot.patrol.0.at`. By default none.
+
+    Returns:
+        The checked scenario.
     """
     if isinstance(source, Scenario):
         if not overrides:
@@ -51,7 +56,13 @@ def scenario_file(source: PathLike, beside: Path = Path()) -> Path:
 
 
 def save_scenario(scenario: Scenario, out: PathLike, *, force: bool = False) -> None:
-    """Write YAML that has every setting that differs from its default."""
+    """Write YAML that has every setting that differs from its default.
+
+    Args:
+        scenario: The scenario to save.
+        out: The YAML file to write.
+        force: Whether to replace an existing output. By default it is refused.
+    """
     with staged(out, force=force, inputs=inputs_read(other_than="settings")) as draft:
         draft.write_text(yaml_text.dump(scenario.model_dump(mode="json", exclude_defaults=True)), "utf-8")
 
@@ -69,7 +80,11 @@ def parse_overrides(assignments: list[str]) -> dict[str, Any]:
 
 
 def json_schema() -> dict[str, Any]:
-    """The JSON Schema of a scenario file, for editors."""
+    """Describe the format of scenario files.
+
+    Returns:
+        The JSON Schema, which lets an editor complete and check a scenario file.
+    """
     schema = Scenario.model_json_schema()
     schema["properties"]["extends"] = {"type": "string", "description": "A scenario's name or file."}
     return schema

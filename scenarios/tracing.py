@@ -29,7 +29,14 @@ _SHELL = 0.9  # the least share of a building's outline that is wall; an aisle b
 
 
 def world_from_map(path: PathLike) -> World:
-    """The walls and furniture of a ROS map_server map, in the map's own frame."""
+    """Trace the walls and furniture of a ROS map_server map.
+
+    Args:
+        path: The map's YAML file.
+
+    Returns:
+        The walls and furniture, in metres in the map's own frame.
+    """
     return Floor.model_validate(outlines(read_floor(path))).geometry()
 
 

@@ -40,20 +40,33 @@ P = TypeVar("P", bound=Paths)
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
-    """Tables by name, with the world and a manifest. A table on disk is read each time it is asked for."""
+    """Tracks and related tables, simulated or recorded, with the place where they were made.
+
+    Attributes:
+        tables: Each table by name, in memory or as a Parquet file. A file is read each time it is asked for.
+        world: The walls, furniture, landmarks and regions. By default it is empty.
+        manifest: Facts about where the data came from, such as the format or the seed.
+        sources: The files and folders that it was read from. Saving will not overwrite them.
+    """
 
     tables: Mapping[str, pd.DataFrame | Path]
     world: World = field(default_factory=World)
     manifest: Mapping[str, Any] = field(default_factory=dict)
-    sources: tuple[Path, ...] = ()  # the files and folders that it was read from, which it may not be written over
+    sources: tuple[Path, ...] = ()
 
     @classmethod
     def from_table(
         cls, table: pd.DataFrame, world: World | None = None, *, dropped: Mapping[str, int] | None = None
     ) -> Self:
-        """Clean a table with the columns of `tracks` or of `encounters`.
+        """Make a dataset from a table with the columns of `tracks` or of `encounters`.
 
-        `dropped` counts the rows that a reader has already left out, by reason.
+        Args:
+            table: A row for each pose, in metres and seconds.
+            world: The place. By default it is empty.
+            dropped: The numbers of rows that a reader has already left out, by reason. By default none.
+
+        Returns:
+            The dataset, with rows sorted by time, repeated rows merged and incomplete rows dropped.
         """
         require_columns(list(table.columns), [Tracks.columns(), Encounters.columns()])
         if set(Encounters.columns()) <= set(table.columns):
@@ -68,7 +81,14 @@ class Dataset:
 
     @classmethod
     def open(cls, folder: PathLike) -> Self:
-        """The dataset that `save`, or the simulator, wrote into `folder`."""
+        """Open a dataset folder.
+
+        Args:
+            folder: A folder that `save` or the simulator wrote.
+
+        Returns:
+            The dataset. Its tables stay on disk until they are asked for.
+        """
         folder = Path(folder).absolute()
         with reading(folder / "manifest.json", ValueError, KeyError, TypeError):
             manifest = read_json(folder / "manifest.json")
@@ -85,7 +105,12 @@ class Dataset:
         return cls(tables, world, manifest, (note_input(folder),))
 
     def save(self, out: PathLike, *, force: bool = False) -> None:
-        """Write a folder that pandas opens without Passerby."""
+        """Write a folder that pandas opens without Passerby.
+
+        Args:
+            out: The folder to write.
+            force: Whether to replace an existing output. By default it is refused.
+        """
         inputs = [source for source in self.sources if not self._has_all_of(source)]
         with staged(out, force=force, inputs=inputs) as folder:
             folder.mkdir()
@@ -100,7 +125,15 @@ class Dataset:
         return bool(stored) and stored <= unchanged
 
     def with_robot(self, poses: Floats) -> Self:
-        """The same, with the robot's rows of t, x, y and heading, if any is whole. One is kept for each time."""
+        """Add the robot's poses.
+
+        Args:
+            poses: Rows of t (s), x, y (m) and heading (rad). Incomplete rows are dropped, and one row is kept for
+                each time.
+
+        Returns:
+            A copy with a `robot` table, or this dataset if no row is complete.
+        """
         robot = pd.DataFrame(poses[np.isfinite(poses).all(axis=1)], columns=TABLES["robot"])
         robot = robot.drop_duplicates("t").sort_values("t", ignore_index=True)
         return replace(self, tables={**self.tables, "robot": robot}) if len(robot) else self
@@ -117,7 +150,15 @@ class Dataset:
         return dataset_html(self.tables, {name: self.rows(name) for name in self.tables}, self.world, self.manifest)
 
     def table(self, name: str, columns: list[str] | None = None) -> pd.DataFrame:
-        """One of `TABLES`, or some of its columns."""
+        """Get one table.
+
+        Args:
+            name: The name of the table, such as "tracks" or "walks".
+            columns: The columns to read. By default all.
+
+        Returns:
+            The table, in metres, seconds and radians.
+        """
         if name not in self.tables:
             raise InputError(f"the data has no {name} table; it has {', '.join(self.tables)}")
         source = self.tables[name]
@@ -131,7 +172,14 @@ class Dataset:
             return table
 
     def rows(self, name: str) -> int:
-        """The length of a table, without reading it."""
+        """Count the rows of a table, without reading it.
+
+        Args:
+            name: The name of the table.
+
+        Returns:
+            The number of rows.
+        """
         source = self.tables[name]
         return int(pq.read_metadata(source).num_rows) if isinstance(source, Path) else len(source)
 
@@ -162,7 +210,15 @@ class Dataset:
 
 
 def as_paths(data: Dataset | pd.DataFrame | Paths, kind: type[P]) -> P:
-    """The `Tracks` or `Encounters` in a dataset or a table."""
+    """Get the tracks or encounters of a dataset or a table as arrays.
+
+    Args:
+        data: A dataset, a clean table, or paths that are already of that kind.
+        kind: `Tracks` or `Encounters`.
+
+    Returns:
+        The paths, in order of first appearance.
+    """
     if isinstance(data, kind):
         return data
     if isinstance(data, Dataset):

@@ -24,10 +24,19 @@ def export(
     fps: float | None = None,
     force: bool = False,
 ) -> int:
-    """Write `dataset` in one of the formats of `WRITERS`, and return the number of rows or poses.
+    """Write a dataset in a format that other programs read.
 
-    A CSV holds one `table`, which may also be "landmarks". TrajNet++ holds the tracks at `fps`, and a ROS 2 bag
-    the tracks and the robot.
+    Args:
+        dataset: The data to write.
+        out: The file to write, or the folder for a bag.
+        format: "csv" for one table, "trajnet" for the tracks, or "ros2" for the tracks and the robot.
+        table: For CSV, the name of a table, or "landmarks". By default the tracks; or the encounters, if the data
+            have those and no robot table.
+        fps: For TrajNet++, frames a second. By default the rate of the tracks.
+        force: Whether to replace an existing output. By default it is refused.
+
+    Returns:
+        The number of rows or poses written.
     """
     writer = lookup("format", format, WRITERS)
     with staged(out, force=force, inputs=dataset.sources) as draft:

@@ -70,10 +70,19 @@ def fetch(
     force: bool = False,
     progress: Callable[[float], None] = lambda share: None,
 ) -> Path:
-    """Download what `folder/name` lacks of a dataset, and return that path.
+    """Download the missing files of a public dataset.
 
-    Files gather in `name.partial`, and move into place when all are there. One that is in place but differs from
-    its checksum is replaced only with `force`. `mirror` is the address of a served copy of such a folder.
+    Files gather in `name.partial`, and move into place when all are there.
+
+    Args:
+        name: One of `sources()`.
+        folder: Where datasets are kept. By default `PASSERBY_DATA`, or else the user's data folder.
+        mirror: The address of a served copy of such a folder. By default files come from the pinned source.
+        force: Whether to replace a file that differs from its checksum. By default that is refused.
+        progress: Called after each file with the share that is done, from 0 to 1.
+
+    Returns:
+        The dataset's folder, `folder/name`.
     """
     source, home = lookup("dataset", name, sources()), Path(folder or data_folder()) / name
     wanted = [file for file, digest in source.files.items() if _digest(home / file) != digest]

@@ -96,9 +96,8 @@ def load(
 def _refuse_distant_landmarks(dataset: Dataset, file: PathLike) -> None:
     """Refuse landmarks that seem to be in the unit of the tracks, and not in metres."""
     marks, seen = dataset.world.landmarks[["x", "y"]], dataset.tracks[["x", "y"]]
-    if (
-        away := (marks - marks.clip(seen.min(), seen.max(), axis=1)).abs().max(axis=1).median()
-    ) > _MAX_LANDMARK_DISTANCE:
+    away = (marks - marks.clip(seen.min(), seen.max(), axis=1)).abs().max(axis=1).median()
+    if away > _MAX_LANDMARK_DISTANCE:
         raise InputError(
             f"{file}: most landmarks are {away:.0f} m or more from the tracks. --unit is for the tracks only: "
             "give landmarks in metres, or under a header such as name,x (cm),y (cm)"

@@ -17,10 +17,16 @@ MIN_DISPLACEMENT = 1.0  # m; Duckworth et al. (2016) drop tracks that move less,
 
 @dataclass(frozen=True, eq=False)
 class Paths:
-    """Path `i` is named `ids[i]` and owns rows `offsets[i]:offsets[i + 1]` of `t` and `xy`.
+    """Many paths of different lengths, stored one after another in flat arrays.
 
-    Times are seconds, rising within a path; positions are metres. Indexing with a number, a slice,
-    an index array or a mask selects whole paths, which is what scikit-learn's splitters need.
+    Indexing with a number, a slice, an index array or a mask selects whole paths, which is what scikit-learn's
+    splitters need.
+
+    Attributes:
+        ids: The name of each path.
+        offsets: Path `i` has the rows `offsets[i]:offsets[i + 1]` of `t` and `xy`.
+        t: The time of each pose (s), rising within a path.
+        xy: The coordinates of each pose (m).
     """
 
     KEY: ClassVar[str]
@@ -33,12 +39,23 @@ class Paths:
 
     @classmethod
     def columns(cls) -> tuple[str, ...]:
-        """The columns of this kind of path as a table."""
+        """The columns of this kind of path as a table.
+
+        Returns:
+            The names of the id, the time and the coordinates.
+        """
         return (cls.KEY, "t", *cls.COORDINATES)
 
     @classmethod
     def from_table(cls, table: pd.DataFrame) -> Self:
-        """Group a clean table's rows into paths, in order of first appearance."""
+        """Group a clean table's rows into paths, in order of first appearance.
+
+        Args:
+            table: A table with the `columns`, without missing values or repeated times within a path.
+
+        Returns:
+            The paths, each sorted by time.
+        """
         if missing := [name for name in cls.columns() if name not in table]:
             raise InputError(f"no column {', '.join(missing)}; expected {','.join(cls.columns())}")
         codes, ids = pd.factorize(table[cls.KEY])
@@ -54,7 +71,11 @@ class Paths:
         return cls(np.asarray(ids), offsets_of(np.bincount(codes, minlength=len(ids))), t, xy)
 
     def to_table(self) -> pd.DataFrame:
-        """One row for each pose."""
+        """Convert the paths to a table.
+
+        Returns:
+            A table with the `columns` and one row for each pose.
+        """
         coordinates = dict(zip(self.COORDINATES, self.xy.T, strict=True))
         return pd.DataFrame({self.KEY: np.repeat(self.ids, self.lengths), "t": self.t, **coordinates})
 
@@ -97,7 +118,14 @@ class Paths:
         return self.t[self.last] - self.t[self.first]
 
     def blocks(self, poses: int) -> Iterator[Self]:
-        """Runs of whole paths with about this many poses each, as views."""
+        """Split the paths into blocks, so that a calculation needs little memory.
+
+        Args:
+            poses: About how many poses each block should have.
+
+        Yields:
+            Consecutive whole paths, which share their memory with these.
+        """
         starts = np.flatnonzero(changes(self.first // poses)).tolist()
         for start, stop in zip(starts, [*starts[1:], len(self)], strict=False):
             offsets = self.offsets[start : stop + 1]
@@ -105,16 +133,35 @@ class Paths:
             yield type(self)(self.ids[start:stop], offsets - offsets[0], self.t[rows], self.xy[rows])
 
     def cut(self, starts: Ints, lengths: Ints) -> Self:
-        """From each path, `lengths` poses beginning at its pose `starts`."""
+        """Take one piece from each path.
+
+        Args:
+            starts: For each path, the index of the first pose to keep.
+            lengths: For each path, the number of poses to keep.
+
+        Returns:
+            The pieces, with the same ids.
+        """
         return self._take(np.arange(len(self)), self.first + starts, lengths)
 
     def head(self, fraction: float) -> Self:
-        """The first `fraction` of each path's poses, rounded up."""
+        """Take the beginning of each path.
+
+        Args:
+            fraction: The share of each path's poses to keep, from 0 to 1. The count is rounded up.
+
+        Returns:
+            The shortened paths, each with at least one pose.
+        """
         lengths = np.clip(np.ceil(self.lengths * fraction - 1e-9), 1, self.lengths).astype(np.int64)
         return self.cut(np.zeros_like(lengths), lengths)
 
     def chronological(self) -> Ints:
-        """The paths' numbers by their first time. Ties go by their poses, so a table's row order plays no part."""
+        """Order the paths by their first time. Ties go by their poses, so a table's row order plays no part.
+
+        Returns:
+            The indices of the paths, earliest first.
+        """
         middle = (self.first + self.last) // 2
         poses = [key for row in (self.first, self.last, middle) for key in (self.t[row], *self.xy[row].T)]
         order = np.lexsort(poses[::-1])
@@ -123,7 +170,11 @@ class Paths:
         return np.lexsort([self.ids.astype(str), *poses[::-1]])
 
     def displacement(self) -> Floats:
-        """Each path's greatest distance from its first pose; for an encounter, the human's."""
+        """Measure each path's greatest distance from its first pose.
+
+        Returns:
+            A distance for each path (m). For an encounter it is the human's.
+        """
         reach = [np.empty(0)]
         for block in self.blocks(1 << 18):
             away = norm(block.xy[:, :2] - np.repeat(block.xy[block.first, :2], block.lengths, axis=0))
@@ -131,7 +182,11 @@ class Paths:
         return np.concatenate(reach)
 
     def localised(self) -> Self:
-        """Each path from its own first position, to the micrometre: the same numbers, wherever the origin is."""
+        """Move each path so that its first position is the origin.
+
+        Returns:
+            The moved paths, rounded to a micrometre so that they do not depend on where the origin was.
+        """
         start = np.tile(self.xy[self.first[self.lengths > 0], :2], len(self.COORDINATES) // 2)
         xy = (self.xy - start.repeat(self.lengths[self.lengths > 0], axis=0)).round(6)
         return type(self)(self.ids, self.offsets, self.t, xy)
@@ -139,8 +194,15 @@ class Paths:
     def resample(self, step: float, window: float) -> Self:
         """A pose every `step` seconds, each the mean position over `window` seconds around its time.
 
-        The mean is that of the line through the poses, so it does not depend on their rate. Only whole
-        windows count: a path shorter than one has no poses, and a longer path only gains poses.
+        The mean is that of the line through the poses, so it does not depend on their rate. Only whole windows
+        count: a path shorter than one has no poses, and a longer path only gains poses.
+
+        Args:
+            step: The time between the new poses (s).
+            window: The time over which each is averaged (s).
+
+        Returns:
+            The smoothed paths, with the same ids.
         """
         from passerby.tracks.resampling import resample  # numba is slow to import, and reading data needs none
 

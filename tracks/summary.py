@@ -11,7 +11,15 @@ from passerby.tracks.tables.plausibility import walking_speed
 
 
 def summarise(dataset: Dataset) -> dict[str, Any]:
-    """Counts, the duration, the usual rate and speed, the extent, and the rows dropped on import."""
+    """Describe a dataset in a few numbers that would show a wrong unit.
+
+    Args:
+        dataset: The data to describe.
+
+    Returns:
+        Counts, the duration, the usual rate and speed, the extent, and the rows dropped on import. A key ends with
+        its unit, as in `duration_s`.
+    """
     tracks = as_paths(dataset, Tracks)
     summary: dict[str, Any] = {"tracks": len(tracks), "poses": len(tracks.t)}
     within = np.delete(np.arange(len(tracks.t)), tracks.last)

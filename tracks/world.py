@@ -41,7 +41,14 @@ def as_landmarks(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def read_landmarks(path: PathLike) -> pd.DataFrame:
-    """The landmarks in a plain `name,type,x,y` table, or in a SOMA export."""
+    """Read landmarks from a file.
+
+    Args:
+        path: A `name,type,x,y` table, in which `type` is optional, or a SOMA export.
+
+    Returns:
+        A `name,type,x,y` table, in metres.
+    """
     return read_places(path).landmarks
 
 
@@ -69,7 +76,14 @@ def landmark_table(rows: list[tuple[str, str, float, float]]) -> pd.DataFrame:
 
 @dataclass(frozen=True, eq=False)
 class World:
-    """Walls block walking and sight, furniture only walking. Landmarks and regions name places."""
+    """The place where a dataset was recorded. Coordinates are in metres.
+
+    Attributes:
+        walls: Lines that block walking and sight. By default none.
+        furniture: Polygons that block only walking. By default none.
+        landmarks: Named points, as a `name,type,x,y` table. By default none.
+        regions: Named polygons. By default none.
+    """
 
     walls: tuple[shapely.LineString, ...] = ()
     furniture: tuple[shapely.Polygon, ...] = ()
@@ -77,11 +91,22 @@ class World:
     regions: Mapping[str, shapely.Polygon] = field(default_factory=dict)
 
     def updated(self, other: "World") -> Self:
-        """This world, with each part that `other` has in place of its own."""
+        """Replace the walls, furniture, landmarks or regions with those of another world.
+
+        Args:
+            other: The world whose parts are preferred, where they are not empty.
+
+        Returns:
+            A new world.
+        """
         return replace(self, **{name: part for name, part in vars(other).items() if len(part)})
 
     def to_geojson(self) -> dict[str, Any]:
-        """A feature collection in metres, whose features each have a `kind`."""
+        """Convert the world to GeoJSON.
+
+        Returns:
+            A feature collection in metres, whose features each have a `kind`.
+        """
         points = self.landmarks[list(LANDMARK_COLUMNS)].itertuples(index=False)
         features = [
             *(_feature(wall, kind="wall") for wall in self.walls),
@@ -93,7 +118,15 @@ class World:
 
     @classmethod
     def from_geojson(cls, collection: Mapping[str, Any]) -> Self:
-        """The inverse of `to_geojson`. A wall may also be a polygon, of which the outlines count."""
+        """Make a world from GeoJSON.
+
+        Args:
+            collection: A feature collection as `to_geojson` gives it. A wall may also be a polygon, of which the
+                outlines count.
+
+        Returns:
+            The world.
+        """
 
         def of(kind: str) -> list[tuple[Any, Any]]:
             found = [feature for feature in collection["features"] if feature["properties"]["kind"] == kind]
