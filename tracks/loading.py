@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 from zipfile import BadZipFile
 
-from passerby.core.errors import InputError, reading
+from passerby.core.errors import InputError, lookup, reading
 from passerby.core.files.inputs import note_input
 from passerby.core.files.output import PathLike
 from passerby.tracks.dataset import Dataset, as_paths
@@ -15,8 +15,13 @@ from passerby.tracks.formats.reader import Reader, call_with
 from passerby.tracks.formats.registry import reader_named, recognise
 from passerby.tracks.formats.skipped import skipped_files
 from passerby.tracks.paths import Tracks
-from passerby.tracks.tables.columns import Spelling
-from passerby.tracks.tables.plausibility import refuse_absurd_speed, refuse_standstill, refuse_swapped_ids
+from passerby.tracks.tables.columns import PER_METRE, Spelling
+from passerby.tracks.tables.plausibility import (
+    refuse_absurd_speed,
+    refuse_standstill,
+    refuse_swapped_ids,
+    refuse_wrong_unit,
+)
 from passerby.tracks.tables.robot import with_robot_table, with_track_as_robot
 from passerby.tracks.world import World, read_places
 
@@ -110,6 +115,8 @@ def _refuse_implausible(dataset: Dataset, reader: Reader, options: Mapping[str, 
         refuse_standstill(tracks)
         if header := reader.header or options["header"]:
             refuse_swapped_ids(dataset.tracks, header, options["fps"])
+    if (unit := options["unit"]) is not None:
+        refuse_wrong_unit(tracks, 1 / lookup("unit", unit, PER_METRE) if isinstance(unit, str) else unit)
     refuse_absurd_speed(tracks)
 
 

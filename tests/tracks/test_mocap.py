@@ -180,3 +180,17 @@ def test_encounters_are_not_found_again(write):
     table = find_encounters(load(write(EXPORTS["spaces"]), robot="Robot")).encounters
     with pytest.raises(InputError, match="already are encounters"):
         find_encounters(load(write(table)))
+
+
+@pytest.mark.parametrize(("column", "lacking"), [("Ben X", "Y"), ("Ben Y", "X"), ("x_Ben", "Y")])
+def test_a_body_with_half_a_position_is_refused_by_name(tmp_path, column, lacking):
+    (file := tmp_path / "wide.csv").write_text(f"t,Anna X,Anna Y,{column}\n0,0,0,1\n1,1,0,2\n2,2,0,3\n")
+    with pytest.raises(InputError, match=f"Ben has no {lacking} column"):
+        load(file)
+
+
+def test_a_vicon_body_without_an_axis_is_refused_by_name(tmp_path):
+    header = "Trajectories\n100\n,,Anna:Head,,,Ben:Head,\nFrame,Sub Frame,X,Y,Z,X,Z\n,,mm,mm,mm,mm,mm\n"
+    (file := tmp_path / "vicon.csv").write_text(header + "1,0,0,0,1700,5,1700\n2,0,10,0,1700,15,1700\n")
+    with pytest.raises(InputError, match="Ben has no Y column"):
+        load(file)

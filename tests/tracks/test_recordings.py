@@ -166,7 +166,7 @@ def test_a_compressed_file_is_read_whole_and_within_the_limit(read, suffix, monk
         assert_the_walk(read(pack(text.encode()), name))
     with pytest.raises(InputError):
         read(pack(CSV.encode())[:-12], name)
-    monkeypatch.setattr("passerby.tracks.unpacking.MAX_UNPACKED_BYTES", 100)
+    monkeypatch.setattr("passerby.core.files.unpacking.MAX_UNPACKED_BYTES", 100)
     with pytest.raises(InputError, match="unpacks to more than the limit"):
         read(pack(CSV.encode()), name)
 

@@ -254,7 +254,7 @@ def test_limits_of_size_are_checked_before_reading(tmp_path, monkeypatch):
     walk().to_parquet(tmp_path / "in.parquet")
     assert len(load(tmp_path / "in.parquet").tracks) == 400
     for limit in ("MAX_CELLS", "MAX_BYTES"):
-        monkeypatch.setattr(f"passerby.tracks.table.{limit}", 1000)
+        monkeypatch.setattr(f"passerby.tracks.tables.reader.{limit}", 1000)
         with pytest.raises(InputError, match="cells" if limit == "MAX_CELLS" else "GB"):
             load(tmp_path / "in.parquet")
 
@@ -268,6 +268,22 @@ def test_landmarks_left_in_the_tracks_unit_are_refused(read, tmp_path):
 
 
 def test_a_column_may_turn_to_text_in_a_later_chunk(read, monkeypatch):
-    monkeypatch.setattr("passerby.tracks.table._CHUNK", 2)
+    monkeypatch.setattr("passerby.tracks.tables.reader._CHUNK", 2)
     data = read("track;t;x;y\n1;0;0;0\n1;1;1;0\n\n1;2;;0\n1;3;3;0\n1;4;4;0\n1;5;5,5;0\n")
     assert data.tracks["x"].tolist() == [0, 1, 3, 4, 5.5]
+
+
+@pytest.mark.parametrize(("usual", "wide", "expected"), [("12", "\uff11\uff12", 12), ("p1", "p\uff11", "p1")])
+def test_an_id_in_full_width_digits_is_the_same_id(tmp_path, usual, wide, expected):
+    (file := tmp_path / "ids.csv").write_text(f"track,t,x,y\n{usual},0,0,0\n{wide},1,1,0\n{usual},2,2,0\n", "utf-8")
+    assert load(file).tracks["track"].tolist() == [expected] * 3
+
+
+@pytest.mark.parametrize("unit", ["cm", "mm", 0.0247])
+def test_a_small_unit_is_refused_for_a_table_in_metres(tmp_path, unit):
+    (file := tmp_path / "metres.csv").write_text(
+        "track,t,x,y\n" + "".join(f"a,{k / 2},{k * 0.6},0\n" for k in range(20))
+    )
+    with pytest.raises(InputError, match="Leave out --unit"):
+        load(file, unit=unit)
+    assert load(file, unit=unit, any_speed=True).tracks["x"].max() < 1

@@ -13,7 +13,7 @@ from passerby.core.errors import InputError
 from passerby.tracks.dataset import Dataset
 from passerby.tracks.formats.reader import Reader
 from passerby.tracks.formats.recordings import TABLE_SUFFIXES, files_in, in_turn, opening_lines
-from passerby.tracks.tables.bodies import Bodies, Point, find_bodies, is_vicon
+from passerby.tracks.tables.bodies import Bodies, Point, find_bodies, is_vicon, refuse_missing_axes
 from passerby.tracks.tables.cells import names, refuse
 from passerby.tracks.tables.columns import TIME_NAMES, Spelling, split_unit
 from passerby.tracks.tables.reader import read_cells
@@ -54,6 +54,7 @@ def _has_bodies(file: Path) -> bool:
 def _read_file(file: Path, spelling: Spelling) -> pd.DataFrame:
     if (bodies := find_bodies(file)) is None:
         raise InputError("no bodies: expected columns such as Time,Anna X,Anna Y,Robot X,Robot Y")
+    refuse_missing_axes(bodies.missing_axes)
     table = read_cells(file, bodies.header)
     t = _times(table, bodies, spelling)
     parts = [_poses(table, point, bodies, spelling).assign(t=t) for point in bodies.points]

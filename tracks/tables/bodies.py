@@ -1,8 +1,8 @@
 """The headers of tables that have columns for each body: plain ones, and those of Vicon, OptiTrack and Qualisys."""
 
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from itertools import dropwhile, takewhile
 from pathlib import Path
 
@@ -54,6 +54,7 @@ class Bodies:
     fps: float | None = None
     up: str = "z"
     zero_is_missing: bool = False
+    missing_axes: Mapping[str, str] = field(default_factory=dict)  # by body
 
 
 def is_vicon(lines: Sequence[str]) -> bool:
@@ -94,10 +95,13 @@ def _plain(headers: Sequence[Header], lines: Sequence[str]) -> Bodies | None:
     if {"human_x", "robot_x"} <= set(map(column_name, header.cells)) and any(map(_EPISODE.match, others)):
         return None  # encounters, under another name
     listed = {cell for row in headers if row.cells[0] == "BODY_NAMES" for cell in row.cells}  # beside gaze, in THOR
-    return Bodies(with_units(header, lines, numeric), [point for point in points if point.body in listed] or points)
+    missing = {body: axis for body, axis in _missing_axes(header.cells).items() if not listed or body in listed}
+    points = [point for point in points if point.body in listed] or points
+    return Bodies(with_units(header, lines, numeric), points, missing_axes=missing)
 
 
-def _points(cells: Sequence[str]) -> list[Point]:
+def _axes_by_body(cells: Sequence[str]) -> dict[str, dict[str, int]]:
+    """For each name in a header, the column of each axis that it has. Velocities and the like are left out."""
     found: dict[str, dict[str, int]] = {}
     last = ""
     for place, cell in enumerate(cells):
@@ -109,8 +113,26 @@ def _points(cells: Sequence[str]) -> list[Point]:
                 body = last
             if axis != "heading" or split_unit(cell)[1]:
                 found.setdefault(last := body, {}).setdefault(axis, place)
-    whole = {body: places for body, places in found.items() if {"x", "y"} <= set(places)}
-    whole = {body: places for body, places in whole.items() if not _OTHER_VECTOR.search(body)}
+    return {body: places for body, places in found.items() if not _OTHER_VECTOR.search(body)}
+
+
+def _missing_axes(cells: Sequence[str]) -> dict[str, str]:
+    """The bodies that have only one of x and y, with the other."""
+    halves = {body: {"x", "y"} - set(places) for body, places in _axes_by_body(cells).items()}
+    return {body: lacking.pop() for body, lacking in halves.items() if len(lacking) == 1}
+
+
+def refuse_missing_axes(missing: Mapping[str, str]) -> None:
+    """Raise if a body lacks the column of an axis, because it would otherwise be left out unnoticed."""
+    for body, axis in missing.items():
+        raise InputError(
+            f"the body {body or 'without a name'} has no {axis.upper()} column; add or rename that column, "
+            "or remove the body's other columns"
+        )
+
+
+def _points(cells: Sequence[str]) -> list[Point]:
+    whole = {body: places for body, places in _axes_by_body(cells).items() if {"x", "y"} <= set(places)}
     # THOR names the markers of Helmet_2 as Helmet_2 - 1, and may give its centre too.
     owners = {body: re.sub(r" - \d+$", "", body) for body in whole}
     points = [Point(owner, whole[body]) for body, owner in owners.items() if owner == body or owner not in whole]
@@ -123,12 +145,13 @@ def _grouped(owners: Sequence[str], axes: Sequence[str]) -> list[Point]:
     owner = ""
     for place, (above, axis) in enumerate(zip(owners, axes, strict=False)):
         owner = above or owner
-        if axis == "x":
-            points.append(Point(owner.partition(":")[0].strip(), {}))
-        if points and axis in ("x", "y", "z"):
+        if axis in ("x", "y", "z"):
+            if not points or axis == "x" or axis in points[-1].places:
+                points.append(Point(owner.partition(":")[0].strip(), {}))
             points[-1].places[axis] = place
-    whole = [point for point in points if len(point.places) == 3]
-    return [point for point in whole if not re.match(r"Unlabeled|\*\d", point.body)] or whole
+    points = [point for point in points if not re.match(r"Unlabeled|\*\d", point.body)] or points
+    refuse_missing_axes({point.body: axis for point in points for axis in "xyz" if axis not in point.places})
+    return points
 
 
 def _vicon(path: Path) -> Bodies:
@@ -172,7 +195,9 @@ def _qualisys(lines: Sequence[str], headers: Sequence[Header]) -> Bodies:
     settings = {row.cells[0]: [cell for cell in row.cells[1:] if cell] for row in rows}
     fps = float((settings.get("FREQUENCY") or ["0"])[0]) or None
     if named := next((row for row in rows if _points(row.cells) and not row.cells[0].endswith("_NAMES")), None):
-        return Bodies(named, _points(named.cells), "mm", fps, zero_is_missing=True)
+        return Bodies(
+            named, _points(named.cells), "mm", fps, zero_is_missing=True, missing_axes=_missing_axes(named.cells)
+        )
     first = next(
         dropwhile(lambda row: row.cells[0][:1].isalpha() and row.cells[0].lower() not in ("null", "nan"), rows), None
     )

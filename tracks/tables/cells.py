@@ -19,6 +19,7 @@ _CLOCK = r"\d+:\d\d:\d\d(\.\d+)?"
 _DURATION = r"-?\d+ days?(,? \+?\d+:\d\d:\d\d(\.\d+)?)?|-?P(\d+D)?T[\d.HMS]+"  # as pandas and ISO 8601 write them
 _SPACES = "[\\s\xa0\u2000-\u200a\u202f\u205f\u3000]+"
 _INVISIBLE = "[\xad\u200b\u200e\u200f\u2060\ufeff]"
+_FULL_WIDTH = {code + 0xFEE0: code for code in range(0x21, 0x7F)}  # ASCII as East Asian keyboards type it
 _WHOLE = r"(0|-?[1-9]\d{0,17})(\.0+)?"
 _SCIENTIFIC = r"\d(\.\d+)?[eE]\+(0\d|1[0-4])"  # as NumPy, R and spreadsheets write numbers
 _FULL_TURN = 6.3  # rad, rounded up
@@ -81,6 +82,8 @@ def names(column: pd.Series) -> pd.Series:
     tidy = pd.Series(distinct.astype("str").str.strip())
     odd = tidy[tidy.str.contains("[^ -~]|  ")].str.normalize("NFC").str.replace(_INVISIBLE, "", regex=True)
     tidy.update(odd.str.replace(_SPACES, " ", regex=True).str.strip())
+    narrow = tidy[odd.index].str.translate(_FULL_WIDTH)  # other names keep their spelling
+    tidy.update(narrow[narrow.isin(tidy) | narrow.str.fullmatch(_WHOLE)])
     tidy = tidy.mask(tidy == "")
     guarded = tidy[tidy.str.startswith("'")].str[1:]
     tidy.update(guarded[[bool(FORMULA.match(name)) for name in guarded]])

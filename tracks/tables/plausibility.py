@@ -1,6 +1,7 @@
 """How fast people walk in a table, which shows a wrong unit or a wrong column."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -11,9 +12,9 @@ from passerby.tracks.tables.columns import PER_METRE, PER_SECOND
 
 PLAUSIBLE = (0.1, 5.0)  # m/s
 PLAUSIBLE_IN_WHOLE_SECONDS = (0.25, 3.5)  # narrower, since whole numbers are more often frames than seconds
-_USUAL = 1.2  # m/s
+_USUAL = 1.2  # m/s; an ordinary walk, against which the likeliest cause is chosen
 _LEG = 1.0  # m; far above a tracker's noise
-_LEAST_LEGS = 3
+_LEAST_LEGS = 3  # the fewest whose median ignores one jump
 _ROUNDING = 1e-3  # frames
 _SHORTER = 0.5  # two people are usually more than twice as far apart as one person's successive poses
 _WINDOWS, _WINDOW = 100, 2000  # rows looked at, in a long table
@@ -45,6 +46,19 @@ def refuse_absurd_speed(tracks: Tracks) -> None:
         raise InputError(
             f"the median walking speed is {speed:.3g} m/s, so probably {_cause(speed, whole)}. "
             "`passerby import` takes these options, and --any-speed if the data are right as they are"
+        )
+
+
+def refuse_wrong_unit(tracks: Tracks, metres_per_unit: float) -> None:
+    """Raise if people hardly move in the unit that the user gave, but walk normally if the numbers are metres."""
+    least, most = PLAUSIBLE
+    if metres_per_unit >= 1 or (walking_speed(tracks) or 0.0) >= least:
+        return
+    speed = walking_speed(replace(tracks, xy=tracks.xy / metres_per_unit))
+    if speed is not None and least <= speed <= most:
+        raise InputError(
+            f"people hardly move in that unit, but their median walking speed is {speed:.3g} m/s if the positions are "
+            "in metres. Leave out --unit, or give `passerby import` --any-speed if the data are right as they are"
         )
 
 
