@@ -32,14 +32,27 @@ def write_replay(
     title: str = "Replay",
     force: bool = False,
 ) -> dict[str, Any]:
-    """Write `out`, a page or a GIF by its suffix, and return its window, what is in it, and where its models are from.
+    """Write a replay of a dataset, as an interactive page or a GIF.
+
+    Unless both `start` and `end` are given, it plays ten minutes of movement (40 s in a GIF): from the start, up to
+    the end, or where the robot saw most. Times in which nothing moves are skipped.
 
     Args:
-        start, end: times on the data's own clock. Without both, ten minutes of movement play (40 s in a GIF): from
-            the start, or up to the end, or where the robot saw most. Stretches in which nothing moves are skipped.
-        behaviours, encounters: fitted models.
-        fit: learn a model that is not given from the data, if there is enough, leaving out what it then judges.
-        speed: times real time. By default 1 for a page; a GIF plays at 2, or faster so as to last 30 s.
+        dataset: The data to replay.
+        out: The file to write, ending in `.html` or `.gif`.
+        start: The first time, on the data's own clock (s).
+        end: The last time (s).
+        behaviours: A fitted behaviour model, whose predictions are shown. By default none.
+        encounters: A fitted encounter classifier, whose predictions are shown. By default none.
+        fit: Whether to learn a model that is not given, if there are enough data besides those that it then
+            classifies. By default it is learned.
+        speed: Times real time. By default 1 for a page; a GIF plays at 2, or faster so as to last 30 s.
+        title: The heading. By default "Replay".
+        force: Whether to replace an existing file. By default it is refused.
+
+    Returns:
+        The `start`, `end` and length in `seconds`, the numbers of `tracks` and `encounters`, and where the `models`
+        came from.
     """
     suffix = Path(out).suffix.lower()
     if suffix not in (".html", ".htm", ".gif"):
