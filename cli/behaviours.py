@@ -29,7 +29,7 @@ app = group("Learn motion behaviours from tracks, and predict where people are g
 Region = Annotated[str | None, typer.Option(metavar="NAME", help="Only the tracks that begin in this region.")]
 
 
-class Study(StrEnum):
+class StudyName(StrEnum):
     """The studies that `study` runs."""
 
     EXITS = "exits"
@@ -138,7 +138,7 @@ def evaluate(
 @app.command()
 def study(
     name: Annotated[
-        Study, typer.Argument(help="True exits of recorded people; sensor settings; or other floor plans.")
+        StudyName, typer.Argument(help="True exits of recorded people; sensor settings; or other floor plans.")
     ],
     out: OutFolder,
     data: Annotated[
@@ -155,16 +155,16 @@ def study(
     from passerby.tracks import InputError, load
 
     check_output(out, force, data)
-    if (name is Study.EXITS) != (data is not None) or (observe and not data):
+    if (name is StudyName.EXITS) != (data is not None) or (observe and not data):
         raise InputError("the exits study needs --data, and the others take neither --data nor --observe")
     with progress("Studying") as show:
         if data:
             table = studies.exit_study(load(data), seeds=seeds, through_sensor=observe, progress=show)
         else:
-            table = (studies.sensor_study if name is Study.SENSORS else studies.transfer_study)(
+            table = (studies.sensor_study if name is StudyName.SENSORS else studies.transfer_study)(
                 seeds=seeds, progress=show
             )
     settings = {"study": name, **({"data": data, "observe": observe} if data else {}), "seeds": f"0 to {seeds - 1}"}
     title, numbers = f"Motion behaviours: {name}", {"scores": table.to_dict("records")}
     with reporting(title, out, settings=settings, numbers=numbers, force=force, as_json=as_json) as page:
-        (add_sensor_study if name is Study.SENSORS else add_method_study)(page, table)
+        (add_sensor_study if name is StudyName.SENSORS else add_method_study)(page, table)

@@ -12,7 +12,7 @@ from passerby.core.arrays import Floats
 from passerby.core.errors import InputError
 from passerby.tracks.dataset import Dataset
 from passerby.tracks.ros.messages import frame_name
-from passerby.tracks.ros.robot import Robot, namespaces, read_robot
+from passerby.tracks.ros.robot import RobotSource, namespaces, read_robot
 from passerby.tracks.ros.storage import Bag
 from passerby.tracks.ros.topics import read_people
 from passerby.tracks.ros.transforms import as_poses
@@ -56,7 +56,7 @@ def read_bag(path: Path, topic: str | None, frame: str | None) -> Dataset:
     return replace(dataset, manifest={"topic": topic, "frame": frame, **dataset.manifest})
 
 
-def _carry(points: Floats, sightings: pd.DataFrame, robot: Robot, frame: str) -> Floats:
+def _carry(points: Floats, sightings: pd.DataFrame, robot: RobotSource, frame: str) -> Floats:
     """A point for each sighting, from the frame of that sighting into `frame`."""
     carried, t = points.astype(float), sightings["t"].to_numpy()
     for source, rows in sightings.groupby("frame").indices.items():
@@ -64,7 +64,7 @@ def _carry(points: Floats, sightings: pd.DataFrame, robot: Robot, frame: str) ->
     return carried
 
 
-def _reported_poses(sightings: pd.DataFrame, robot: Robot, frame: str) -> Floats:
+def _reported_poses(sightings: pd.DataFrame, robot: RobotSource, frame: str) -> Floats:
     """The robot's poses as the people's own messages give them."""
     turns = np.array([(turn.x, turn.y, turn.z, turn.w) for turn in sightings["robot_orientation"]])
     turns[~(np.linalg.norm(turns, axis=1) > 0)] = 0, 0, 0, 1  # left unset

@@ -17,7 +17,7 @@ ROBOT_FRAMES = ("base_footprint", "base_link")
 _Links = dict[tuple[str, str], list[Sample]]  # by parent and child
 
 
-class Robot(NamedTuple):
+class RobotSource(NamedTuple):
     """What a bag says of one robot."""
 
     frames: TransformTree
@@ -44,7 +44,7 @@ def own_first(connections: Sequence[Connection], topic: str) -> list[list[Connec
     return [*tiers, [one for one in connections if _namespace(one) not in around]]
 
 
-def read_robot(bag: Bag, topic: str, sensor_frame: str) -> Robot:
+def read_robot(bag: Bag, topic: str, sensor_frame: str) -> RobotSource:
     """The robot that published `topic` in `sensor_frame`. Odometry supplies its link if the TF tree lacks that."""
     frames, others = _tf_tree(bag, topic)
     own = [space for space in (*namespaces(topic), *namespaces(sensor_frame)) if space]
@@ -55,11 +55,11 @@ def read_robot(bag: Bag, topic: str, sensor_frame: str) -> Robot:
         odometry[frame_name(link[0]), frame_name(link[1])].append(sample)
     if not odometry:
         bases = (space + name for space in (*own, "") for name in ROBOT_FRAMES)
-        return Robot(frames, next((name for name in bases if name in frames), None), np.empty(0), others)
+        return RobotSource(frames, next((name for name in bases if name in frames), None), np.empty(0), others)
     (parent, child), samples = max(odometry.items(), key=lambda item: len(item[1]))
     for sample in [] if frames.joins(parent, child) else samples:
         frames.add(parent, child, sample)
-    return Robot(frames, child, np.array([sample[0] for sample in samples]), others)
+    return RobotSource(frames, child, np.array([sample[0] for sample in samples]), others)
 
 
 def _tf_tree(bag: Bag, topic: str) -> tuple[TransformTree, list[str]]:
