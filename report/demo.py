@@ -26,7 +26,7 @@ from passerby.report.policies import add_policy_scores, add_replays
 from passerby.sim import simulate
 from passerby.tracks import Dataset
 
-_DAYS, _EPISODES = 5, 50
+_DAYS, _EPISODES = 5, 50  # a working week, and few enough episodes to keep the demo under a minute
 _POLICIES = ("reactive", "learned", "oracle")
 
 

@@ -14,8 +14,8 @@ from passerby.scenarios.schema import Scenario
 from passerby.scenarios.values import UnknownKey
 
 BUILT_IN = {file.stem: file for file in sorted(Path(__file__).parent.glob("built_in/*.yaml"))}
-_MAX_EXTENDS = 10
-_MAX_PROBLEMS = 5
+_MAX_EXTENDS = 10  # files in a chain of extends; a longer chain is probably a circle
+_MAX_PROBLEMS = 5  # listed in one message, so that it stays readable
 
 
 def load_scenario(source: Scenario | PathLike, overrides: Mapping[str, Any] | None = None) -> Scenario:

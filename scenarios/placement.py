@@ -13,7 +13,7 @@ from passerby.scenarios.thoroughfares import passing_share, spread
 from passerby.scenarios.tracing import depth, largest
 
 _SLACK = 0.09  # m of extra room asked of a route, for straightened outlines and for the simulator's grid
-_MAX_WAYPOINTS = 8
+_MAX_WAYPOINTS = 8  # of a proposed patrol; chosen by hand
 _APART = 1.3  # m between proposed landmarks
 _QUIET = (0.08, 0.16, 0.32, 1.0)  # the share of all routes that may pass a landmark: the least that leaves room
 _OFFICE_AREA = 10.0  # m² that can be walked; a smaller floor is cramped

@@ -9,7 +9,7 @@ from passerby.tracks.world import landmark_table
 
 EXIT_RADIUS = 2.5  # m; a track that ends further from every landmark has no known destination
 _LEAST_SHARE = 0.02  # of all the ends, for a place to count as an exit
-_SAMPLE = 2000
+_SAMPLE = 2000  # the most track ends that are used, which bounds the time taken
 
 
 def propose_exits(tracks: Tracks) -> pd.DataFrame:

@@ -14,7 +14,7 @@ from passerby.core.files.unpacking import first_bytes, open_text, plain_name
 MAX_DEPTH = 64
 MAX_DOCUMENT = 64_000_000  # characters; MongoDB's own limit is 16 MB
 SUFFIXES = (".json", ".jsonl", ".ndjson")
-_BLOCK = 4_000_000
+_BLOCK = 4_000_000  # characters read at a time, so that a large export needs little memory
 _BETWEEN = re.compile(r"[\s,\[\]]*")
 _NOT_STRUCTURE = bytes(set(range(256)) - set(b'"[]{}'))
 _DECODER = json.JSONDecoder()

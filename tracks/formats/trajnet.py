@@ -20,7 +20,7 @@ from passerby.tracks.tables.cells import names
 USUAL_FPS = 2.5
 SCENE_FRAMES = OBSERVED + PREDICTED
 MAX_FRAMES = 10**8
-_DECIMALS = 7
+_DECIMALS = 7  # of a metre or a second; far finer than any sensor
 _ON_FRAME = 0.01  # of a frame; a pose this near counts as taken at it
 
 
