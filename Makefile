@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 FOLDERS := cli core dynamics experiments qsr report scenarios sim tracks
 
-.PHONY: demo dev test test-lowest check lint wheel-check
+.PHONY: demo dev docs test test-lowest check lint wheel-check
 
 demo: .venv/package
 	$(BIN)/passerby demo --out out/demo --force
@@ -30,6 +30,10 @@ lint: .venv/lint .typing
 	cd .typing && ../$(BIN)/mypy --config-file ../pyproject.toml --cache-dir ../.mypy_cache -p passerby
 	cd .typing && ../$(BIN)/lint-imports --no-cache --config ../pyproject.toml
 
+# The manual and the API reference, as a site in out/site.
+docs: .venv/docs .typing
+	$(BIN)/mkdocs build --strict
+
 .typing: Makefile
 	rm -rf $@ && mkdir -p $@/passerby
 	for folder in $(FOLDERS); do ln -s ../../$$folder $@/passerby/$$folder; done
@@ -47,6 +51,6 @@ wheel-check: .venv/package
 	$(BIN)/pip install -q --editable .
 	touch $@
 
-.venv/test .venv/lint: .venv/%: .venv/package
+.venv/docs .venv/test .venv/lint: .venv/%: .venv/package
 	$(BIN)/pip install -q --editable ".[$*]"
 	touch $@

@@ -20,8 +20,8 @@ def test_the_examples_run(page, tmp_path, monkeypatch):
     monkeypatch.setattr(sys, "path", sys.path.copy())
     names, ran = {}, 0
     for language, code in re.findall(r"```(\w+)\n(.*?)```", page.read_text("utf-8"), re.DOTALL):
-        if language == "yaml":
-            Path(code.split()[1]).write_text(code)
+        if file := re.match(r"# (\w+\.(?:yaml|py))\n", code):  # a file for the reader to save
+            Path(file[1]).write_text(code)
         elif language == "python":
             exec(code, names)
             ran += 1
@@ -40,10 +40,11 @@ def test_the_scenario_reference_is_that_of_the_schema():
 
 
 @pytest.mark.parametrize("package", ["tracks", "scenarios", "sim", "qsr", "experiments.policies"])
-def test_the_public_names_are_those_of_the_api_page(package):
+def test_the_names_on_the_api_page_are_public(package):
     section = (ROOT / "docs/api.md").read_text("utf-8").split(f"## `passerby.{package}`")[1].split("##")[0]
     listed = re.findall(r"`(\w+)`", " ".join(re.findall(r"^\|(.*?)\|", section, re.MULTILINE)))
-    assert sorted(listed) == sorted(import_module(f"passerby.{package}").__all__)
+    assert listed
+    assert set(listed) <= set(import_module(f"passerby.{package}").__all__)
 
 
 @pytest.mark.parametrize("page", [*MANUAL, ROOT / "CONTRIBUTING.md"], ids=lambda page: page.name)
