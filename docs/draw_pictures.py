@@ -13,6 +13,7 @@ from PIL import Image
 
 from passerby.qsr import BehaviourModel
 from passerby.report import plot_behaviour, plot_trade_off, plot_true_and_seen
+from passerby.report.policy_figures import METRIC_NAMES
 from passerby.report.style import ROBOT, SEEN
 from passerby.tracks import Encounters, Tracks, as_paths, load
 
@@ -48,7 +49,9 @@ def encounters(figure: Figure, folder: Path) -> None:
 
 def policies(figure: Figure, folder: Path) -> None:
     """Intrusions against time."""
-    plot_trade_off(figure.subplots(), pd.read_csv(folder / "comparison/metrics.csv"))
+    summary = pd.read_csv(folder / "comparison/policies.csv")
+    keys = {label: key for key, label in METRIC_NAMES.items()}
+    plot_trade_off(figure.subplots(), summary.assign(metric=summary["metric"].map(keys)))
 
 
 if __name__ == "__main__":
