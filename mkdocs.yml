@@ -24,13 +24,14 @@ markdown_extensions:
 
 plugins:
   - search:
-      separator: '[\s\-.,:()_]+'  # so that a part of a dotted name or an option finds it
+      separator: '[\s\-.,:()]+'  # so that a part of a dotted name finds it
   - mkdocstrings:
       handlers:
         python:
           paths: [.typing]
           options:
             docstring_style: google
+            docstring_options: {warn_missing_types: false, warn_unknown_params: false}  # "start, end:" may share an entry
             filters: ["!^_"]
             merge_init_into_class: true
             separate_signature: true

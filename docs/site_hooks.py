@@ -15,13 +15,20 @@ CODE_OR_LINK = re.compile(r"```.*?```|`[^`]*`|\]\((?P<path>[^)#:\s]+)(?P<anchor>
 
 
 def public_names() -> dict[str, list[str]]:
-    """The names of each package that has a section in api.md: its `__all__`, or else those in the section's table."""
-    sections = re.findall(r"^## `([\w.]+)`(.*?)(?=^## |\Z)", (DOCS / "api.md").read_text("utf-8"), re.M | re.S)
-    names = {}
-    for package, text in sections:
-        listed = re.findall(r"`([\w.]+)`", " ".join(re.findall(r"^\|(.*?)\|", text, re.M)))
-        names[package] = sorted(getattr(import_module(package), "__all__", listed), key=str.lower)
-    return names
+    """The public names of each package that has a section in api.md.
+
+    They are its `__all__`, the names in the section's table, and the exports of subpackages without a section.
+    """
+    sections = dict(re.findall(r"^## `([\w.]+)`(.*?)(?=^## |\Z)", (DOCS / "api.md").read_text("utf-8"), re.M | re.S))
+    public = {}
+    for package, text in sections.items():
+        names = set(re.findall(r"`([\w.]+)`", " ".join(re.findall(r"^\|(.*?)\|", text, re.M))))
+        names.update(getattr(import_module(package), "__all__", ()))
+        for stub in ROOT.joinpath(*package.split(".")[1:]).glob("*/__init__.pyi"):
+            if (inner := f"{package}.{stub.parent.name}") not in sections:
+                names.update(f"{stub.parent.name}.{name}" for name in import_module(inner).__all__)
+        public[package] = sorted(names, key=lambda name: (name.lower(), name))
+    return public
 
 
 def on_config(config: MkDocsConfig) -> None:
