@@ -31,7 +31,7 @@ plugins:
           paths: [.typing]
           options:
             docstring_style: google
-            docstring_options: {warn_missing_types: false, warn_unknown_params: false}  # "start, end:" may share an entry
+            docstring_options: {warn_missing_types: false}  # types are in the signatures
             filters: ["!^_"]
             merge_init_into_class: true
             separate_signature: true

@@ -14,20 +14,20 @@ from passerby.tracks import Dataset, Encounters, InputError, Tracks, as_paths
 from passerby.tracks.paths import Paths
 
 DAY = 86400.0  # s
-_WHOLE = 180.0  # s; a window up to this long plays without a cut, since in an episode the waiting matters too
+_UNCUT_SECONDS = 180.0  # s; a window up to this long plays without a cut, since in an episode the waiting matters too
 MOVES = 0.5  # m that a track must get from its first pose; the tracker's noise moves it less
 _MOST_HOURS = 4  # that one replay may play
-_WALKS, _STROLLS = 0.1, 0.2  # m/s above which a true path moves, and a seen one
-_LONG = 10.0  # s; a longer track may be of someone who mostly stands
+_MIN_TRUE_SPEED, _MIN_SEEN_SPEED = 0.1, 0.2  # m/s above which a true path moves, and a seen one
+_LONG_TRACK = 10.0  # s; a longer track may be of someone who mostly stands
 _MARGIN = 2.0  # s shown before and after each movement
 _PAUSE = 0.5  # s shown before and after an encounter that was recorded apart
-_DEFAULT, _APART = 600.0, 3600.0  # s that play by default; and of such encounters, which cost little
-_CROWD = 500  # moving tracks that a default window is to hold at most, on average
+_DEFAULT_SECONDS, _APART_SECONDS = 600.0, 3600.0  # s that play by default; and of such encounters, which cost little
+_MAX_TRACKS = 500  # moving tracks that a default window is to hold at most, on average
 
 
 @dataclass(frozen=True, eq=False)
 class Excerpt:
-    """`clips` has a row of start and end for each stretch that plays."""
+    """The part of a dataset that is replayed. `clips` has a row of start and end (s) for each stretch that plays."""
 
     dataset: Dataset  # with `robot` and `truth` only from a day before the window to a day after
     tracks: Tracks  # all of them
@@ -37,7 +37,11 @@ class Excerpt:
 
     @classmethod
     def of(cls, dataset: Dataset, start: float | None, end: float | None, seconds: float | None = None) -> Self:
-        """From `start` to `end`. Without both, `seconds` of movement from or up to the one, or where most was seen."""
+        """Cut an excerpt from `start` to `end` (s).
+
+        With only one limit, it holds `seconds` of movement from or up to that limit. With neither, it begins where
+        the robot saw most.
+        """
         if not all(np.isfinite(limit) for limit in (start, end) if limit is not None):
             raise InputError("the start and the end must be numbers of seconds")
         if start is not None and end is not None and start >= end:
@@ -51,16 +55,16 @@ class Excerpt:
             tracks = as_paths(dataset, Tracks)
         seen = spans(tracks) + np.array([-_PAUSE, _PAUSE]) if apart else _seen_moving(tracks)
         asked = np.array([-np.inf if start is None else start, np.inf if end is None else end])
-        seconds = seconds or (_APART if apart else _default_seconds(tracks, seen))
+        seconds = seconds or (_APART_SECONDS if apart else _default_seconds(tracks, seen))
         window = _narrowed(asked, seen, seconds, None if apart else own or tracks)
         logs = {name: _rows(dataset, name, window) for name in ("robot", "truth") if name in dataset and not apart}
         moves = [] if apart else [_padded(np.concatenate([spans(own or tracks[:0]), *map(_movements, logs.values())]))]
         times = np.concatenate([(seen if apart else spans(tracks)).ravel(), *(log["t"] for log in logs.values())])
         held = np.array([max(window[0], times.min(initial=np.inf)), min(window[1], times.max(initial=-np.inf))])
         clips = _within(seen if apart else _merged(np.concatenate([seen, *moves])), held)
-        is_short = window is asked and held[1] - held[0] <= _WHOLE
+        is_short = window is asked and held[1] - held[0] <= _UNCUT_SECONDS
         if not apart and (is_short or (not len(clips) and start is None and end is None)):
-            clips = _within(np.array([[held[0], held[0] + _WHOLE]]), held)
+            clips = _within(np.array([[held[0], held[0] + _UNCUT_SECONDS]]), held)
         elif len(clips) and not is_short and (start is None or end is None):
             clips = _first(clips, seconds) if end is None else _last(clips, seconds)
         if not len(clips):
@@ -95,7 +99,7 @@ def _end_to_end(encounters: Encounters) -> Encounters:
 def _default_seconds(tracks: Tracks, seen: Floats) -> float:
     """Less in a crowd, since the page's size goes by the tracks."""
     rate = (tracks.displacement() >= MOVES).sum() / max(np.diff(seen).sum(), 1.0)
-    return float(max(_CROWD / rate, 60.0)) if rate * _DEFAULT > _CROWD else _DEFAULT
+    return float(max(_MAX_TRACKS / rate, 60.0)) if rate * _DEFAULT_SECONDS > _MAX_TRACKS else _DEFAULT_SECONDS
 
 
 def _narrowed(window: Floats, seen: Floats, seconds: float, paths: Paths | None) -> Floats:
@@ -104,7 +108,7 @@ def _narrowed(window: Floats, seen: Floats, seconds: float, paths: Paths | None)
     With neither limit, it begins where these `paths` are busiest.
     """
     (start, end), seen = window, _within(seen, window)
-    if np.isfinite(window).all() or np.diff(seen).sum() <= seconds or np.ptp(seen) <= _WHOLE:
+    if np.isfinite(window).all() or np.diff(seen).sum() <= seconds or np.ptp(seen) <= _UNCUT_SECONDS:
         return window
     if np.isfinite(end):
         return np.array([_last(seen, seconds)[0, 0], end])
@@ -122,9 +126,11 @@ def _busiest(paths: Paths, seconds: float) -> float:
 
 def _seen_moving(tracks: Tracks) -> Floats:
     """All of each short track that moves, and those seconds of a long one in which it does."""
-    is_long = tracks.durations > _LONG
+    is_long = tracks.durations > _LONG_TRACK
     frames = tracks[is_long].resample(1.0, 1.0)
-    moves = (norm(np.diff(frames.xy, axis=0)) > _STROLLS * np.diff(frames.t)) & ~changes(owners(frames.lengths))[1:]
+    moves = (norm(np.diff(frames.xy, axis=0)) > _MIN_SEEN_SPEED * np.diff(frames.t)) & ~changes(owners(frames.lengths))[
+        1:
+    ]
     short = spans(tracks)[~is_long & (tracks.displacement() >= MOVES)]
     stretches = _padded(np.concatenate([short, np.c_[frames.t[:-1], frames.t[1:]][moves]]))
     return _within(stretches, np.array([tracks.t.min(initial=np.inf), tracks.t.max(initial=-np.inf)]))
@@ -152,7 +158,7 @@ def beginnings(log: pd.DataFrame) -> Bools:
 
 def _movements(log: pd.DataFrame) -> Floats:
     t, xy = log["t"].to_numpy(float), log[["x", "y"]].to_numpy(float)
-    moves = (norm(np.diff(xy, axis=0)) > _WALKS * np.diff(t)) & ~beginnings(log)[1:]
+    moves = (norm(np.diff(xy, axis=0)) > _MIN_TRUE_SPEED * np.diff(t)) & ~beginnings(log)[1:]
     return np.asarray(np.c_[t[:-1], t[1:]][moves])
 
 

@@ -19,23 +19,25 @@ from PIL import Image
 
 from passerby.core.arrays import Floats
 from passerby.report.scene import Clip, Scene, Trace
-from passerby.report.stories import Moment, Story
 from passerby.report.style import GREEN, INK, ROBOT, SEEN, figure, literal
+from passerby.report.timelines import TimedPrediction, Timeline
 from passerby.tracks import InputError
 
 _FRAME = 0.08  # s; a GIF counts in hundredths
-_LASTS, _MOST = 30.0, 80.0  # s that a GIF lasts at most by default, and at all
+_DEFAULT_SECONDS, _MAX_SECONDS = 30.0, 80.0  # s that a GIF lasts at most by default, and at all
 _ARROW = np.array([0.75, -0.54 + 0.45j, -0.25, -0.54 - 0.45j])  # on the robot, in its radii
 _WIDTH, _DPI = 9.0, 100  # inches
 _FLOOR, _FURNITURE, _PERSON, _SIGHT, _SOFT = "#f7f8fa", "#e3e6eb", "#9aa4b1", "#fde9c4", "#5f6b7a"  # as in replay.css
 
 
 def write_gif(scene: Scene, out: Path, title: str, speed: float | None) -> None:
-    """Draw each frame of the clips, with the featured story's verdict and target area."""
+    """Draw each frame of the clips, with the featured timeline's prediction and target area."""
     length = sum(clip.end - clip.start for clip in scene.clips)
-    speed = speed or max(2.0, round(length / _LASTS, 1))
-    if length / speed > _MOST:
-        raise InputError(f"that GIF would last {length / speed:.0f} s, and the limit is {_MOST:g}; raise the speed")
+    speed = speed or max(2.0, round(length / _DEFAULT_SECONDS, 1))
+    if length / speed > _MAX_SECONDS:
+        raise InputError(
+            f"that GIF would last {length / speed:.0f} s, and the limit is {_MAX_SECONDS:g}; raise the speed"
+        )
     sizes = np.array([clip.box[2:] - clip.box[:2] for clip in scene.clips])
     with figure(_WIDTH, float(np.clip(_WIDTH * np.median(sizes[:, 1] / sizes[:, 0]), 2.5, 5.5)) + 0.7) as drawing:
         frames = _frames(drawing, scene, f"{title}, at {speed:g}\N{MULTIPLICATION SIGN}", _FRAME * speed)
@@ -82,14 +84,14 @@ def _frames(drawing: Figure, scene: Scene, title: str, step: float) -> Iterator[
             canvas.draw()  # type: ignore[no-untyped-call]
             fixtures = picture()
         for t in np.arange(clip.start, clip.end, step).tolist():
-            story, moment = _featured(scene, t)
+            timeline, prediction = _featured(scene, t)
             clock.set_text(_clock(clip, t))
-            caption.set_text(literal(_caption(story, moment, t)))
+            caption.set_text(literal(_caption(timeline, prediction, t)))
             frame = Image.new("RGBA", fixtures.size, _FLOOR)
             for layer in (
                 sheet(_sight(ax, scene, t)),
                 fixtures,
-                sheet([*_bodies(ax, scene, t, moment), clock, caption]),
+                sheet([*_bodies(ax, scene, t, prediction), clock, caption]),
             ):
                 frame.alpha_composite(layer)
             yield frame.convert("RGB")
@@ -108,7 +110,7 @@ def _add_fixtures(ax: Axes, scene: Scene, title: str) -> None:
         "its view": scene.sensor and Patch(color=_SIGHT),
         "true person": scene.people and Line2D([], [], marker="o", ls="", color=_PERSON),
         "seen track": Line2D([], [], marker="o", ls="", mfc="none", mec=SEEN, mew=1.6),
-        "target area": any(one.area for story in scene.stories for one in story.moments)
+        "target area": any(one.area for timeline in scene.timelines for one in timeline.predictions)
         and Patch(color=GREEN, alpha=0.47),
     }
     handles = {name: handle for name, handle in shown.items() if isinstance(handle, Artist)}
@@ -140,9 +142,9 @@ def _sight(ax: Axes, scene: Scene, t: float) -> list[Artist]:
     return [ax.add_artist(sector), ax.add_collection(shadows, autolim=False)]
 
 
-def _bodies(ax: Axes, scene: Scene, t: float, moment: Moment | None) -> list[Artist]:
+def _bodies(ax: Axes, scene: Scene, t: float, prediction: TimedPrediction | None) -> list[Artist]:
     artists: list[Artist] = []
-    for rings in filter(None, moment.area if moment else ()):
+    for rings in filter(None, prediction.area if prediction else ()):
         outline = Outline.make_compound_path(*(Outline(ring, closed=True) for ring in rings))
         artists.append(ax.add_artist(PathPatch(outline, fc=GREEN, alpha=0.27, lw=0)))
     least = 0.004 * np.ptp(ax.get_xlim())
@@ -175,18 +177,21 @@ def _trails(traces: list[Trace], t: float, seconds: float) -> Iterator[Floats]:
             yield np.transpose([np.interp(times, trace.t, column) for column in trace.at.T])
 
 
-def _featured(scene: Scene, t: float) -> tuple[Story | None, Moment | None]:
+def _featured(scene: Scene, t: float) -> tuple[Timeline | None, TimedPrediction | None]:
     begun = bisect_right(scene.featured, t, key=lambda one: one[0])
-    if not begun or t > (story := scene.stories[scene.featured[begun - 1][1]]).end + 1:
+    if not begun or t > (timeline := scene.timelines[scene.featured[begun - 1][1]]).end + 1:
         return None, None
-    return story, next((moment for moment in reversed(story.moments) if moment.t <= t), None)
+    return timeline, next((prediction for prediction in reversed(timeline.predictions) if prediction.t <= t), None)
 
 
-def _caption(story: Story | None, moment: Moment | None, t: float) -> str:
-    parts = [f"QTC {state}" for since, state in (story.states if story else ()) if since <= t][-1:]
-    if story and moment:
-        name, chance = max(moment.chances, key=lambda one: one[1])
-        parts.append(f"{'bound for ' * (story.kind == 'track')}{name}" + f" ({chance:.0%})" * bool(np.isfinite(chance)))
+def _caption(timeline: Timeline | None, prediction: TimedPrediction | None, t: float) -> str:
+    parts = [f"QTC {state}" for since, state in (timeline.states if timeline else ()) if since <= t][-1:]
+    if timeline and prediction:
+        name, probability = max(prediction.probabilities, key=lambda one: one[1])
+        parts.append(
+            f"{'bound for ' * (timeline.kind == 'track')}{name}"
+            + f" ({probability:.0%})" * bool(np.isfinite(probability))
+        )
     return "   ".join(parts)
 
 

@@ -1,5 +1,7 @@
 """Figures of policies, from rows of `policy,metric,mean,low,high`."""
 
+from itertools import cycle
+
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
@@ -71,7 +73,7 @@ def plot_experience(ax: Axes, table: pd.DataFrame, metric: str) -> None:
         table: The result of `long_loop`.
         metric: The metric's name.
     """
-    spare = iter([GREEN, GREY])
+    spare = cycle([GREEN, GREY])
     for name, rows in table[table["metric"] == metric].groupby("policy", sort=False):
         level, colour = rows["days"].isna().all(), _COLOURS.get(name) or next(spare)
         rows = pd.concat([rows.assign(days=day) for day in (0, table["days"].max())]) if level else rows

@@ -37,7 +37,7 @@ function draw() {
   const featured = scene.featured[Math.max(latest(scene.featured, t, ([time]) => time), 0)]?.[1];
   const chosen = state.selected >= 0 ? state.selected : featured;
   map.draw(t, clip, chosen);
-  drawStory(byId("story"), scene.stories[chosen], t);
+  drawPanel(byId("timeline"), scene.timelines[chosen], t);
   byId("scrub").value = state.played;
   byId("clock").textContent = clip.day ? new Date(1000 * t).toISOString().slice(11, 19) : `${t.toFixed(1)} s`;
   byId("day").textContent = clip.day && `${clip.day} \u00b7 ${Math.floor(t)} s`;
@@ -53,24 +53,24 @@ function drawActivity() {
   bar(0, length, 4, 28);
   context.fillStyle = "#fff";
   for (const clip of scene.clips.length < 100 ? scene.clips.slice(1) : []) bar(clip.played, clip.played + 2 / scale, 4, 28);
-  for (const story of scene.stories) {
-    const isTrack = story.kind === "track";
+  for (const timeline of scene.timelines) {
+    const isTrack = timeline.kind === "track";
     Object.assign(context, { fillStyle: isTrack ? COLOURS.seen : COLOURS.robot, globalAlpha: isTrack ? 0.4 : 0.85 });
-    bar(playedAt(story.start), playedAt(story.end), isTrack ? 8 : 22, isTrack ? 12 : 6);
+    bar(playedAt(timeline.start), playedAt(timeline.end), isTrack ? 8 : 22, isTrack ? 12 : 6);
   }
 }
 
 function select(selected, jump) {
   byId("choice").value = selected;
-  update({ selected, ...(jump && selected >= 0 ? { played: playedAt(scene.stories[selected].start) } : {}) });
+  update({ selected, ...(jump && selected >= 0 ? { played: playedAt(scene.timelines[selected].start) } : {}) });
 }
 
-const inOrder = (kind) => [...scene.stories.entries()].filter(([, story]) => story.kind === kind).sort((a, b) => a[1].start - b[1].start);
+const inOrder = (kind) => [...scene.timelines.entries()].filter(([, timeline]) => timeline.kind === kind).sort((a, b) => a[1].start - b[1].start);
 
 /** The first encounter that is still to come, or else the very first. Several may begin at once. */
 function nextEncounter() {
   const all = inOrder("encounter"), place = all.findIndex(([number]) => number === state.selected);
-  const isAhead = ([, story], n) => playedAt(story.start) > state.played || (playedAt(story.start) === state.played && n > place);
+  const isAhead = ([, timeline], n) => playedAt(timeline.start) > state.played || (playedAt(timeline.start) === state.played && n > place);
   if (all.length) select((all.find(isAhead) ?? all[0])[0], true);
 }
 
@@ -79,8 +79,8 @@ const zoom = (...how) => { map.zoomBy(...how); update(); };
 const fit = () => { map.fit(); update(); };
 
 for (const kind of ["encounter", "track"]) {
-  const describe = (story) => [story.name, story.facts.label ?? story.moments.at(-1)?.verdict].filter(Boolean).join(": ");
-  const options = inOrder(kind).map(([number, story]) => new Option(describe(story), number));
+  const describe = (timeline) => [timeline.name, timeline.facts.label ?? timeline.predictions.at(-1)?.label].filter(Boolean).join(": ");
+  const options = inOrder(kind).map(([number, timeline]) => new Option(describe(timeline), number));
   if (options.length) byId("choice").append(element("optgroup", { label: `${kind}s (${options.length})` }, ...options));
 }
 byId("choice").onchange = (event) => select(+event.target.value, true);
@@ -103,7 +103,7 @@ map.canvas.onpointermove = (event) => {
   dragged += Math.hypot(event.movementX, event.movementY);
   update();
 };
-map.canvas.onclick = (event) => { if (dragged < 4) select(map.storyAt(event.offsetX, event.offsetY, now()), false); };
+map.canvas.onclick = (event) => { if (dragged < 4) select(map.timelineAt(event.offsetX, event.offsetY, now()), false); };
 map.canvas.onwheel = (event) => {
   event.preventDefault();
   zoom(Math.exp(-event.deltaY / 400), event.offsetX, event.offsetY);
@@ -129,7 +129,7 @@ onkeydown = (event) => {
 /** A link may end in #track=NAME or #encounter=NAME, and in #t=SECONDS, which pauses there. */
 function followLink() {
   const link = new URLSearchParams(location.hash.slice(1)), t = parseFloat(link.get("t"));
-  select(scene.stories.findIndex((story) => link.get(story.kind) === story.name), true);
+  select(scene.timelines.findIndex((timeline) => link.get(timeline.kind) === timeline.name), true);
   update(Number.isFinite(t) ? { played: playedAt(t), playing: false } : { playing: !matchMedia("(prefers-reduced-motion)").matches });
 }
 onhashchange = followLink;

@@ -12,8 +12,8 @@ from passerby.core.files.output import PathLike, staged
 from passerby.qsr import BehaviourModel, EncounterClassifier
 from passerby.report.excerpt import Excerpt
 from passerby.report.scene import Scene
-from passerby.report.stories import Story
 from passerby.report.templates import render, setting_text
+from passerby.report.timelines import Timeline
 from passerby.tracks import Dataset, InputError
 
 _GIF_WINDOW = 40.0  # s of movement by default
@@ -40,8 +40,8 @@ def write_replay(
     Args:
         dataset: The data to replay.
         out: The file to write, ending in `.html` or `.gif`.
-        start: The first time, on the data's own clock (s).
-        end: The last time (s).
+        start: The first time, on the data's own clock (s). By default it is chosen as described above.
+        end: The last time, on the same clock (s). By default it is chosen as described above.
         behaviours: A fitted behaviour model, whose predictions are shown. By default none.
         encounters: A fitted encounter classifier, whose predictions are shown. By default none.
         fit: Whether to learn a model that is not given, if there are enough data besides those that it then
@@ -68,7 +68,7 @@ def write_replay(
             write_gif(scene, partial, title, speed)
         else:
             partial.write_text(_page(scene, dataset, title, speed or 1.0), encoding="utf-8")
-    kinds = [story.kind for story in scene.stories]
+    kinds = [timeline.kind for timeline in scene.timelines]
     return {
         "start": scene.clips[0].start,
         "end": scene.clips[-1].end,
@@ -101,6 +101,6 @@ def _plain(value: Any) -> Any:
         return None if np.isnan(value) else round(float(value), 2)
     if isinstance(value, np.ndarray):
         return value.round(2).tolist()
-    if isinstance(value, Scene | Story) or hasattr(value, "_fields"):
+    if isinstance(value, Scene | Timeline) or hasattr(value, "_fields"):
         return {name: _plain(getattr(value, name)) for name in value.__match_args__}
     return [_plain(item) for item in value] if isinstance(value, list | tuple) else value

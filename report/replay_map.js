@@ -61,13 +61,13 @@ class MapView {
     return [this.origin[0] + x * this.scale, this.origin[1] - y * this.scale];
   }
 
-  /** The story of the track under a pixel, or else of the encounter whose robot is there; or -1. */
-  storyAt(x, y, t) {
+  /** The timeline of the track under a pixel, or else of the encounter whose robot is there; or -1. */
+  timelineAt(x, y, t) {
     const away = (at) => Math.hypot(this.toScreen(at)[0] - x, this.toScreen(at)[1] - y);
     const bodies = [[this.scene.tracks, 0], [this.scene.pairs, 2]].flatMap(([traces, column]) =>
-      traces.filter((trace) => isPresent(trace, t)).map((trace) => [away(poseAt(trace, t).slice(column)), trace.story]));
-    const [distance, story] = bodies.sort((a, b) => a[0] - b[0])[0] ?? [Infinity];
-    return distance <= Math.max(16, 0.4 * this.scale) ? story : -1;
+      traces.filter((trace) => isPresent(trace, t)).map((trace) => [away(poseAt(trace, t).slice(column)), trace.timeline]));
+    const [distance, timeline] = bodies.sort((a, b) => a[0] - b[0])[0] ?? [Infinity];
+    return distance <= Math.max(16, 0.4 * this.scale) ? timeline : -1;
   }
 
   draw(t, clip, chosen) {
@@ -80,25 +80,25 @@ class MapView {
       height / 2 + this.shift[1] + this.scale * (bottom + top) / 2,
     ];
     const present = (traces) => traces.filter((trace) => isPresent(trace, t));
-    const story = scene.stories[chosen];
-    const moment = story && t <= story.end + 1 ? story.moments[latest(story.moments, t, (one) => one.t)] : undefined;
+    const timeline = scene.timelines[chosen];
+    const prediction = timeline && t <= timeline.end + 1 ? timeline.predictions[latest(timeline.predictions, t, (one) => one.t)] : undefined;
 
     for (const trace of present(scene.robot)) if (scene.sensor && trace.at[0].length > 2) this.drawSight(poseAt(trace, t));
     if (!scene.walls.length) this.drawGrid();
     this.paint(scene.furniture, { fill: COLOURS.furniture, stroke: "#cdd3db" });
-    for (const rings of moment?.area ?? []) this.paint(rings, { fill: COLOURS.area, alpha: 0.27, rule: "evenodd" });
+    for (const rings of prediction?.area ?? []) this.paint(rings, { fill: COLOURS.area, alpha: 0.27, rule: "evenodd" });
     this.paint(scene.walls, { stroke: COLOURS.ink, width: 2 });
-    this.drawLandmarks(story?.kind === "track" ? moment?.chances[0][0] : undefined);
+    this.drawLandmarks(timeline?.kind === "track" ? prediction?.probabilities[0][0] : undefined);
 
     const [person, robot] = scene.radii.map((radius) => Math.max(radius * this.scale, 4));
     for (const trace of scene.people) this.drawTrail(trace, t, COLOURS.person, 1.5);
     for (const trace of scene.robot) this.drawTrail(trace, t, COLOURS.robot, 2);
     for (const trace of scene.tracks) this.drawTrail(trace, t, COLOURS.seen, 2.5);
-    if (story && t <= story.end + 1) this.drawChosen(chosen, t);
+    if (timeline && t <= timeline.end + 1) this.drawChosen(chosen, t);
     for (const trace of present(scene.people)) this.disc(poseAt(trace, t), person, { fill: COLOURS.person });
     for (const trace of present(scene.robot)) this.drawRobot(poseAt(trace, t), robot);
     for (const trace of present(scene.tracks)) {
-      if (trace.story === chosen) this.disc(poseAt(trace, t), person + 8, { fill: COLOURS.seen, alpha: 0.2 });
+      if (trace.timeline === chosen) this.disc(poseAt(trace, t), person + 8, { fill: COLOURS.seen, alpha: 0.2 });
       this.disc(poseAt(trace, t), person + 1.5, { stroke: COLOURS.seen, width: 2.5 });
     }
     this.drawScale();
@@ -150,7 +150,7 @@ class MapView {
 
   /** All of the chosen path so far; of an encounter, both paths and the line between the two. */
   drawChosen(chosen, t) {
-    for (const trace of [...this.scene.tracks, ...this.scene.pairs].filter((one) => one.story === chosen && one.t[0] <= t)) {
+    for (const trace of [...this.scene.tracks, ...this.scene.pairs].filter((one) => one.timeline === chosen && one.t[0] <= t)) {
       const path = between(trace, trace.t[0], t), now = path.at(-1);
       this.paint([path], { stroke: COLOURS.seen, width: 2.5 });
       if (now.length < 4) continue;

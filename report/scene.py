@@ -12,15 +12,17 @@ import shapely
 from passerby.core.arrays import Bools, Floats, changes, owners
 from passerby.core.errors import reading
 from passerby.qsr import BehaviourModel, EncounterClassifier
-from passerby.report import commentary
+from passerby.report.annotation import Annotations, annotate_encounters, annotate_tracks
 from passerby.report.excerpt import DAY, MOVES, Excerpt, beginnings, nothing_to_show, spans
-from passerby.report.stories import Story
+from passerby.report.timelines import Timeline
 from passerby.scenarios.schema import Robot, Sensor, Walking
 from passerby.tracks import Encounters, InputError, Tracks
 from passerby.tracks.paths import MAX_GAP
 
 _STEP = 0.1  # s between the poses that are kept
 _TRAIL = 4.0  # s of path behind each body
+_BORDER = 0.6  # m of floor shown around everything, so that a body at the edge is drawn whole
+_SWITCH = 3  # times the interest that a path needs to take over the panel; chosen by hand so that it seldom switches
 _UNIX = 1e9  # s; a later time is a date
 _WEEK = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 
@@ -30,7 +32,7 @@ class Trace(NamedTuple):
 
     t: Floats
     at: Floats
-    story: int = -1  # the story that a click on it selects
+    timeline: int = -1  # the timeline that a click on it selects
 
 
 class Clip(NamedTuple):
@@ -44,7 +46,7 @@ class Clip(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Scene:
-    """Metres, seconds and radians, on the data's own clock."""
+    """What a replay draws, in metres, seconds and radians, on the data's own clock."""
 
     walls: list[Floats]
     furniture: list[Floats]
@@ -56,8 +58,8 @@ class Scene:
     tracks: list[Trace]
     robot: list[Trace]
     pairs: list[Trace]  # an encounter's person and robot
-    stories: list[Story]
-    featured: list[tuple[float, int]]  # from each time on, the story to show while none is selected
+    timelines: list[Timeline]
+    featured: list[tuple[float, int]]  # from each time on, the timeline to show while none is selected
     sources: list[str]
     trail: float = _TRAIL
 
@@ -65,20 +67,25 @@ class Scene:
     def of(
         cls, excerpt: Excerpt, behaviours: BehaviourModel | None, encounters: EncounterClassifier | None, fit: bool
     ) -> Self:
-        """The excerpt, with what these models say of it. If `fit`, a missing model is learned from the data."""
+        """The excerpt, with the predictions of these models. If `fit`, a missing model is learned from the data."""
         dataset, world, window = excerpt.dataset, excerpt.dataset.world, excerpt.clips.ravel()[[0, -1]]
         if behaviours is not None and excerpt.apart:
-            raise InputError("a behaviour model cannot judge these data: each encounter was recorded in its own place")
+            raise InputError(
+                "a behaviour model cannot classify these data: each encounter was recorded in its own place"
+            )
         if encounters is not None and "encounters" not in dataset and "robot" not in dataset:
-            raise InputError("an encounter model has nothing to judge: the data have no encounters and no robot poses")
+            raise InputError(
+                "an encounter model has nothing to classify: the data have no encounters and no robot poses"
+            )
         tracks = excerpt.tracks[excerpt.shows(excerpt.tracks)]
-        told, landmarks = (
-            (commentary.Commentary(), world.landmarks)
-            if excerpt.apart
-            else commentary.on_tracks(excerpt, behaviours, fit)
+        of_tracks, landmarks = (
+            (Annotations(), world.landmarks) if excerpt.apart else annotate_tracks(excerpt, behaviours, fit)
         )
-        met, meetings = commentary.on_encounters(excerpt, encounters, fit)
-        seen, pairs = _of_paths(tracks, window, 0), _of_paths(meetings, window, len(told.stories)) if meetings else []
+        of_encounters, meetings = annotate_encounters(excerpt, encounters, fit)
+        seen, pairs = (
+            _of_paths(tracks, window, 0),
+            _of_paths(meetings, window, len(of_tracks.timelines)) if meetings else [],
+        )
         people = _of_log(dataset.truth, ["x", "y"], window) if "truth" in dataset and not excerpt.apart else []
         robot = _of_log(dataset.robot, ["x", "y", "heading"], window) if "robot" in dataset else []
         if excerpt.apart:
@@ -96,8 +103,11 @@ class Scene:
         days = ["" if excerpt.apart else _day(start, dataset.manifest) for start, _ in excerpt.clips]
         sensor, radii = _bodies(dataset.manifest)
         # A dataset's own encounters are what it is about; found ones give way to the tracks that go furthest.
-        reach = tracks.displacement()[: len(told.stories)]
-        interest = [*np.where(reach >= MOVES, reach, 0), *[np.inf if excerpt.encounters else MOVES] * len(met.stories)]
+        reach = tracks.displacement()[: len(of_tracks.timelines)]
+        interest = [
+            *np.where(reach >= MOVES, reach, 0),
+            *[np.inf if excerpt.encounters else MOVES] * len(of_encounters.timelines),
+        ]
         return cls(
             walls=walls,
             furniture=furniture,
@@ -109,17 +119,17 @@ class Scene:
             tracks=seen,
             robot=robot,
             pairs=pairs,
-            stories=told.stories + met.stories,
-            featured=_featured(told.stories + met.stories, np.array(interest)),
-            sources=[one.source for one in (told, met) if one.stories],
+            timelines=of_tracks.timelines + of_encounters.timelines,
+            featured=_featured(of_tracks.timelines + of_encounters.timelines, np.array(interest)),
+            sources=[one.source for one in (of_tracks, of_encounters) if one.timelines],
         )
 
 
-def _of_paths(paths: Tracks | Encounters, window: Floats, first_story: int) -> list[Trace]:
-    story = owners(paths.lengths) + first_story
+def _of_paths(paths: Tracks | Encounters, window: Floats, first_timeline: int) -> list[Trace]:
+    timeline = owners(paths.lengths) + first_timeline
     steps = np.diff(paths.t, prepend=0.0)
-    begins = changes(story) | (steps > max(MAX_GAP, 2 * np.median(np.append(steps[~changes(story)], 0))))
-    return [Trace(paths.t[rows], paths.xy[rows], int(story[rows[0]])) for rows in _pieces(paths.t, begins, window)]
+    begins = changes(timeline) | (steps > max(MAX_GAP, 2 * np.median(np.append(steps[~changes(timeline)], 0))))
+    return [Trace(paths.t[rows], paths.xy[rows], int(timeline[rows[0]])) for rows in _pieces(paths.t, begins, window)]
 
 
 def _of_log(log: pd.DataFrame, columns: list[str], window: Floats) -> list[Trace]:
@@ -141,7 +151,7 @@ def _pieces(t: Floats, begins: Bools, window: Floats) -> list[np.ndarray]:
 
 def _box(points: list[Floats]) -> Floats:
     everything = np.concatenate(points)
-    return np.append(everything.min(axis=0) - 0.6, everything.max(axis=0) + 0.6)
+    return np.append(everything.min(axis=0) - _BORDER, everything.max(axis=0) + _BORDER)
 
 
 def _day(t: float, manifest: Mapping[str, Any]) -> str:
@@ -166,12 +176,12 @@ def _bodies(manifest: Mapping[str, Any]) -> tuple[tuple[float, float] | None, tu
         )
 
 
-def _featured(stories: list[Story], interest: Floats) -> list[tuple[float, int]]:
-    """Each story is held to its end, unless one of far more interest begins. Then the best that is going on follows."""
-    start = np.array([story.moments[0].t if story.moments else story.start for story in stories])
-    end, found = np.array([story.end for story in stories]), list[tuple[float, int]]()
+def _featured(timelines: list[Timeline], interest: Floats) -> list[tuple[float, int]]:
+    """Choose the timeline to show from each time on. Each stays until it ends, or one of far more interest begins."""
+    start = np.array([timeline.predictions[0].t if timeline.predictions else timeline.start for timeline in timelines])
+    end, found = np.array([timeline.end for timeline in timelines]), list[tuple[float, int]]()
     for t in np.unique(np.append(start, end)).tolist():
         going = np.where((start <= t) & (t < end), interest, 0)
-        if going.max() > (3 * going[found[-1][1]] if found else 0):
+        if going.max() > (_SWITCH * going[found[-1][1]] if found else 0):
             found.append((t, int(going.argmax())))
     return found

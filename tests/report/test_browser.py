@@ -61,7 +61,7 @@ def test_a_name_that_is_html_stays_text(replay, episode):
     page = replay(
         replace(episode, world=replace(episode.world, landmarks=marks), tables=tables), f"track={first}", title=HOSTILE
     )
-    expect(page.locator("#story").get_by_text(HOSTILE, exact=True)).to_have_count(2)  # a lane, and the destination
+    expect(page.locator("#timeline").get_by_text(HOSTILE, exact=True)).to_have_count(2)  # a lane, and the destination
     assert page.title() == page.inner_text("h1") == HOSTILE
     assert page.locator(".facts li").all_inner_texts() == ["policy <b>mine</b>", "intrusions 1.23"]
     assert page.locator("img").count() == 0
@@ -123,28 +123,28 @@ def test_it_zooms_pans_and_selects_by_a_click(replay, episode):
 def test_next_encounter_jumps_to_each_and_its_states_and_classes_develop(replay, corridor, classifier):
     page = replay(corridor, start=32400, end=32500, encounters=classifier)
     scene = Scene.of(Excerpt.of(corridor, 32400, 32500), None, classifier, False)
-    for story in [story for story in scene.stories if story.kind == "encounter"][:2]:
+    for timeline in [timeline for timeline in scene.timelines if timeline.kind == "encounter"][:2]:
         page.click("#next")
-        expect(page.locator("#story h2")).to_have_text(f"encounter {story.name} · 0.0 s")
-        expect(page.locator(".verdict")).to_have_text("Too early to judge")
+        expect(page.locator("#timeline h2")).to_have_text(f"encounter {timeline.name} · 0.0 s")
+        expect(page.locator(".label")).to_have_text("Too early to classify")
         expect(page.locator(".states li")).to_have_count(0)
-    page.locator("#scrub").fill(f"{story.end + 0.05 - 32400:g}")
-    expect(page.locator(".states li")).to_have_text([state for _, state in story.states][-12:])
-    expect(page.locator(".verdict")).to_have_text(story.moments[-1].verdict)
-    shown = [float(text[:-1]) / 100 for text in page.locator(".chance").all_inner_texts()]
-    assert shown == pytest.approx([chance for _, chance in story.moments[-1].chances], abs=0.01)
+    page.locator("#scrub").fill(f"{timeline.end + 0.05 - 32400:g}")
+    expect(page.locator(".states li")).to_have_text([state for _, state in timeline.states][-12:])
+    expect(page.locator(".label")).to_have_text(timeline.predictions[-1].label)
+    shown = [float(text[:-1]) / 100 for text in page.locator(".probability").all_inner_texts()]
+    assert shown == pytest.approx([probability for _, probability in timeline.predictions[-1].probabilities], abs=0.01)
 
 
 def test_a_selected_track_shows_its_episodes_behaviour_and_target_area(replay, office, behaviours):
     scene = Scene.of(Excerpt.of(office, 36000, 36900), behaviours, None, False)
-    story = max((one for one in scene.stories if one.kind == "track"), key=lambda one: len(one.moments))
-    page = replay(office, f"track={story.name}", start=36000, end=36900, behaviours=behaviours)
+    timeline = max((one for one in scene.timelines if one.kind == "track"), key=lambda one: len(one.predictions))
+    page = replay(office, f"track={timeline.name}", start=36000, end=36900, behaviours=behaviours)
     assert not len(pixels(page, AREA))
     expect(page.locator(".strip b[title]:not([title=''])")).to_have_count(0)
-    page.evaluate(f"location.hash = 'track={story.name}&t={story.end + 0.02}'")
-    expect(page.locator(".verdict")).to_contain_text(story.moments[-1].verdict)
-    expect(page.locator(".strip:not(.verdicts) b[title]:not([title=''])")).to_have_count(
-        sum(len(row) for _, rows in story.lanes for row in rows)
+    page.evaluate(f"location.hash = 'track={timeline.name}&t={timeline.end + 0.02}'")
+    expect(page.locator(".label")).to_contain_text(timeline.predictions[-1].label)
+    expect(page.locator(".strip:not(.labels) b[title]:not([title=''])")).to_have_count(
+        sum(len(row) for _, rows in timeline.lanes for row in rows)
     )
     assert len(pixels(page, AREA)) > 50
     expect(page.locator(".sources")).to_contain_text("Behaviours are from the model that was given.")

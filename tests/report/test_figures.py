@@ -32,6 +32,14 @@ def test_the_package_loads_nothing_until_a_figure_is_named():
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout == "set()\n"
 
 
+def test_any_number_of_a_users_policies_can_be_drawn(ax):
+    rows = [(name, "success", days, 0.5, 0.4, 0.6) for name in "abc" for days in (0, 1)]
+    report.plot_experience(
+        ax, pd.DataFrame(rows, columns=["policy", "metric", "days", "mean", "low", "high"]), "success"
+    )
+    assert [line.get_label() for line in ax.lines] == ["a", "b", "c"]
+
+
 def test_a_method_keeps_its_colour_and_unknown_ones_get_others(ax):
     rows = [(method, seen, 0.9, 0.7, 1.1) for method in ("mine", "default", "yours") for seen in (0.5, 1)]
     report.plot_curves(ax, pd.DataFrame(rows, columns=["method", "seen", "mean", "low", "high"]), shares=True)

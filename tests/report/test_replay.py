@@ -83,54 +83,58 @@ def test_the_people_are_where_the_truth_has_them_even_in_a_long_rest(office, tmp
     np.testing.assert_allclose(drawn, true, atol=0.01)
 
 
-def test_each_verdict_is_the_models_own_on_the_track_so_far(office, behaviours):
+def test_each_prediction_is_the_models_own_on_the_track_so_far(office, behaviours):
     scene, tracks = scene_of(office, TEN, TEN + 900, behaviours), as_paths(office, Tracks)
-    story = max((one for one in scene.stories if one.kind == "track"), key=lambda one: len(one.moments))
-    track = tracks[tracks.ids == int(story.name)]
-    assert {name for name, _ in story.lanes} == set(behaviours.predictor_.encoder.episodes(track)["object"])
-    for moment in story.moments[1], story.moments[-1]:
-        part = track.cut(np.array([0]), np.array([(track.t <= moment.t).sum()]))
+    timeline = max((one for one in scene.timelines if one.kind == "track"), key=lambda one: len(one.predictions))
+    track = tracks[tracks.ids == int(timeline.name)]
+    assert {name for name, _ in timeline.lanes} == set(behaviours.predictor_.encoder.episodes(track)["object"])
+    for prediction in timeline.predictions[1], timeline.predictions[-1]:
+        part = track.cut(np.array([0]), np.array([(track.t <= prediction.t).sum()]))
         said = behaviours.classify(part).iloc[0]
-        assert moment.verdict == behaviours.descriptions_[said["behaviour"]]
-        assert moment.chances[0] == (said["destination"], pytest.approx(said["probability"]))
-        drawn = shapely.union_all([shapely.Polygon(ring) for ring in moment.area[1] if len(ring) > 3])
+        assert prediction.label == behaviours.descriptions_[said["behaviour"]]
+        assert prediction.probabilities[0] == (said["destination"], pytest.approx(said["probability"]))
+        drawn = shapely.union_all([shapely.Polygon(ring) for ring in prediction.area[1] if len(ring) > 3])
         area = behaviours.target_areas(part)[0].area()
         assert (drawn & area).area > 0.8 * drawn.area > 0
 
 
 def test_an_encounter_has_the_models_states_and_probabilities(corridor, classifier):
-    story = next(one for one in scene_of(corridor, 32400, 32460, None, classifier).stories if one.kind == "encounter")
+    timeline = next(
+        one for one in scene_of(corridor, 32400, 32460, None, classifier).timelines if one.kind == "encounter"
+    )
     first = as_paths(corridor, Encounters)[0]
-    assert [state for _, state in story.states] == [
+    assert [state for _, state in timeline.states] == [
         QTC_C.labels[state] for state in state_sequences(first, classifier.smoothing_)[0]
     ]
-    chances = classifier.predict_proba(first, ongoing=True)[0]
-    assert dict(story.moments[-1].chances) == pytest.approx(dict(zip(classifier.classes_, chances, strict=True)))
-    assert story.facts["label"] == corridor.encounters["label"].iloc[0]
+    probabilities = classifier.predict_proba(first, ongoing=True)[0]
+    assert dict(timeline.predictions[-1].probabilities) == pytest.approx(
+        dict(zip(classifier.classes_, probabilities, strict=True))
+    )
+    assert timeline.facts["label"] == corridor.encounters["label"].iloc[0]
 
 
-def test_no_model_judges_what_it_learned_from(corridor, monkeypatch):
-    judged = {Tracks: set(), Encounters: set()}
+def test_no_model_classifies_what_it_learned_from(corridor, monkeypatch):
+    classified = {Tracks: set(), Encounters: set()}
 
     def watch(kind, method):
-        fit, judge = kind.fit, getattr(kind, method)
+        fit, classify = kind.fit, getattr(kind, method)
 
         def fitting(self, paths, *rest):
             self.learned = set(paths.ids)
             return fit(self, paths, *rest)
 
-        def judging(self, paths, **how):
+        def classifying(self, paths, **how):
             assert not self.learned & set(paths.ids)
-            judged[type(paths)] |= set(paths.ids)
-            return judge(self, paths, **how)
+            classified[type(paths)] |= set(paths.ids)
+            return classify(self, paths, **how)
 
         monkeypatch.setattr(kind, "fit", fitting)
-        monkeypatch.setattr(kind, method, judging)
+        monkeypatch.setattr(kind, method, classifying)
 
     watch(BehaviourModel, "classify")
     watch(EncounterClassifier, "predict_proba")
     scene = scene_of(corridor, 0, 3.5 * 86400, fit=True)
-    assert len(judged[Tracks]) + len(judged[Encounters]) > 0.95 * len(scene.stories) > 200
+    assert len(classified[Tracks]) + len(classified[Encounters]) > 0.95 * len(scene.timelines) > 200
     assert all("learned for this page" in source for source in scene.sources)
 
 
@@ -140,9 +144,9 @@ def test_encounters_recorded_apart_are_laid_end_to_end_each_in_its_own_place(sta
     table.loc[table["encounter"] == 2, ["human_x", "robot_x"]] += 100
     scene = scene_of(Dataset.from_table(table), fit=True)
     assert [clip.box[0] > 50 for clip in scene.clips] == [False, False, True, False]
-    assert all(c.start < s.start < s.end < c.end for c, s in zip(scene.clips, scene.stories, strict=True))
+    assert all(c.start < s.start < s.end < c.end for c, s in zip(scene.clips, scene.timelines, strict=True))
     assert scene.sources == ["No encounter model was given, and these data have too few labels to learn one from."]
-    assert scene_of(Dataset.from_table(table), scene.stories[1].end + 0.2).clips[1].box[0] > 50
+    assert scene_of(Dataset.from_table(table), scene.timelines[1].end + 0.2).clips[1].box[0] > 50
 
 
 @pytest.mark.parametrize("suffix", ["html", "gif"])
@@ -190,17 +194,17 @@ def test_a_bad_request_gets_a_message_and_leaves_no_file(tmp_path, name, options
 
 
 @pytest.mark.parametrize(("name", "kind"), [("lincoln", "encounters"), ("edinburgh", "tracks")])
-def test_real_data_get_verdicts_in_a_small_page(real_data, tmp_path, name, kind):
+def test_real_data_get_predictions_in_a_small_page(real_data, tmp_path, name, kind):
     shown = write_replay(load(real_data / name), tmp_path / "a.html")
     assert shown[kind] > 50
     assert "learned for this page" in shown["models"][0]
     assert (tmp_path / "a.html").stat().st_size < 1e6
 
 
-def test_a_model_with_nothing_to_judge_is_refused(office, staged, behaviours, classifier):
+def test_a_model_with_nothing_to_classify_is_refused(office, staged, behaviours, classifier):
     with pytest.raises(InputError, match="its own place"):
         scene_of(Dataset.from_table(staged.encounters.query("encounter < 4")), None, None, behaviours)
-    with pytest.raises(InputError, match="nothing to judge"):
+    with pytest.raises(InputError, match="nothing to classify"):
         scene_of(Dataset({"tracks": office.tracks}), None, None, None, classifier)
 
 
@@ -209,9 +213,12 @@ def test_a_moved_model_names_a_destination_without_a_probability(office, tmp_pat
     model = BehaviourModel(n_behaviours=4, encoding=Encoding(objects="type")).fit(office)
     there = Dataset(office.tables, World(landmarks=office.world.landmarks[1:]))
     start = scene_of(office).clips[0].start
-    chances = [
-        m.chances for s in scene_of(there, start, start + 30, model).stories if s.kind == "track" for m in s.moments
+    probabilities = [
+        m.probabilities
+        for s in scene_of(there, start, start + 30, model).timelines
+        if s.kind == "track"
+        for m in s.predictions
     ]
-    assert chances
-    assert all(np.isnan(chance) for ((_, chance),) in chances)
+    assert probabilities
+    assert all(np.isnan(probability) for ((_, probability),) in probabilities)
     write_replay(there, tmp_path / f"replay.{suffix}", start=start, end=start + 10, behaviours=model, fit=False)

@@ -1,4 +1,4 @@
-"""The stories of an excerpt, told by the models given or by ones that have not seen what they judge."""
+"""Annotate an excerpt's paths with predictions, from the models given or from models fitted on other paths."""
 
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -10,81 +10,82 @@ from passerby.core.arrays import Bools, Ints
 from passerby.qsr import BehaviourModel, Encoder, EncounterClassifier
 from passerby.qsr.encounters.classifier import PRESETS
 from passerby.report.excerpt import DAY, Excerpt, spans
-from passerby.report.stories import Story, blank_stories, tell_behaviours, tell_encounters, tell_episodes
+from passerby.report.timelines import Timeline, add_behaviours, add_encounter_states, add_episodes, empty_timelines
 from passerby.tracks import Dataset, Encounters, InputError, as_paths
 from passerby.tracks.classes import encounter_classes
 from passerby.tracks.passing import find_encounters
 from passerby.tracks.paths import Paths
 
-_LEAST_TRACKS, _MOST_TRACKS = 30, 4000  # that move 1 m, to learn behaviours from
+# Sizes of training sets, chosen by hand. Fewer paths teach too little, and more make the page slow to write.
+_LEAST_TRACKS, _MOST_TRACKS = 30, 4000  # moving tracks
 _LEAST_OF_A_CLASS, _MOST_OF_A_CLASS = 5, 100  # encounters
 
 
 @dataclass
-class Commentary:
-    """The stories of the shown paths, in their order, and a sentence on where the verdicts come from."""
+class Annotations:
+    """The timelines of the shown paths, in their order, and a sentence on where the predictions come from."""
 
-    stories: list[Story] = field(default_factory=list)
+    timelines: list[Timeline] = field(default_factory=list)
     source: str = ""
 
 
-def on_tracks(excerpt: Excerpt, model: BehaviourModel | None, fit: bool) -> tuple[Commentary, pd.DataFrame]:
-    """The commentary, and the landmarks that it speaks of."""
+def annotate_tracks(excerpt: Excerpt, model: BehaviourModel | None, fit: bool) -> tuple[Annotations, pd.DataFrame]:
+    """Annotate the shown tracks. Return the annotations and the landmarks that they refer to."""
     shown, landmarks = np.flatnonzero(excerpt.shows(excerpt.tracks)), excerpt.dataset.world.landmarks
-    stories, window = blank_stories(excerpt.tracks[shown]), excerpt.clips.ravel()[[0, -1]]
+    timelines, window = empty_timelines(excerpt.tracks[shown]), excerpt.clips.ravel()[[0, -1]]
     if model is not None:
-        judges, source = [(shown, model.for_data(excerpt.dataset))], "Behaviours are from the model that was given."
-    elif judges := _behaviour_models(excerpt, shown) if fit and len(shown) else []:
+        folds, source = [(shown, model.for_data(excerpt.dataset))], "Behaviours are from the model that was given."
+    elif folds := _behaviour_models(excerpt, shown) if fit and len(shown) else []:
         source = (
-            f"Behaviours were learned for this page from {min(len(one.labels_) for _, one in judges):,} tracks of "
-            "these data, never from the track that is judged."
+            f"Behaviours were learned for this page from {min(len(one.labels_) for _, one in folds):,} tracks of "
+            "these data, never from the track that is classified."
         )
     else:
         source = f"No behaviour model was given{', and these data have too little to learn one from' * fit}."
         if len(landmarks) and len(shown):
-            tell_episodes(stories, excerpt.tracks[shown], Encoder(landmarks))
-    for rows, judge in judges:
-        own, landmarks = [stories[n] for n in shown.searchsorted(rows)], judge.landmarks_
+            add_episodes(timelines, excerpt.tracks[shown], Encoder(landmarks))
+    for rows, fitted_model in folds:
+        own, landmarks = [timelines[n] for n in shown.searchsorted(rows)], fitted_model.landmarks_
         if own:
-            tell_episodes(own, excerpt.tracks[rows], judge.predictor_.encoder)
-            tell_behaviours(own, excerpt.tracks[rows], judge, window)
+            add_episodes(own, excerpt.tracks[rows], fitted_model.predictor_.encoder)
+            add_behaviours(own, excerpt.tracks[rows], fitted_model, window)
     if "labels" in excerpt.dataset:
-        _add_facts(stories, excerpt.dataset.labels, "track", ["person", "activity", "origin", "destination"])
-    return Commentary(stories, source), landmarks
+        _add_facts(timelines, excerpt.dataset.labels, "track", ["person", "activity", "origin", "destination"])
+    return Annotations(timelines, source), landmarks
 
 
-def on_encounters(
+def annotate_encounters(
     excerpt: Excerpt, model: EncounterClassifier | None, fit: bool
-) -> tuple[Commentary, Encounters | None]:
-    """The commentary, and the encounters that it speaks of: the dataset's own, or else those that can be found."""
+) -> tuple[Annotations, Encounters | None]:
+    """Return the annotations and the shown encounters, which are the dataset's own or else are found in it."""
     dataset = excerpt.dataset if excerpt.encounters else _with_encounters(excerpt, wide=fit and model is None)
     if dataset is None:
-        return Commentary(), None
+        return Annotations(), None
     encounters, table = excerpt.encounters or as_paths(dataset, Encounters), dataset.encounters
     shown = np.flatnonzero(excerpt.shows(encounters))
     if not len(shown):
-        return Commentary(), None
-    stories = blank_stories(encounters[shown])
-    judges: list[tuple[Ints, EncounterClassifier | None]] = [(shown, model)]
+        return Annotations(), None
+    timelines = empty_timelines(encounters[shown])
+    folds: list[tuple[Ints, EncounterClassifier | None]] = [(shown, model)]
     source = "Classes are from the model that was given."
     if model is None:
         source = "No encounter model was given."
         if fit and (fitted := _classifiers(encounters, table, shown)):
-            judges = [*fitted]
-            source = (
-                "Classes were learned for this page from these data's labels, never from the encounter that is judged."
-            )
+            folds = [*fitted]
+            source = "Classes were learned for this page from these data's labels, never from the encounter shown."
         elif fit:
             source = "No encounter model was given, and these data have too few labels to learn one from."
-    for rows, judge in judges:
-        smoothing = PRESETS["default"] if judge is None else judge.smoothing_
-        tell_encounters([stories[n] for n in shown.searchsorted(rows)], encounters[rows], smoothing, judge)
-    _add_facts(stories, table, "encounter", ["label", "robot_policy", "track"])
-    return Commentary(stories, source), encounters[shown]
+    for rows, fitted_model in folds:
+        smoothing = PRESETS["default"] if fitted_model is None else fitted_model.smoothing_
+        add_encounter_states(
+            [timelines[n] for n in shown.searchsorted(rows)], encounters[rows], smoothing, fitted_model
+        )
+    _add_facts(timelines, table, "encounter", ["label", "robot_policy", "track"])
+    return Annotations(timelines, source), encounters[shown]
 
 
 def _behaviour_models(excerpt: Excerpt, shown: Ints) -> list[tuple[Ints, BehaviourModel]]:
-    """One model if most tracks are outside the window; otherwise one for its earlier and one for its later half."""
+    """Fit one model if most tracks are outside the window. Otherwise fit one for each half of the window."""
     tracks, landmarks = excerpt.tracks, excerpt.dataset.world.landmarks
     usable = tracks.moves()
     halves = 1 if usable[shown].sum() <= usable.sum() / 3 else 2
@@ -99,7 +100,7 @@ def _behaviour_models(excerpt: Excerpt, shown: Ints) -> list[tuple[Ints, Behavio
 
 
 def _classifiers(encounters: Encounters, table: pd.DataFrame, shown: Ints) -> list[tuple[Ints, EncounterClassifier]]:
-    """One for every second encounter of each class and one for the others, since a window may hold all of a class."""
+    """Fit a classifier for each of two stratified folds, since a window may hold all encounters of a class."""
     if "label" not in table:
         return []
     labels, found = encounter_classes(table).to_numpy(object), []
@@ -120,16 +121,16 @@ def _classifiers(encounters: Encounters, table: pd.DataFrame, shown: Ints) -> li
     return found
 
 
-def _nearest(paths: Paths, usable: Bools, judged: Ints, most: int) -> Ints:
-    """The usable paths nearest in time to the judged ones, but none of those."""
-    rows, starts = np.setdiff1d(np.flatnonzero(usable), judged), paths.t[paths.first]
+def _nearest(paths: Paths, usable: Bools, held_out: Ints, most: int) -> Ints:
+    """The usable paths nearest in time to the held-out paths, without those paths."""
+    rows, starts = np.setdiff1d(np.flatnonzero(usable), held_out), paths.t[paths.first]
     rows = rows[np.argsort(np.argsort(paths.chronological())[rows])]
-    middle = starts[judged].mean() if len(judged) else 0.0
+    middle = starts[held_out].mean() if len(held_out) else 0.0
     return np.sort(rows[np.argsort(np.abs(starts[rows] - middle), kind="stable")[:most]])
 
 
 def _with_encounters(excerpt: Excerpt, wide: bool) -> Dataset | None:
-    """With the encounters of the shown tracks; if `wide`, also with those of the days around, to learn from."""
+    """Find the encounters of the shown tracks. If `wide`, add those of the days around as training data."""
     tracks, dataset = excerpt.tracks, excerpt.dataset
     if "robot" not in dataset or not dataset.rows("robot"):
         return None
@@ -143,10 +144,10 @@ def _with_encounters(excerpt: Excerpt, wide: bool) -> Dataset | None:
     return None
 
 
-def _add_facts(stories: list[Story], table: pd.DataFrame, key: str, columns: list[str]) -> None:
+def _add_facts(timelines: list[Timeline], table: pd.DataFrame, key: str, columns: list[str]) -> None:
     rows = table.drop_duplicates(key)
-    rows = rows.set_index(rows[key].astype(str)).astype(object).reindex([story.name for story in stories])
-    for story, row in zip(stories, rows.to_dict("records"), strict=True):
-        story.facts = {name.replace("_", " "): str(row[name]) for name in columns if pd.notna(row.get(name))}
+    rows = rows.set_index(rows[key].astype(str)).astype(object).reindex([timeline.name for timeline in timelines])
+    for timeline, row in zip(timelines, rows.to_dict("records"), strict=True):
+        timeline.facts = {name.replace("_", " "): str(row[name]) for name in columns if pd.notna(row.get(name))}
         if row.get("is_false") is True:
-            story.facts = {"person": "nobody: the track is false"}
+            timeline.facts = {"person": "nobody: the track is false"}
