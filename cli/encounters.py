@@ -180,11 +180,11 @@ def _load(path: Path) -> "Dataset":
     """The data, with encounters found in them if they have none."""
     from passerby.core.errors import reading
     from passerby.tracks import load
-    from passerby.tracks.passing import find_encounters
+    from passerby.tracks.passing import with_encounters
 
     dataset = load(path)
     with reading(path):
-        return dataset if "encounters" in dataset else find_encounters(dataset)
+        return with_encounters(dataset)
 
 
 def _pools(classes: list[str] | None) -> dict[str, list[str]]:

@@ -1,4 +1,4 @@
-"""The papers' figures. We have not tested on their data, so ours are compared with these, and reproduce nothing."""
+"""The papers' figures. We have not tested on their data, so our figures are only compared with these."""
 
 # Duckworth et al., AAMAS 2016
 DISPLACEMENT = {"mean": 2.2, "median": 1.8}  # m, after the 1 m filter

@@ -109,15 +109,15 @@ def successors(hmms: Sequence[CategoricalHMM], sequences: Sequence[Ints], weight
     Returns:
         A row for each sequence, and a column for each of `STATES`.
     """
-    chances = np.zeros((len(sequences), len(STATES)))
+    probabilities = np.zeros((len(sequences), len(STATES)))
     for first in range(0, len(sequences), _BATCH):
         part = slice(first, first + _BATCH)
         batch = Batch.of([frame(states, ongoing=True) for states in sequences[part]])
         for hmm, weight in zip(hmms, weights[part].T, strict=True):
             alpha = batch.forward(hmm.startprob_, hmm.transmat_, hmm.emissionprob_)[0][batch.last]
-            chances[part] += weight[:, None] * (alpha @ hmm.transmat_ @ hmm.emissionprob_)
-        chances[first + np.arange(len(batch.last)), batch.symbols[batch.last]] = 0
-    return np.asarray(chances / chances.sum(axis=1, keepdims=True))
+            probabilities[part] += weight[:, None] * (alpha @ hmm.transmat_ @ hmm.emissionprob_)
+        probabilities[first + np.arange(len(batch.last)), batch.symbols[batch.last]] = 0
+    return np.asarray(probabilities / probabilities.sum(axis=1, keepdims=True))
 
 
 def sample_path(hmm: CategoricalHMM, rng: np.random.Generator, *, longest: int = 1000) -> list[str]:

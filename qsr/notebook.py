@@ -6,8 +6,8 @@ from typing import Any
 import pandas as pd
 
 
-class Displayed:
-    """Goes before scikit-learn's `BaseEstimator`, whose diagram shows only the parameters."""
+class NotebookDisplayMixin:
+    """Shows what a model has learned. List it before `BaseEstimator`, whose diagram shows only the parameters."""
 
     def _overview(self) -> tuple[str, pd.DataFrame | None]:
         """A sentence, and a table of what was learned if the model is fitted."""

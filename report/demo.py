@@ -38,7 +38,18 @@ def write_demo(
     command: str = "",
     progress: Callable[[float], None] | None = None,
 ) -> list[str]:
-    """Write the report, both datasets, both models and a replay into `out`, and return the findings."""
+    """Run the demo, and write its report, datasets, models and replays.
+
+    Args:
+        out: The folder to write.
+        seed: The seed of all simulations. By default 0.
+        force: Whether to replace an existing output. By default it is refused.
+        command: The command that makes the report again, shown at its end. By default none.
+        progress: Called with the share of the work that is done, from 0 to 1.
+
+    Returns:
+        The report's findings, as sentences.
+    """
     done = progress or (lambda share: None)
     title = "Passerby: what a patrolling robot can learn"
     with (

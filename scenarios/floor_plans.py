@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from passerby.core.errors import InputError
-from passerby.scenarios.office_life import landmark, lookout, office_scenario, rounded
+from passerby.scenarios.office_life import landmark, observation_stop, office_scenario, rounded
 from passerby.scenarios.schema import Scenario
 
 MAX_DESKS = 200
@@ -56,7 +56,7 @@ class _Floor:
         self.landmark(kind, wall + out * (depth + 0.45))
 
     def watch(self, at: complex, facing: complex) -> None:
-        self.patrol.append(lookout(self.xy(at)[0], facing * self.turn))
+        self.patrol.append(observation_stop(self.xy(at)[0], facing * self.turn))
 
     def add_room(self, room: _Room, use: str, desks: int) -> None:
         """Its walls and door, and its furniture: for an office, up to `desks` in the whole floor."""

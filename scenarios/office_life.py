@@ -41,7 +41,7 @@ def landmark(kind: str, at: list[float]) -> dict[str, Any]:
     return {"type": kind, "at": at} | ({"radius": _RADII[kind]} if kind in _RADII else {})
 
 
-def lookout(at: list[float], facing: complex) -> dict[str, Any]:
+def observation_stop(at: list[float], facing: complex) -> dict[str, Any]:
     """A waypoint where the robot stands and watches."""
     return {"at": at, "observe": _WATCH, "heading": round(cmath.phase(facing), 2)}
 

@@ -7,7 +7,7 @@ from scipy import ndimage
 
 from passerby.core.arrays import Bools, Floats, Points
 from passerby.scenarios.occupancy import OccupancyMap
-from passerby.scenarios.office_life import lookout, rounded
+from passerby.scenarios.office_life import observation_stop, rounded
 from passerby.scenarios.schema import Robot, Walking
 from passerby.scenarios.thoroughfares import passing_share, spread
 from passerby.scenarios.tracing import depth, largest
@@ -56,7 +56,7 @@ def roomy_placement(space: Space, wanted: int, taken: Points) -> Placement | Non
     clear = _away_from(np.append(taken, [complex(*rounded(at)) for at in sites]), clear, 1.0)
     if not len(clear):
         return None
-    return Placement(sites, _lookouts(space, clear[spread(clear, _MAX_WAYPOINTS, _STOPS_APART)]), {})
+    return Placement(sites, _observation_stops(space, clear[spread(clear, _MAX_WAYPOINTS, _STOPS_APART)]), {})
 
 
 def cramped_placement(space: Space, wanted: int, taken: Points) -> Placement | None:
@@ -65,7 +65,7 @@ def cramped_placement(space: Space, wanted: int, taken: Points) -> Placement | N
     ends = _away_from(taken, space.points, _CLOSE)
     if len(bays):
         stops = bays[spread(bays, _MAX_WAYPOINTS, _STOPS_APART)]
-        patrol = _lookouts(space, stops)
+        patrol = _observation_stops(space, stops)
     elif len(stops := ends[spread(ends, _MAX_WAYPOINTS // 2, _STOPS_APART / 2)]) > 1:
         patrol = [{"at": rounded(at)} for at in _tour(stops)]
     else:
@@ -97,8 +97,8 @@ def _quiet_sites(space: Space, places: Points, wanted: int, apart: float) -> Poi
     return sites
 
 
-def _lookouts(space: Space, stops: Points) -> list[dict[str, Any]]:
-    return [lookout(rounded(at), _best_view(at, space.points)) for at in _tour(stops)]
+def _observation_stops(space: Space, stops: Points) -> list[dict[str, Any]]:
+    return [observation_stop(rounded(at), _best_view(at, space.points)) for at in _tour(stops)]
 
 
 def _away_from(others: Points, points: Points, distance: float) -> Points:

@@ -1,4 +1,4 @@
-"""A world's walls and furniture as a grid of cells, on which ways are planned."""
+"""A world's walls and furniture as a grid of cells, on which paths are planned."""
 
 from collections.abc import Sequence
 from itertools import pairwise
@@ -17,6 +17,7 @@ from passerby.tracks.world import World
 MAX_CELLS = 4_000_000  # 200 m by 200 m
 _SPARE = 0.02  # m of clearance, beyond a body's radius, that makes a cell walkable
 FENCE = 1.0  # m beyond the world
+_WALL_REACH = 0.5  # m from a body's surface, over which the penalty of a wall fades out; chosen by hand
 _SQUEEZE = 1e4  # the slowness of a cell that a body can be pushed into, but should not plan to cross
 
 
@@ -89,8 +90,8 @@ def _segments(outlines: Sequence[shapely.Geometry], opaque: int) -> Records:
     return np.array(pieces, dtype=Segment.array(0).dtype)
 
 
-def slowness_of(cells: Records, radius: float, shyness: float = 2.0) -> Floats:
-    """What a metre through each cell costs a body. `shyness` keeps its ways off walls and corners."""
+def slowness_of(cells: Records, radius: float, wall_penalty: float = 2.0) -> Floats:
+    """The cost of a metre through each cell, for a body of `radius` (m). `wall_penalty` is added beside a wall."""
     clearance = cells["clearance"]
-    shy = 1 + shyness * np.clip(1 - (clearance - radius) / 0.5, 0, 1) ** 2
-    return np.select([clearance >= radius + _SPARE, clearance >= radius - CELL_SLACK], [shy, _SQUEEZE], FAR)
+    cost = 1 + wall_penalty * np.clip(1 - (clearance - radius) / _WALL_REACH, 0, 1) ** 2
+    return np.select([clearance >= radius + _SPARE, clearance >= radius - CELL_SLACK], [cost, _SQUEEZE], FAR)

@@ -15,7 +15,7 @@ from passerby.tracks.formats.reader import Reader, call_with
 from passerby.tracks.formats.registry import reader_named, recognise
 from passerby.tracks.formats.skipped import skipped_files
 from passerby.tracks.paths import Tracks
-from passerby.tracks.tables.columns import PER_METRE, Spelling
+from passerby.tracks.tables.columns import PER_METRE, TableOptions
 from passerby.tracks.tables.plausibility import (
     refuse_absurd_speed,
     refuse_standstill,
@@ -88,8 +88,8 @@ def load(
                 _refuse_implausible(dataset, reader, options)
     if robot_poses is not None:
         with reading(robot_poses, ValueError):
-            spelling = Spelling(columns or {}, None, unit, time_unit, fps)
-            dataset = with_robot_table(dataset, Path(robot_poses), spelling, any_speed=any_speed)
+            table_options = TableOptions(columns or {}, None, unit, time_unit, fps)
+            dataset = with_robot_table(dataset, Path(robot_poses), table_options, any_speed=any_speed)
     for other in filter(None, [world, None if landmarks is None else read_places(landmarks)]):
         dataset = replace(dataset, world=dataset.world.updated(other))
     if unit not in (None, "m") and landmarks is not None:

@@ -19,7 +19,7 @@ WITHIN = 2.0  # m; the two must come this close
 REACH = 5.0  # m; an encounter lasts while they are this close
 _LONGEST, _SHORTEST = 10.0, 1.0  # s on either side of the closest approach, and s in all
 _PARALLEL = 0.7  # the cosine beyond which two ways count as the same, or as opposite
-_MOVED = 0.3  # m; who moves less over the approach stands still
+_MOVED = 0.3  # m; someone who moves less during the approach counts as standing still
 
 
 def kinds_by_heading(human_way: Any, robot_way: Any) -> NDArray[np.str_]:
@@ -60,10 +60,18 @@ def kind_of_pass(human: Path, robot: Path, human_way: complex, robot_way: comple
 
 
 def find_encounters(dataset: Dataset, *, source: str = "tracks", within: float = WITHIN) -> Dataset:
-    """The dataset with `encounters`: each time that someone came `within` so many metres of the robot.
+    """Cut out an encounter for each time that someone came near the robot.
 
-    `source` is "tracks" for what the robot saw, or "truth" for the whole paths. If the dataset has the
-    truth, they are labelled from it. `group` is the person, and `track` the track that each is cut from.
+    Args:
+        dataset: data with the robot's poses. If it has the truth, the encounters are labelled from that.
+        source: "tracks" (the default) for what the robot saw, or "truth" for the whole paths.
+        within: how close the two must come, in metres. The default is 2.
+
+    Returns:
+        A copy with an `encounters` table, in which `group` is the person and `track` is the source track.
+
+    Raises:
+        InputError: if the robot's poses are missing, or nobody came near.
     """
     if "robot" not in dataset and "encounters" in dataset:
         raise InputError("these data already are encounters; give them as they are to `encounters fit` or `classify`")
@@ -94,6 +102,11 @@ def find_encounters(dataset: Dataset, *, source: str = "tracks", within: float =
     return replace(
         dataset, tables={**dataset.tables, "encounters": table.drop(columns=["track"] * (source == "truth"))}
     )
+
+
+def with_encounters(dataset: Dataset) -> Dataset:
+    """The dataset itself if it has encounters, and otherwise the result of `find_encounters`."""
+    return dataset if "encounters" in dataset else find_encounters(dataset)
 
 
 def passes_between_people(dataset: Dataset) -> Encounters:

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Literal
 
 from passerby.core.errors import InputError
+from passerby.core.files.inventory import dataset_files
 
 Kind = Literal["data", "model", "settings"]
 
@@ -32,8 +33,8 @@ def refuse_replacing(out: Path, inputs: Iterable[Path]) -> None:
     if not out.exists():
         return
     for path in filter(Path.exists, inputs):
-        # A dataset folder says which files it has, so other outputs may lie beside them.
-        holds_output = path.is_dir() and not (path / "manifest.json").exists() and _is_within(out, path)
+        # Other outputs may lie in a dataset folder, whose files are known. Readers skip a dataset among recordings.
+        holds_output = path.is_dir() and not (dataset_files(path) or dataset_files(out)) and _is_within(out, path)
         if holds_output or _is_within(path, out):
             raise InputError(f"the output {out} would replace the input {path}; choose another output")
 

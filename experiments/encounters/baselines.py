@@ -1,4 +1,4 @@
-"""Metric methods to hold the encounter classifier against."""
+"""Baselines for the encounter classifier, which use metric features and no qualitative relations."""
 
 from typing import Any
 
@@ -15,7 +15,7 @@ ANGLE, FOREST = "angle between headings", "forest on angle, speeds and distance"
 
 
 def metric_features(encounters: Encounters) -> Floats:
-    """The angle between the two overall ways; then both mean speeds, both least speeds, and the least distance."""
+    """The angle between the overall directions, both mean speeds, both least speeds, and the least distance."""
     both = np.ascontiguousarray(encounters.xy).view(np.complex128)
     ways, frames = both[encounters.last] - both[encounters.first], encounters.resample(0.5, 0.5)
     own, steps = owners(frames.lengths), np.abs(np.diff(frames.xy.view(np.complex128), axis=0)) / 0.5

@@ -24,6 +24,7 @@ from passerby.qsr import EncounterClassifier, Smoothing
 from passerby.tracks import Dataset, InputError
 
 FRACTIONS = (0.15, 0.3, 0.5, 0.7, 1.0)
+_FEW = 500  # encounters; with fewer, the scores depend much on how the folds fall, so they are drawn twice
 GRAPH_SMOOTHING = Smoothing(window=0.3, threshold=0.05)  # that of the paper's Figure 8
 
 
@@ -81,18 +82,20 @@ def evaluate_encounters(
         The tables of results.
     """
     (data, tested), done = trained_and_tested(dataset, test, classes, column), progress or (lambda share: None)
-    sound = tested.sound()
+    reliable = tested.without_failures()
 
     def splits(scored: Labelled) -> Splits:
         return cross_validation(scored, seed) if test is None else [(data, scored)]
 
-    found = answers(held_out(data, seed) if test is None else splits(sound), FRACTIONS, seed, forecasts=True)
+    found = answers(held_out(data, seed) if test is None else splits(reliable), FRACTIONS, seed, forecasts=True)
     done(0.4)
-    with_failures = recalls(answers(splits(tested), (0.3, 1.0), seed)) if len(sound) < len(tested) else pd.DataFrame()
-    refused = rejection(islice(splits(sound), 1))
+    with_failures = (
+        recalls(answers(splits(tested), (0.3, 1.0), seed)) if len(reliable) < len(tested) else pd.DataFrame()
+    )
+    refused = rejection(islice(splits(reliable), 1))
     done(0.6)
 
-    two = Labelled.of(dataset, PAPER_CLASSES, strict=False).sound() if "label" in data.details else data
+    two = Labelled.of(dataset, PAPER_CLASSES, strict=False).without_failures() if "label" in data.details else data
     two = two if two.can_be_folded else data
     grid = paper_grid(two, seed) if test is None else pd.DataFrame()
     done(0.9)
@@ -108,7 +111,7 @@ def trained_and_tested(
 ) -> tuple[Labelled, Labelled]:
     """The encounters to learn from, without tracker failures; and those to score, with them."""
     everything = Labelled.of(dataset, classes, column, strict=test is None)
-    data = everything.sound()
+    data = everything.without_failures()
     if test is None:
         return data, everything
     tested = Labelled.of(test, classes, column, strict=False)
@@ -120,7 +123,7 @@ def trained_and_tested(
 
 def held_out(data: Labelled, seed: int) -> Splits:
     """The folds of the main scores, which are drawn twice where there are few encounters."""
-    return cross_validation(data, seed, 2 if len(data) < 500 else 1)
+    return cross_validation(data, seed, 2 if len(data) < _FEW else 1)
 
 
 def _policies(data: Labelled, seed: int) -> pd.DataFrame:

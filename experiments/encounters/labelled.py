@@ -18,7 +18,7 @@ PAPER_CLASSES: Classes = {"head_on": ["head_on"], "overtaking": ["human_overtake
 
 @dataclass(frozen=True, eq=False)
 class Labelled:
-    """`details` has each encounter's first row, whose other columns are such as `group` and `robot_policy`."""
+    """Encounters with their classes. `details` has the first row of each, with columns such as `group`."""
 
     encounters: Encounters
     labels: np.ndarray
@@ -42,12 +42,12 @@ class Labelled:
     def __getitem__(self, rows: np.ndarray) -> Self:
         return type(self)(self.encounters[rows], self.labels[rows], self.details.iloc[rows])
 
-    def sound(self) -> Self:
-        """Without those that the reader marked as tracker failures."""
+    def without_failures(self) -> Self:
+        """The encounters that the reader did not mark as tracker failures."""
         return self[~self.details["tracker_failure"].eq(True).to_numpy()] if "tracker_failure" in self.details else self
 
     def by(self, column: str) -> Self:
-        """With another column as the class."""
+        """The encounters that have a value in `column`, with that value as their class."""
         relabelled = replace(self, labels=self.details[column].astype("str").to_numpy(object))
         return relabelled[self.details[column].notna().to_numpy()]
 

@@ -19,6 +19,7 @@ PRESETS = (DEFAULT, PAPER)
 METHODS = (*PRESETS, *BASELINES)
 BALANCED = "balanced accuracy"
 SIDE_LEAD = 1.5  # s before the closest approach, at which the side is predicted
+_DRAWS = 4000  # from each posterior, which puts 100 beyond either end of a 95% interval
 Splits = Iterable[tuple[Labelled, Labelled]]
 
 
@@ -36,7 +37,19 @@ def answers(
     methods: Sequence[str] = METHODS,
     smoothing: Smoothing | None = None,
 ) -> pd.DataFrame:
-    """`task,method,seen,encounter,class,right,confidence`. No answer is a wrong one. `smoothing` is for `PAPER`."""
+    """Fit each method on each split, and classify the test encounters. A missing answer counts as wrong.
+
+    Args:
+        splits: pairs of training and test encounters.
+        fractions: the shares of each test encounter that are seen. By default it is seen whole.
+        seed: the seed of the baselines. The default is 0.
+        forecasts: whether to predict the passing side and the next state too. The default is not to.
+        methods: names from `METHODS`. By default all are used.
+        smoothing: replaces the smoothing of the paper's method. By default it is the published one.
+
+    Returns:
+        The table `task,method,seen,encounter,class,right,confidence`.
+    """
     for method in methods:
         lookup("method", method, dict.fromkeys(METHODS))
     parts: list[pd.DataFrame] = []
@@ -52,8 +65,8 @@ def answers(
                 if method in PRESETS:
                     table = model.classify(part, ongoing=seen < 1)
                 else:
-                    guesses = metric_predictions(method, train.encounters.head(seen), train.labels, part, seed)
-                    table = pd.DataFrame({"encounter": part.ids, "predicted": guesses})
+                    predictions = metric_predictions(method, train.encounters.head(seen), train.labels, part, seed)
+                    table = pd.DataFrame({"encounter": part.ids, "predicted": predictions})
                 right = table["predicted"].to_numpy(object) == test.labels
                 parts.append(
                     table.assign(task="class", method=method, seen=seen, right=right, **{"class": test.labels})
@@ -70,7 +83,7 @@ def recalls(found: pd.DataFrame) -> pd.DataFrame:
     for key, group in found.groupby(["task", "method", "seen"], sort=False):
         classes = group.groupby("class").agg(count=("encounter", "nunique"), mean=("right", "mean"))
         count, mean = classes["count"].to_numpy(), classes["mean"].to_numpy()
-        draws = rng.beta(*jeffreys_posterior(count * mean, count), size=(4000, len(classes)))
+        draws = rng.beta(*jeffreys_posterior(count * mean, count), size=(_DRAWS, len(classes)))
         columns = zip(
             [*classes.index, BALANCED],
             [*count, count.sum()],
@@ -111,11 +124,11 @@ def _forecasts(model: EncounterClassifier, train: Labelled, test: Labelled) -> I
     sides, closest = passing_sides(test.encounters)
     passes = (sides != NEITHER) & (closest - test.encounters.t[test.encounters.first] >= SIDE_LEAD + 0.5)
     early, sides = until(test.encounters[passes], closest[passes] - SIDE_LEAD), sides[passes]
-    guesses = {
+    predictions = {
         DEFAULT: (model.passes_left(early) > 0.5) == (sides == LEFT),
         "constant velocity": extrapolated_sides(early) == sides,
     }
-    for method, right in guesses.items():
+    for method, right in predictions.items():
         yield _rows("passing side", method, early.ids, right)
 
     half = test.encounters.head(0.5)
@@ -128,13 +141,13 @@ def _forecasts(model: EncounterClassifier, train: Labelled, test: Labelled) -> I
         counts = np.zeros((len(STATES),) * 2)
         for states in state_sequences(train.encounters, model.smoothing_):
             np.add.at(counts, (states[:-1], states[1:]), 1)
-        chances = model.next_states(half[goes_on]).drop(columns="end").to_numpy(copy=True)
-        chances[np.arange(len(now)), now] = 0  # equal neighbours are collapsed, so a state cannot follow itself
-        for method, guess in {
-            DEFAULT: chances.argmax(axis=1),
+        probabilities = model.next_states(half[goes_on]).drop(columns="end").to_numpy(copy=True)
+        probabilities[np.arange(len(now)), now] = 0  # equal neighbours are collapsed, so a state cannot follow itself
+        for method, prediction in {
+            DEFAULT: probabilities.argmax(axis=1),
             "commonest successor": counts[now].argmax(axis=1),
         }.items():
-            yield _rows("next state", method, half.ids[goes_on], guess == following)
+            yield _rows("next state", method, half.ids[goes_on], prediction == following)
 
 
 def _rows(task: str, method: str, encounters: np.ndarray, right: np.ndarray) -> pd.DataFrame:

@@ -30,12 +30,15 @@ class Memory:
 
     Attributes:
         behaviours: The behaviour model, or None while there are too few tracks to learn it from.
+        unlearned: The tracks that are kept while they are too few to learn from.
+        sightings: The encounters of each day.
+        unsearched: The tracks and robot poses of each day that has not yet been searched for encounters.
     """
 
     behaviours: BehaviourModel | None = None
-    unlearned: tuple[pd.DataFrame, ...] = ()  # tracks, while they are too few
-    sightings: tuple[pd.DataFrame, ...] = ()  # each day's encounters
-    unsearched: tuple[tuple[pd.DataFrame, pd.DataFrame], ...] = ()  # days' tracks and poses, not yet searched for those
+    unlearned: tuple[pd.DataFrame, ...] = ()
+    sightings: tuple[pd.DataFrame, ...] = ()
+    unsearched: tuple[tuple[pd.DataFrame, pd.DataFrame], ...] = ()
 
     @classmethod
     def after(cls, scenario: Scenario, days: int, seed: int = 0) -> "Memory":

@@ -51,7 +51,14 @@ class QualitativeStates(gymnasium.ObservationWrapper[Observation, Any, Observati
         self.observation_space = _with(env, added)
 
     def observation(self, observation: Observation) -> Observation:
-        """The observation with the relations added."""
+        """Add the relations to an observation.
+
+        Args:
+            observation: The observation of the wrapped environment.
+
+        Returns:
+            The observation with the relations added.
+        """
         state, people, moment = RobotState.of(observation), observation["people"].astype(float), 0.01
         human, robot = points(people[:, :2]) * state.forward, np.zeros(len(people), complex)  # the robot is the origin
         walked, driven = points(people[:, 2:4]) * state.forward * moment, state.forward * state.speed * moment
@@ -98,7 +105,14 @@ class Predictions(gymnasium.ObservationWrapper[Observation, Any, Observation], R
         self.observation_space = _with(env, self._added)
 
     def observation(self, observation: Observation) -> Observation:
-        """The observation with the predictions added."""
+        """Add the predictions to an observation.
+
+        Args:
+            observation: The observation of the wrapped environment.
+
+        Returns:
+            The observation with the predictions added.
+        """
         state = RobotState.of(observation)
         if state.now == 0:
             self._people, self._live = (

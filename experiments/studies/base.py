@@ -29,7 +29,11 @@ class Study(Section):
         raise NotImplementedError
 
     def files(self) -> list[Path]:
-        """The files and folders that it reads."""
+        """List the inputs of the study.
+
+        Returns:
+            The files and folders that it reads.
+        """
         return [value for _, value in self if isinstance(value, Path)]
 
 
@@ -69,7 +73,7 @@ class OnData(InScenario):
         return self
 
     def dataset(self, seed: int) -> Dataset:
-        """Loaded, or simulated with this seed."""
+        """Load the data, or else simulate the scenario with this seed."""
         if self.data:
             return load(self.data, landmarks=self.landmarks)
         return _simulated(self.model_dump_json(include={"scenario"}), seed)

@@ -15,8 +15,8 @@ from passerby.experiments.encounters.scores import BALANCED, DEFAULT, METHODS, a
 from passerby.experiments.studies.base import Measures, OnData
 from passerby.qsr import Smoothing
 from passerby.scenarios.values import NonNegative, Section
-from passerby.tracks import Dataset, load
-from passerby.tracks.passing import find_encounters
+from passerby.tracks import load
+from passerby.tracks.passing import with_encounters
 
 Seconds = Annotated[float, Field(ge=0.01)]
 Labels = Annotated[list[str], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)]
@@ -58,9 +58,9 @@ class Classification(_OfClasses):
 
     def measure(self, seed: int) -> Measures:
         """The balanced accuracy, and each class's recall."""
-        test = _with_encounters(load(self.test)) if self.test else None
-        data, tested = trained_and_tested(_with_encounters(self.dataset(seed)), test, self.classes, self.label_column)
-        splits = [(data, tested.sound())] if self.test else held_out(data, seed)
+        test = with_encounters(load(self.test)) if self.test else None
+        data, tested = trained_and_tested(with_encounters(self.dataset(seed)), test, self.classes, self.label_column)
+        splits = [(data, tested.without_failures())] if self.test else held_out(data, seed)
         found = answers(splits, [self.seen], seed, methods=[_METHODS[self.method]], smoothing=self.model.smoothing())
         scores = recalls(found).set_index("class")["mean"]
         return {BALANCED: scores.pop(BALANCED), **scores.add_prefix("recall of ")}
@@ -72,7 +72,7 @@ class PaperProtocol(_OfClasses):
     def measure(self, seed: int) -> Measures:
         """Each class's recall, and the illegal transitions in the raw sequences."""
         classes = self.classes or (PAPER_CLASSES if self.label_column == "label" else None)
-        data = Labelled.of(_with_encounters(self.dataset(seed)), classes, self.label_column).sound()
+        data = Labelled.of(with_encounters(self.dataset(seed)), classes, self.label_column).without_failures()
         table = paper_recalls(data, self.model.smoothing(), seed).set_index("class")
         return {**table["mean"].add_prefix("recall of "), "illegal transitions": table["illegal transitions"].iloc[0]}
 
@@ -90,7 +90,3 @@ class Gaps(OnData):
 
 
 _METHODS = {method.split()[0]: method for method in METHODS}  # default, paper, angle and forest
-
-
-def _with_encounters(dataset: Dataset) -> Dataset:
-    return dataset if "encounters" in dataset else find_encounters(dataset)

@@ -10,7 +10,7 @@ from pydantic import Field, model_validator
 from passerby.core.errors import lookup
 from passerby.experiments.audit import audit
 from passerby.experiments.behaviours.evaluation import LEAST_TRACKS
-from passerby.experiments.behaviours.methods import DEFAULT, METHODS, behaviour_model
+from passerby.experiments.behaviours.methods import DEFAULT, METHODS, PAPER, QDC_ONLY, behaviour_model
 from passerby.experiments.behaviours.scores import Split
 from passerby.experiments.behaviours.studies import cut_and_split, split_in_time, transfer_scores
 from passerby.experiments.behaviours.truth import KnownTracks
@@ -152,7 +152,8 @@ class Behaviours(OnData):
         return own
 
     def _parameters(self) -> dict[str, Any]:
-        model = behaviour_model(self.method, 0)
+        # A baseline uses no such settings, but they are still checked, since one grid may hold both kinds of method.
+        model = behaviour_model(self.method if self.method in (PAPER, QDC_ONLY) else DEFAULT, 0)
         return self.model.applied_to(model.encoding or PRESETS[model.preset].encoding)
 
 

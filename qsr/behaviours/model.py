@@ -27,7 +27,7 @@ from passerby.qsr.behaviours.target_areas import BehaviourMaps
 from passerby.qsr.behaviours.training_data import TrainingData, encoder_and_flow_frames
 from passerby.qsr.graphlets.codes import Bags, CodeBook
 from passerby.qsr.graphlets.encoder import BLOCK, PAPER_ENCODING, Encoder, Encoding, relates_boxes
-from passerby.qsr.notebook import Displayed
+from passerby.qsr.notebook import NotebookDisplayMixin
 from passerby.tracks.dataset import Dataset, as_paths
 from passerby.tracks.paths import MIN_DISPLACEMENT, Tracks
 from passerby.tracks.world import World, as_landmarks
@@ -49,7 +49,7 @@ PRESETS = {
 }
 
 
-class BehaviourModel(Displayed, ClusterMixin, TransformerMixin, BaseEstimator):
+class BehaviourModel(NotebookDisplayMixin, ClusterMixin, TransformerMixin, BaseEstimator):
     """A scikit-learn clusterer of tracks, which also says where each is going and how novel it is.
 
     Args:

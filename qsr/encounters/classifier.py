@@ -1,4 +1,4 @@
-"""Tell kinds of encounter apart, and foresee how they go on (after Dondrup et al. 2014)."""
+"""Tell kinds of encounter apart, and predict how they go on (after Dondrup et al. 2014)."""
 
 from functools import partial
 from typing import Any, Self, TypeAlias
@@ -18,12 +18,12 @@ from passerby.core.files.models import save_model, stored_model
 from passerby.core.files.output import PathLike
 from passerby.qsr import hmm
 from passerby.qsr.encounters.features import time_shares
-from passerby.qsr.encounters.hmm_scalings import Beginning, Scalings, class_chances, fit_scalings
+from passerby.qsr.encounters.hmm_scalings import Prefixes, Scalings, class_probabilities, fit_scalings
 from passerby.qsr.encounters.live import LiveEncounter
 from passerby.qsr.encounters.logistic import fit_weights, logits
 from passerby.qsr.encounters.passing_side import LEFT, SPANS, fit_sides, misses
 from passerby.qsr.encounters.sequences import Smoothing, state_sequences
-from passerby.qsr.notebook import Displayed
+from passerby.qsr.notebook import NotebookDisplayMixin
 from passerby.tracks.classes import encounter_classes
 from passerby.tracks.dataset import Dataset, as_paths
 from passerby.tracks.paths import Encounters
@@ -31,13 +31,13 @@ from passerby.tracks.paths import Encounters
 EncounterData: TypeAlias = Dataset | pd.DataFrame | Encounters
 NONE = "none"  # the answer for an encounter unlike all that were learned
 PRESETS = {"default": Smoothing(window=0.4, step=0.2, threshold=0.02), "paper": Smoothing()}
-_ENDED, _ONGOING = (1.0, 0.85, 0.7), (1.0, 0.8, 0.6, 0.45, 0.3, 0.15)  # the beginnings that each is learned from
-_EXAMPLES, _KEPT = 500, (1.0, 0.6, 0.3)  # encounters and their beginnings, kept to tell what is unlike them all
+_ENDED, _ONGOING = (1.0, 0.85, 0.7), (1.0, 0.8, 0.6, 0.45, 0.3, 0.15)  # the prefixes that each is learned from
+_EXAMPLES, _KEPT = 500, (1.0, 0.6, 0.3)  # encounters and their prefixes, kept to tell what is unlike them all
 _ENDED_C, _ONGOING_C = 2.0, 10.0  # inverse regularisation strengths, as scikit-learn's C; tuned by hand
 _UNFAMILIAR = 0.02  # the share of training encounters that would themselves be answered `NONE`
 
 
-class EncounterClassifier(Displayed, ClassifierMixin, BaseEstimator):
+class EncounterClassifier(NotebookDisplayMixin, ClassifierMixin, BaseEstimator):
     """A scikit-learn classifier of encounters.
 
     Both presets learn one hmmlearn model over QTC_C for each class, in `hmms_`. With `preset="paper"` their
@@ -102,15 +102,15 @@ class EncounterClassifier(Displayed, ClassifierMixin, BaseEstimator):
         if self.preset != "paper":
             self.weights_[0] = fit_weights([shares[part] for part in _ENDED], classes, len(names), _ENDED_C)
             self.weights_[1] = fit_weights([shares[part] for part in _ONGOING], classes, len(names), _ONGOING_C)
-        beginnings = [
-            Beginning(
+        prefixes = [
+            Prefixes(
                 state_sequences(encounters.head(part), self.smoothing_),
                 None if self.preset == "paper" else _softmax(logits(self.weights_[1], shares[part])),
             )
             for part in _ONGOING
             if part < 1
         ]
-        self.scalings_ = fit_scalings(train, classes, sequences, beginnings)
+        self.scalings_ = fit_scalings(train, classes, sequences, prefixes)
         self.side_weights_ = fit_sides(encounters)
         kept = np.random.default_rng(0).permutation(len(classes))[:_EXAMPLES]
         self.examples_ = np.array([shares[part][kept] for part in _KEPT])
@@ -179,9 +179,9 @@ class EncounterClassifier(Displayed, ClassifierMixin, BaseEstimator):
         """
         check_is_fitted(self)
         encounters = as_paths(X, Encounters)
-        chances = self._probabilities(encounters, ongoing)
-        confidence = pd.Series(chances.max(axis=1))
-        predicted = pd.Series(self.classes_[np.nan_to_num(chances).argmax(axis=1)], dtype=object).where(
+        probabilities = self._probabilities(encounters, ongoing)
+        confidence = pd.Series(probabilities.max(axis=1))
+        predicted = pd.Series(self.classes_[np.nan_to_num(probabilities).argmax(axis=1)], dtype=object).where(
             confidence.notna()
         )
         if reject:
@@ -233,8 +233,8 @@ class EncounterClassifier(Displayed, ClassifierMixin, BaseEstimator):
         check_is_fitted(self)
         encounters = as_paths(X, Encounters)
         sequences, mixture = state_sequences(encounters, self.smoothing_), self.predict_proba(encounters, ongoing=True)
-        chances = hmm.successors(list(self.hmms_.values()), sequences, mixture)
-        rows = scaled(chances, *self.scalings_.next_state)
+        probabilities = hmm.successors(list(self.hmms_.values()), sequences, mixture)
+        rows = scaled(probabilities, *self.scalings_.next_state)
         return pd.DataFrame(rows, pd.Index(encounters.ids, name="encounter"), hmm.STATES).drop(columns="start")
 
     def passes_left(self, X: EncounterData) -> Floats:
@@ -322,7 +322,7 @@ class EncounterClassifier(Displayed, ClassifierMixin, BaseEstimator):
         if self.preset == "paper":
             sequences = state_sequences(encounters, self.smoothing_)
             scaling = self.scalings_.ongoing if ongoing else self.scalings_.ended
-            return scaled(class_chances(list(self.hmms_.values()), sequences, ongoing), *scaling)
+            return scaled(class_probabilities(list(self.hmms_.values()), sequences, ongoing), *scaling)
         shares = time_shares(encounters)
         return np.where(
             shares.any(axis=1, keepdims=True), _softmax(logits(self.weights_[int(ongoing)], shares)), np.nan

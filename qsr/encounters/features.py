@@ -15,7 +15,7 @@ _STILL = 0.1  # m/s; slower motion counts as none
 _SPEEDS = np.array([_STILL, 0.25, 0.6])  # m/s between still, creeping, slow and brisk
 _MOVED = 0.3  # m from the start, before there is an overall direction
 _ANGLES = np.radians([30, 65, 115, 150])  # between the same way, oblique, square, oblique and opposite
-_LATELY = 10  # the latest frames, which are counted again by themselves to show what is happening now
+_RECENT_FRAMES = 10  # the latest frames, which are counted again by themselves to show what is happening now
 
 
 def _sector(a: Points, b: Points, defined: np.ndarray) -> Ints:
@@ -66,7 +66,7 @@ def time_shares(encounters: Encounters) -> Floats:
     starts = np.cumsum([0, *(size for _, size in views)])
     cells = np.array([state for state, _ in views]) + starts[:-1, None] + encounter * starts[-1]
     shares = []
-    for chosen in (number > 0, number >= frames.lengths[encounter] - _LATELY):
+    for chosen in (number > 0, number >= frames.lengths[encounter] - _RECENT_FRAMES):
         counts = np.bincount(cells[:, chosen].ravel(), minlength=len(frames) * starts[-1]).reshape(
             len(frames), starts[-1]
         )

@@ -49,6 +49,10 @@ class LiveEncounter:
         if not np.isfinite(times.sum() + xy.sum()) or (times[1:] <= times[:-1]).any():
             raise InputError("times must rise, and all values must be finite")
         self.so_far = Encounters(self.so_far.ids, np.array([0, len(times)]), times, xy)
-        (chances,) = self._predict_proba(self.so_far)
-        best = chances.argmax()
-        return None if np.isnan(chances[0]) else EncounterPrediction(self._classes[best], float(chances[best]), chances)
+        (probabilities,) = self._predict_proba(self.so_far)
+        best = probabilities.argmax()
+        return (
+            None
+            if np.isnan(probabilities[0])
+            else EncounterPrediction(self._classes[best], float(probabilities[best]), probabilities)
+        )

@@ -26,7 +26,7 @@ def logits(weights: Floats, shares: Floats) -> Floats:
 def fit_weights(
     views: Sequence[Floats], classes: Ints, count: int, strength: float, *, calibrate: bool = True
 ) -> Floats:
-    """Learn from several views of each encounter, such as its beginnings, with the classes weighted equally.
+    """Learn from several views of each encounter, such as its prefixes, with the classes weighted equally.
 
     The weights are then scaled so that the probabilities fit encounters held out of training.
 

@@ -122,7 +122,11 @@ def joint_parts(code: int, states: int) -> tuple[tuple[int, int], Allen, tuple[i
 
 
 class CodeBook:
-    """The graphlets seen so far, as `codes`. Each keeps its column as the book grows."""
+    """The graphlets seen so far, as `codes`. Each keeps its column as the book grows.
+
+    Args:
+        codes: the code of each graphlet, in the order of the columns. By default the book is empty.
+    """
 
     def __init__(self, codes: Ints | None = None) -> None:
         self.codes = np.zeros(0, np.int64) if codes is None else codes

@@ -149,6 +149,21 @@ def test_a_program_can_be_run_again_over_its_own_outputs(dataset, table):
     assert len(load("run/copy.csv").tracks) == len(table)
 
 
+def test_a_dataset_among_its_recordings_can_be_imported_again(table, tmp_path):
+    write_csv(table, "recordings/monday.csv")
+    for _ in range(2):
+        load("recordings").save("recordings/imported", force=True)
+    assert len(load("recordings/imported").tracks) == len(table)
+    assert len(pd.read_csv("recordings/monday.csv")) == len(table)
+
+
+def test_a_recording_is_spared_beside_another_programs_manifest(table, tmp_path):
+    write_csv(table, "recordings/monday.csv")
+    put(tmp_path, "recordings/manifest.json")
+    with pytest.raises(InputError, match="would replace the input"):
+        export(load("recordings", format="table"), "recordings/monday.csv", format="csv", force=True)
+
+
 def test_a_second_writer_is_refused_and_the_first_is_unharmed(tmp_path, table):
     with staged("out.csv") as draft, ThreadPoolExecutor(1) as thread:
         draft.write_text("first")

@@ -104,7 +104,7 @@ def test_the_papers_method_tells_head_on_from_overtaking_in_lincoln(real_data):
 
 
 def test_trained_on_real_data(real_data):
-    lincoln = Labelled.of(load(real_data / "lincoln")).sound()
+    lincoln = Labelled.of(load(real_data / "lincoln")).without_failures()
     found = answers(cross_validation(lincoln, 0), (0.3, 1.0))
     balanced = recalls(found).set_index(["method", "class", "seen"])["mean"].sort_index()[DEFAULT, BALANCED]
     assert balanced[1.0] >= 0.98
@@ -117,7 +117,8 @@ def test_trained_on_real_data(real_data):
 
 def test_head_on_and_overtaking_transfer_between_simulation_and_both_real_sets(real_data, staged):
     real = [
-        Labelled.of(load(real_data / name), PAPER_CLASSES, strict=False).sound() for name in ("lincoln", "navwareset")
+        Labelled.of(load(real_data / name), PAPER_CLASSES, strict=False).without_failures()
+        for name in ("lincoln", "navwareset")
     ]
     simulated = Labelled.of(staged, PAPER_CLASSES)
     for split in [(simulated, real[0]), (simulated, real[1]), real, real[::-1]]:
@@ -126,7 +127,7 @@ def test_head_on_and_overtaking_transfer_between_simulation_and_both_real_sets(r
 
 def test_four_simulated_classes_transfer_to_lincoln(real_data, staged):
     four = Labelled.of(load(real_data / "lincoln"), chosen("head_on", "human_overtakes", "robot_overtakes", "crossing"))
-    assert scores([(Labelled.of(staged), four.sound())])[DEFAULT, BALANCED] >= 0.9
+    assert scores([(Labelled.of(staged), four.without_failures())])[DEFAULT, BALANCED] >= 0.9
 
 
 def test_numbers_will_do_as_labels(corridor):

@@ -6,6 +6,8 @@ import pandas as pd
 import pytest
 
 from passerby.experiments import runs
+from passerby.experiments.behaviours.methods import METHODS
+from passerby.experiments.studies.settings import prepare
 from passerby.experiments.sweeps import Sweep
 from passerby.report.sweeps import write_sweep
 from passerby.tracks import InputError
@@ -135,3 +137,8 @@ def test_a_cluster_gives_the_serial_table_even_if_a_worker_is_killed_midway(grid
 def test_a_bad_grid_is_refused_before_any_run(tmp_path, rest, message):
     with pytest.raises(InputError, match=message):
         sweep(tmp_path, f"study: tracks\nsettings: {{scenario: office}}\n{rest}")
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_every_behaviour_method_can_be_studied(method, tmp_path):
+    assert prepare("behaviours", {"scenario": "office", "method": method}, tmp_path).method == method

@@ -8,7 +8,7 @@ from passerby.experiments.behaviours.studies import cut_and_split
 from passerby.experiments.behaviours.truth import KnownTracks
 from passerby.experiments.encounters.labelled import Labelled
 from passerby.qsr import BehaviourModel, EncounterClassifier, hmm
-from passerby.qsr.encounters.hmm_scalings import class_chances
+from passerby.qsr.encounters.hmm_scalings import class_probabilities
 from passerby.qsr.encounters.passing_side import LEFT, NEITHER, passing_sides, until
 from passerby.qsr.encounters.sequences import state_sequences
 from passerby.sim import simulate
@@ -72,7 +72,7 @@ def test_classes_next_states_and_sides(staged, preset):
         chances, so_far = model.predict_proba(part, ongoing=seen < 1), state_sequences(part, model.smoothing_)
         assert calibration_error(chances.max(axis=1), chances.argmax(axis=1) == classes) < 0.08
         if preset == "paper":
-            raw = class_chances(list(model.hmms_.values()), so_far, seen < 1)
+            raw = class_probabilities(list(model.hmms_.values()), so_far, seen < 1)
             assert np.array_equal(raw.argmax(axis=1), chances.argmax(axis=1))
             assert log_loss(chances, classes) < log_loss(raw, classes)
         if seen < 1:

@@ -470,5 +470,5 @@ def test_a_point_carried_across_the_tree_and_back_is_where_it_was(links, t):
     for child, ends in zip("ab", links, strict=True):
         for when, sample in enumerate(ends):
             frames.add("root", child, (when, *sample))
-    there = frames.carry(start, np.array([t]), "a", "b")
-    assert frames.carry(there, np.array([t]), "b", "a") == pytest.approx(start)
+    there = frames.transform(start, np.array([t]), "a", "b")
+    assert frames.transform(there, np.array([t]), "b", "a") == pytest.approx(start)

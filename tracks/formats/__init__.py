@@ -1,1 +1,1 @@
-"""One module for each file format, with `read(path)` and the `files(path)` that it takes; a bag has `recognises`."""
+"""One module for each file format. `reader.py` has their contract, and `registry.py` lists them."""

@@ -14,12 +14,12 @@ from passerby.tracks.dataset import Dataset
 from passerby.tracks.formats.reader import Reader
 from passerby.tracks.formats.recordings import HOUR, files_in, opening_numbers
 from passerby.tracks.paths import Tracks
-from passerby.tracks.tables.columns import Spelling
+from passerby.tracks.tables.columns import TableOptions
 from passerby.tracks.tables.reader import read_table
 
 _LAYOUTS = {  # by the number of columns
-    6: Spelling(header=("t", "track", "x", "y", "speed", "angle")),
-    8: Spelling(header=("t", "track", "x", "y", "height", "speed", "angle", "facing"), unit="mm"),
+    6: TableOptions(header=("t", "track", "x", "y", "speed", "angle")),
+    8: TableOptions(header=("t", "track", "x", "y", "height", "speed", "angle", "facing"), unit="mm"),
 }
 _RECORDED = (1.35e9, 1.39e9)  # Unix seconds; the recordings are from October 2012 to November 2013
 _JAPAN = 9 * HOUR  # s ahead of UTC
@@ -58,9 +58,9 @@ def _has_the_rows(file: Path) -> bool:
 
 
 def _read_file(file: Path) -> pd.DataFrame:
-    if (spelling := _LAYOUTS.get(opening_numbers(file).shape[1])) is None:
+    if (options := _LAYOUTS.get(opening_numbers(file).shape[1])) is None:
         raise InputError("expected rows of 6 or 8 numbers that start with time, id, x and y, without a header")
-    return read_table(file, [Tracks.columns()], ("t", "x", "y"), spelling)[list(Tracks.columns())]
+    return read_table(file, [Tracks.columns()], ("t", "x", "y"), options)[list(Tracks.columns())]
 
 
 READER = Reader("atc", files, read)

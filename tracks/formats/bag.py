@@ -27,7 +27,7 @@ def read(path: Path, *, topic: str | None = None, frame: str | None = None) -> D
     Args:
         path: A bag's file or folder.
         topic: The topic that has the people. By default it is the only one of the best type that has any.
-        frame: The frame to carry poses into. By default it is `map`, or in a bag without that `world`, then `odom`.
+        frame: The frame to transform poses into. By default it is `map`, or in a bag without that `world`, then `odom`.
 
     Returns:
         The tracks (m, s), with the robot's poses if the bag gives them.

@@ -14,7 +14,7 @@ from passerby.tracks.formats import edinburgh
 from passerby.tracks.formats.reader import Reader
 from passerby.tracks.formats.recordings import HOUR, files_in, in_turn, opening_numbers
 from passerby.tracks.paths import Tracks
-from passerby.tracks.tables.columns import Spelling
+from passerby.tracks.tables.columns import TableOptions
 from passerby.tracks.tables.reader import read_table
 from passerby.tracks.world import World, landmark_table
 
@@ -60,7 +60,7 @@ def _is_a_day(file: Path) -> bool:
 
 
 def _read_day(file: Path) -> pd.DataFrame:
-    table = read_table(file, [Tracks.columns()], ("t", "x", "y"), Spelling(header=_HEADER, fps=1))
+    table = read_table(file, [Tracks.columns()], ("t", "x", "y"), TableOptions(header=_HEADER, fps=1))
     first = table.groupby("track")["t"].transform("min")
     frame = first + _FRAMES_PER_ROW * (table["t"] - first)
     x, y = edinburgh.in_metres(table["x"].to_numpy(), table["y"].to_numpy())

@@ -14,7 +14,7 @@ from passerby.tracks.dataset import Dataset
 from passerby.tracks.formats.reader import Reader
 from passerby.tracks.formats.recordings import files_in, in_turn, opening_lines
 from passerby.tracks.tables.cells import numbers
-from passerby.tracks.tables.columns import UNIT_WORDS, Spelling
+from passerby.tracks.tables.columns import UNIT_WORDS, TableOptions
 
 FRAMES_PER_SECOND = 16.0  # of the HERMES runs, which have no comments
 _HEIGHTS = {"m": (1.0, 2.5), "cm": (100.0, 250.0)}  # of a head, which is what z is
@@ -102,9 +102,9 @@ def _read_run(file: Path, fps: float | None, unit: str | float | None) -> pd.Dat
         raise InputError("the comments state no frame rate; `passerby import` takes it as --fps RATE")
     table["t"] = table["frame"] / (rate or FRAMES_PER_SECOND)
     stated = _stated(_UNITS, comments)
-    spelling = Spelling(unit=unit or (None if stated else _likely_unit(table)))
+    options = TableOptions(unit=unit or (None if stated else _likely_unit(table)))
     label = f" ({UNIT_WORDS[stated]})" if stated else ""
-    position = {axis: spelling.convert(table[axis], axis + label) for axis in "xy"}
+    position = {axis: options.convert(table[axis], axis + label) for axis in "xy"}
     return pd.DataFrame({"track": table["track"].astype(np.int64), "t": table["t"], **position})
 
 

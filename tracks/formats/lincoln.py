@@ -13,7 +13,7 @@ from passerby.core.errors import InputError, reading
 from passerby.core.files.unpacking import MAX_UNPACKED_BYTES
 from passerby.tracks.dataset import Dataset, as_paths
 from passerby.tracks.formats.reader import Reader
-from passerby.tracks.paths import Encounters
+from passerby.tracks.paths import MIN_DISPLACEMENT, Encounters
 from passerby.tracks.tables.columns import require_columns
 
 LABELS = {"pb": "head_on", "hot": "human_overtakes", "rot": "robot_overtakes", "pc": "crossing", "u": "other"}
@@ -25,6 +25,7 @@ _COLUMNS = {
     "robot_pose_y": "robot_y",
 }
 _CLASS_FOLDER = re.compile(rf"({'|'.join(LABELS)})[lr]?")
+_MIN_DURATION, _MAX_GAP = 1.5, 1.0  # s; beyond these the tracker is taken to have lost the person; chosen by hand
 _BY_PERSON = "study_HRSI_rosbags"  # this archive has a folder for each participant
 
 
@@ -47,15 +48,15 @@ def read(path: Path) -> Dataset:
 
 
 def _tracker_failures(dataset: Dataset) -> np.ndarray:
-    """For each row: its encounter is under 1.5 s, has a gap over 1 s, or has a walker who moves under 1 m."""
+    """For each row: whether its encounter is too short, has a long gap, or has a walker who hardly moves."""
     encounters = as_paths(dataset, Encounters)
     gaps = np.diff(encounters.t, prepend=0.0)
     gaps[encounters.first] = 0.0
     walks = dataset.encounters["label"].to_numpy()[encounters.first] != "other"
     failed = (
-        (encounters.durations < 1.5)
-        | (np.maximum.reduceat(gaps, encounters.first) > 1.0)
-        | (walks & (encounters.displacement() < 1.0))
+        (encounters.durations < _MIN_DURATION)
+        | (np.maximum.reduceat(gaps, encounters.first) > _MAX_GAP)
+        | (walks & (encounters.displacement() < MIN_DISPLACEMENT))
     )
     return np.repeat(failed, encounters.lengths)
 

@@ -15,7 +15,7 @@ from passerby.tracks.formats.reader import Reader
 from passerby.tracks.formats.recordings import TABLE_SUFFIXES, files_in, in_turn, opening_lines
 from passerby.tracks.tables.bodies import Bodies, Point, find_bodies, is_vicon, refuse_missing_axes
 from passerby.tracks.tables.cells import names, refuse
-from passerby.tracks.tables.columns import TIME_NAMES, Spelling, split_unit
+from passerby.tracks.tables.columns import TIME_NAMES, TableOptions, split_unit
 from passerby.tracks.tables.reader import read_cells
 
 _LEVEL, _ACROSS = 0.5, 1.0  # m; a body's height varies by less than the first, and a walk covers more than the second
@@ -38,7 +38,7 @@ def read(
     """A track for each body, at the mean of its markers if it has several. A folder's files come in turn."""
     if set(columns or {}) - {"t"}:
         raise InputError("in a table with columns for each body, --column can only name t")
-    read_file = partial(_read_file, spelling=Spelling(columns or {}, None, unit, time_unit, fps))
+    read_file = partial(_read_file, options=TableOptions(columns or {}, None, unit, time_unit, fps))
     return Dataset.from_table(in_turn(files(path) if path.is_dir() else [path], read_file))
 
 
@@ -51,13 +51,13 @@ def _has_bodies(file: Path) -> bool:
     return False
 
 
-def _read_file(file: Path, spelling: Spelling) -> pd.DataFrame:
+def _read_file(file: Path, options: TableOptions) -> pd.DataFrame:
     if (bodies := find_bodies(file)) is None:
         raise InputError("no bodies: expected columns such as Time,Anna X,Anna Y,Robot X,Robot Y")
     refuse_missing_axes(bodies.missing_axes)
     table = read_cells(file, bodies.header)
-    t = _times(table, bodies, spelling)
-    parts = [_poses(table, point, bodies, spelling).assign(t=t) for point in bodies.points]
+    t = _times(table, bodies, options)
+    parts = [_poses(table, point, bodies, options).assign(t=t) for point in bodies.points]
     poses = _on_the_floor(pd.concat(parts).reset_index(names="line"), bodies.up)
     measures = [name for name in ("t", "x", "y", "heading") if name in poses]
     if len({point.body for point in bodies.points}) < len(bodies.points):
@@ -65,13 +65,13 @@ def _read_file(file: Path, spelling: Spelling) -> pd.DataFrame:
     return poses.assign(track=names(poses["track"]))[["track", *measures]]
 
 
-def _times(table: pd.DataFrame, bodies: Bodies, spelling: Spelling) -> pd.Series:
+def _times(table: pd.DataFrame, bodies: Bodies, options: TableOptions) -> pd.Series:
     cells = bodies.header.cells
-    clocks = ("frame", *TIME_NAMES) if spelling.fps else TIME_NAMES
-    ours = replace(spelling, usual={} if spelling.columns else {"t": clocks}).rename(cells, ["t"])
-    if "t" not in ours and not spelling.columns and (fps := spelling.fps or bodies.fps):
-        spelling = replace(spelling, fps=fps)
-        if "t" not in (ours := spelling.rename(cells, ["t"])):
+    clocks = ("frame", *TIME_NAMES) if options.fps else TIME_NAMES
+    ours = replace(options, usual={} if options.columns else {"t": clocks}).rename(cells, ["t"])
+    if "t" not in ours and not options.columns and (fps := options.fps or bodies.fps):
+        options = replace(options, fps=fps)
+        if "t" not in (ours := options.rename(cells, ["t"])):
             return pd.Series(np.arange(len(table)) / fps, index=table.index)
     if "t" not in ours:
         raise InputError(
@@ -79,7 +79,7 @@ def _times(table: pd.DataFrame, bodies: Bodies, spelling: Spelling) -> pd.Series
             "or with --fps RATE for frames"
         )
     place = ours.index("t")
-    t = spelling.convert(table.iloc[:, place].rename("t"), cells[place])
+    t = options.convert(table.iloc[:, place].rename("t"), cells[place])
     if (repeated := t.duplicated() & t.notna()).mean() > 1 / 3:  # at least a half with two ids, and few by accident
         refuse(
             t,
@@ -90,12 +90,12 @@ def _times(table: pd.DataFrame, bodies: Bodies, spelling: Spelling) -> pd.Series
     return t
 
 
-def _poses(table: pd.DataFrame, point: Point, bodies: Bodies, spelling: Spelling) -> pd.DataFrame:
+def _poses(table: pd.DataFrame, point: Point, bodies: Bodies, options: TableOptions) -> pd.DataFrame:
     poses = pd.DataFrame({"track": point.body or _UNNAMED}, index=table.index)
     for axis, place in point.places.items():
         cell = bodies.header.cells[place]
         stated = f"{cell} ({bodies.unit})" if bodies.unit and not split_unit(cell)[1] else cell
-        poses[axis] = spelling.convert(table.iloc[:, place].rename(axis if axis == "heading" else cell), stated)
+        poses[axis] = options.convert(table.iloc[:, place].rename(axis if axis == "heading" else cell), stated)
     axes = [axis for axis in "xyz" if axis in poses]
     if bodies.zero_is_missing:
         poses.loc[(poses[axes] == 0).all(axis=1), axes] = np.nan

@@ -13,7 +13,7 @@ from passerby.tracks.formats.recordings import TABLE_SUFFIXES, file_names, files
 from passerby.tracks.paths import MAX_GAP, Encounters, Tracks
 from passerby.tracks.tables.cells import names, numbers
 from passerby.tracks.tables.cleaning import BOX_COLUMNS
-from passerby.tracks.tables.columns import Spelling, id_columns
+from passerby.tracks.tables.columns import TableOptions, id_columns
 from passerby.tracks.tables.reader import read_table
 
 _NUMERIC = ("t", *Tracks.COORDINATES, *Encounters.COORDINATES, *BOX_COLUMNS)
@@ -37,15 +37,15 @@ def read(
     fps: float | None = None,
 ) -> Dataset:
     """The tracks or encounters in the table, with its other columns kept; or in a folder's, `besides` these files."""
-    spelling = Spelling(columns or {}, header, unit, time_unit, fps)
+    options = TableOptions(columns or {}, header, unit, time_unit, fps)
     if not path.is_dir():
         if opening(path):
             raise InputError("this is JSON, but not TrajNet++ lines or a STRANDS export; save it as a CSV table")
-        return Dataset.from_table(_without_placeholders(read_table(path, _LAYOUTS, _NUMERIC, spelling)))
+        return Dataset.from_table(_without_placeholders(read_table(path, _LAYOUTS, _NUMERIC, options)))
     parts = [file for file in files(path) if file.resolve() not in besides]
     if not parts:
         raise InputError("there is no table of poses here")
-    tables = {name: _read_part(file, name, spelling) for file, name in zip(parts, file_names(parts), strict=True)}
+    tables = {name: _read_part(file, name, options) for file, name in zip(parts, file_names(parts), strict=True)}
     return Dataset.from_table(_joined(tables))
 
 
@@ -57,14 +57,14 @@ def _without_placeholders(table: pd.DataFrame) -> pd.DataFrame:
     return table if unknown.all() else table.assign(x=numbers(table["x"]).mask(unknown))
 
 
-def _read_part(file: Path, name: str, spelling: Spelling) -> pd.DataFrame:
+def _read_part(file: Path, name: str, options: TableOptions) -> pd.DataFrame:
     """One table of a folder. Without a column of ids, it is one track or encounter, named after the file."""
     with reading(file.name, ValueError):
-        table = read_table(file, [layout[1:] for layout in _LAYOUTS], _NUMERIC, spelling)
+        table = read_table(file, [layout[1:] for layout in _LAYOUTS], _NUMERIC, options)
         layout = _LAYOUTS["human_x" in table and "robot_x" in table]
         if layout[0] not in table:
             if any(table[column].nunique() > 1 for column in id_columns(table.columns)):
-                Spelling().require(list(table.columns), [layout], _NUMERIC)
+                TableOptions().require(list(table.columns), [layout], _NUMERIC)
             table.insert(0, layout[0], name)
         return _without_placeholders(table)
 

@@ -10,7 +10,7 @@ from passerby.tracks.dataset import Dataset
 from passerby.tracks.formats.reader import Reader
 from passerby.tracks.formats.recordings import files_in, in_turn
 from passerby.tracks.paths import Tracks
-from passerby.tracks.tables.columns import Spelling
+from passerby.tracks.tables.columns import TableOptions
 from passerby.tracks.tables.reader import read_table
 
 _HEADER = ("t", "track", "x", "y", "speed", "angle")
@@ -29,7 +29,7 @@ def read(path: Path) -> Dataset:
 
 
 def _read_run(file: Path) -> pd.DataFrame:
-    return read_table(file, [Tracks.columns()], ("t", "x", "y"), Spelling(header=_HEADER))[list(Tracks.columns())]
+    return read_table(file, [Tracks.columns()], ("t", "x", "y"), TableOptions(header=_HEADER))[list(Tracks.columns())]
 
 
 READER = Reader("thor", files, read)

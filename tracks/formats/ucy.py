@@ -11,7 +11,7 @@ from passerby.tracks.dataset import Dataset
 from passerby.tracks.formats.reader import Reader
 from passerby.tracks.formats.recordings import NUMBER, files_in, in_turn, opening_lines
 from passerby.tracks.paths import Tracks
-from passerby.tracks.tables.columns import Spelling
+from passerby.tracks.tables.columns import TableOptions
 from passerby.tracks.tables.reader import HEADER_WITHIN, read_table
 
 HEADER = ("frame", "track", "x", "y")
@@ -31,8 +31,8 @@ def read(path: Path, *, fps: float | None = None, unit: str | float | None = Non
             f"--fps RATE, which is 25 for the usual ETH and UCY files. That is --header {','.join(HEADER)}; "
             "for another order, give your own --header"
         )
-    spelling = Spelling(header=HEADER, unit=unit, fps=fps)
-    return Dataset.from_table(in_turn(files(path) if path.is_dir() else [path], partial(_read_file, spelling=spelling)))
+    options = TableOptions(header=HEADER, unit=unit, fps=fps)
+    return Dataset.from_table(in_turn(files(path) if path.is_dir() else [path], partial(_read_file, options=options)))
 
 
 def _has_the_rows(file: Path) -> bool:
@@ -40,8 +40,8 @@ def _has_the_rows(file: Path) -> bool:
     return bool(lines) and all(row and float(row[1]).is_integer() and float(row[2]).is_integer() for row in rows)
 
 
-def _read_file(file: Path, spelling: Spelling) -> pd.DataFrame:
-    return read_table(file, [Tracks.columns()], ("t", "x", "y"), spelling)[list(Tracks.columns())]
+def _read_file(file: Path, options: TableOptions) -> pd.DataFrame:
+    return read_table(file, [Tracks.columns()], ("t", "x", "y"), options)[list(Tracks.columns())]
 
 
 READER = Reader("ucy", files, read, is_table=True, header=HEADER)

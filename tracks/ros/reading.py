@@ -1,4 +1,4 @@
-"""From a bag to a Dataset: people and the robot, carried into one fixed frame."""
+"""From a bag to a Dataset: people and the robot, transformed into one fixed frame."""
 
 from contextlib import ExitStack
 from dataclasses import replace
@@ -40,11 +40,11 @@ def read_bag(path: Path, topic: str | None, frame: str | None) -> Dataset:
     is_robot = table["robot_orientation"].notna()
     people = table[~is_robot]
     points, t = people[["x", "y", "z"]].to_numpy(), people["t"].to_numpy()
-    carried = _carry(points, people, robot, frame)
-    lost = np.isfinite(points).all(axis=1) & np.isnan(carried).any(axis=1)
+    transformed = _transform(points, people, robot, frame)
+    lost = np.isfinite(points).all(axis=1) & np.isnan(transformed).any(axis=1)
     if lost.all():
         raise InputError(f"no transform into {frame!r} covers the people's times; do they run on different clocks?")
-    tracks = pd.DataFrame({"track": names(people["track"]), "t": t, "x": carried[:, 0], "y": carried[:, 1]})
+    tracks = pd.DataFrame({"track": names(people["track"]), "t": t, "x": transformed[:, 0], "y": transformed[:, 1]})
     dataset = Dataset.from_table(tracks[~lost], dropped={"no transform at that time": int(lost.sum())})
     if robot.base and robot.frames.joins(robot.base, frame):
         times = robot.times if len(robot.times) else robot.frames.times(robot.base, frame)
@@ -56,12 +56,12 @@ def read_bag(path: Path, topic: str | None, frame: str | None) -> Dataset:
     return replace(dataset, manifest={"topic": topic, "frame": frame, **dataset.manifest})
 
 
-def _carry(points: Floats, sightings: pd.DataFrame, robot: RobotSource, frame: str) -> Floats:
+def _transform(points: Floats, sightings: pd.DataFrame, robot: RobotSource, frame: str) -> Floats:
     """A point for each sighting, from the frame of that sighting into `frame`."""
-    carried, t = points.astype(float), sightings["t"].to_numpy()
+    transformed, t = points.astype(float), sightings["t"].to_numpy()
     for source, rows in sightings.groupby("frame").indices.items():
-        carried[rows] = robot.frames.carry(carried[rows], t[rows], source or frame, frame)
-    return carried
+        transformed[rows] = robot.frames.transform(transformed[rows], t[rows], source or frame, frame)
+    return transformed
 
 
 def _reported_poses(sightings: pd.DataFrame, robot: RobotSource, frame: str) -> Floats:
@@ -70,4 +70,4 @@ def _reported_poses(sightings: pd.DataFrame, robot: RobotSource, frame: str) -> 
     turns[~(np.linalg.norm(turns, axis=1) > 0)] = 0, 0, 0, 1  # left unset
     at = sightings[["x", "y", "z"]].to_numpy()
     ends = at, at + Rotation.from_quat(turns).apply([1, 0, 0])
-    return as_poses(sightings["t"].to_numpy(), *(_carry(points, sightings, robot, frame) for points in ends))
+    return as_poses(sightings["t"].to_numpy(), *(_transform(points, sightings, robot, frame) for points in ends))

@@ -66,7 +66,7 @@ class TransformTree:
         """The times of the most frequent transform between two frames."""
         return max((link.t for link, _ in self._links(source, target)), key=len, default=np.empty(0))
 
-    def carry(self, points: Floats, t: Floats, source: str, target: str) -> Floats:
+    def transform(self, points: Floats, t: Floats, source: str, target: str) -> Floats:
         """Points (x, y, z) of the frame `source`, each at its time, in the frame `target`."""
         if not self.joins(source, target):
             raise InputError(
@@ -80,7 +80,7 @@ class TransformTree:
 
     def poses(self, t: Floats, source: str, target: str) -> Floats:
         """Rows of t, x, y and heading: where the frame `source` is in `target`."""
-        at, ahead = (self.carry(np.tile([x, 0.0, 0.0], (len(t), 1)), t, source, target) for x in (0.0, 1.0))
+        at, ahead = (self.transform(np.tile([x, 0.0, 0.0], (len(t), 1)), t, source, target) for x in (0.0, 1.0))
         return as_poses(t, at, ahead)
 
     def _links(self, source: str, target: str) -> Iterator[tuple[Link, bool]]:

@@ -40,8 +40,8 @@ _LOOKS_LIKE = {
 
 
 @dataclass(frozen=True)
-class Spelling:
-    """How a table differs from ours. See `load`.
+class TableOptions:
+    """The names and units of a table's columns, where they differ from Passerby's. See `load` for the fields.
 
     `usual` is for a second table, which the options were not written for. It has the names that each of our columns
     may have, the likeliest first; and a unit in that table's header counts before the options.
@@ -100,7 +100,7 @@ class Spelling:
         if column.name == "heading":
             return radians(column, stated)
         if stated and self.usual:
-            return Spelling().convert(column, cell)
+            return TableOptions().convert(column, cell)
         units, given = (PER_SECOND, self.time_unit) if column.name == "t" else (PER_METRE, self.unit)
         given = None if stated in units and given == 1 / units[stated] else given
         if stated and (stated not in units or given not in (None, stated) or (self.fps and column.name == "t")):
@@ -114,7 +114,7 @@ class Spelling:
 
 
 def column_name(cell: object) -> str:
-    """A header cell in our spelling: `Human X (m)` is `human_x`."""
+    """A header cell in its normal form: `Human X (m)` is `human_x`."""
     return re.sub(
         r"[\s-]+", "_", _OUR_UNITS.sub("", str(cell).replace("\u200b", "").strip().lstrip("#").strip().lower())
     )

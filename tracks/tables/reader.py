@@ -15,7 +15,7 @@ import pyarrow.parquet as pq
 from passerby.core.errors import InputError
 from passerby.core.files.unpacking import binary_kind, first_bytes, open_text
 from passerby.tracks.tables.cells import MISSING, names
-from passerby.tracks.tables.columns import TIME_NAMES, UNIT_WORDS, Layouts, Spelling, share_missing, split_unit
+from passerby.tracks.tables.columns import TIME_NAMES, UNIT_WORDS, Layouts, TableOptions, share_missing, split_unit
 
 HEADER_WITHIN = 100  # lines
 MAX_COLUMNS = 2000
@@ -27,7 +27,7 @@ _NO_UNIT = ("", "-", "#", "id", "px", "pixel", "pixels", "frame", "frames")  # i
 _TOTAL = re.compile(r"((grand |sub)?totals?|sum|mean|average):?", re.IGNORECASE)
 _CHUNK = 500_000  # rows; pandas holds a Python object for each text cell of those that it is parsing
 _EXACT_FLOATS = {"float_precision": "round_trip"} if pd.__version__.startswith("3.0.") else {}  # later, the default
-_AS_OURS = Spelling()
+_AS_OURS = TableOptions()
 
 
 class Header(NamedTuple):
@@ -39,7 +39,9 @@ class Header(NamedTuple):
     rows: int | None = None  # if they end before the file does
 
 
-def read_table(path: Path, layouts: Layouts, numeric: Collection[str], spelling: Spelling = _AS_OURS) -> pd.DataFrame:
+def read_table(
+    path: Path, layouts: Layouts, numeric: Collection[str], options: TableOptions = _AS_OURS
+) -> pd.DataFrame:
     """The table in a Parquet or text file that has all the columns of one of the `layouts`.
 
     The header is the line that holds those names. The index is the line number, for messages.
@@ -47,17 +49,17 @@ def read_table(path: Path, layouts: Layouts, numeric: Collection[str], spelling:
     """
     if is_parquet(path):
         table, header = _read_parquet(path), None
-        cells = list(spelling.header or table.columns)
+        cells = list(options.header or table.columns)
     else:
-        header = _find_header(first_lines(path), layouts, numeric, spelling)
+        header = _find_header(first_lines(path), layouts, numeric, options)
         cells = header.cells
-    spelling.require(cells, layouts, numeric)
-    ours = spelling.rename(cells, numeric)
+    options.require(cells, layouts, numeric)
+    ours = options.rename(cells, numeric)
     ours = [name if name and name not in ours[:place] else f"column_{place + 1}" for place, name in enumerate(ours)]
     table = _read_text(path, header, ours, numeric) if header else table.set_axis(ours, axis=1)
     for name, cell in zip(ours, cells, strict=True):
         if name in numeric:
-            table[name] = spelling.convert(table[name], cell)
+            table[name] = options.convert(table[name], cell)
         elif header:
             table[name] = names(table[name])
     pa.default_memory_pool().release_unused()
@@ -163,24 +165,24 @@ def _read_parquet(path: Path) -> pd.DataFrame:
     return table.set_axis(table.index + 1)
 
 
-def _find_header(lines: Sequence[str], layouts: Layouts, numeric: Collection[str], spelling: Spelling) -> Header:
+def _find_header(lines: Sequence[str], layouts: Layouts, numeric: Collection[str], options: TableOptions) -> Header:
     candidates = possible_headers(lines)
-    if spelling.header:
+    if options.header:
         rows = [row for row in candidates if not lines[row.line - 1].lstrip().startswith("#")]
-        fitting = [row for row in rows if len(spelling.header) in (len(row.cells), _filled(row.cells))]
+        fitting = [row for row in rows if len(options.header) in (len(row.cells), _filled(row.cells))]
         if not fitting:
-            raise InputError(f"no line has the {len(spelling.header)} columns {','.join(spelling.header)}")
+            raise InputError(f"no line has the {len(options.header)} columns {','.join(options.header)}")
         first = min(fitting, key=lambda row: (row.line, row.separator == ","))  # which may be a decimal comma
-        return Header(first.line - 1, first.separator, [*spelling.header, ""][: len(first.cells)])
+        return Header(first.line - 1, first.separator, [*options.header, ""][: len(first.cells)])
 
     def misfit(header: Header) -> tuple[float, bool, bool]:
-        ours = spelling.rename(header.cells, numeric)
+        ours = options.rename(header.cells, numeric)
         missing = min(share_missing(ours, layout) for layout in layouts)
         return missing, len(ours) < min(map(len, layouts)), missing == 1 and lines[header.line - 1].startswith("#")
 
     header = min(candidates, key=misfit)
     header = _with_row_names(header, lines)
-    ours = spelling.rename(header.cells, numeric)
+    ours = options.rename(header.cells, numeric)
     return with_units(header, lines, [place for place, name in enumerate(ours) if name in numeric])
 
 

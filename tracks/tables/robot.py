@@ -14,7 +14,7 @@ from passerby.tracks.dataset import Dataset
 from passerby.tracks.paths import Tracks
 from passerby.tracks.tables.cells import names, radians
 from passerby.tracks.tables.cleaning import clean
-from passerby.tracks.tables.columns import TIME_NAMES, Spelling, split_unit
+from passerby.tracks.tables.columns import TIME_NAMES, TableOptions, split_unit
 from passerby.tracks.tables.plausibility import PLAUSIBLE, walking_speed
 from passerby.tracks.tables.reader import read_table
 
@@ -46,15 +46,15 @@ def with_track_as_robot(dataset: Dataset, name: str | int) -> Dataset:
     return people.with_robot(_rows(poses))
 
 
-def with_robot_table(dataset: Dataset, path: Path, spelling: Spelling, *, any_speed: bool = False) -> Dataset:
+def with_robot_table(dataset: Dataset, path: Path, options: TableOptions, *, any_speed: bool = False) -> Dataset:
     """The dataset with the robot's poses from a table of `t,x,y` and perhaps `heading`.
 
-    The `spelling` of the tracks holds for this table too, except where its own header differs.
+    The `options` of the tracks hold for this table too, except where its own header differs.
     """
     _refuse_encounters(dataset)
-    known = {**_NAMES, "t": ("frame", *TIME_NAMES)} if spelling.fps else _NAMES
-    usual = {ours: (*filter(None, [spelling.columns.get(ours)]), *theirs) for ours, theirs in known.items()}
-    table = read_table(path, [("t", "x", "y")], list(_NAMES), replace(spelling, columns={}, header=None, usual=usual))
+    known = {**_NAMES, "t": ("frame", *TIME_NAMES)} if options.fps else _NAMES
+    usual = {ours: (*filter(None, [options.columns.get(ours)]), *theirs) for ours, theirs in known.items()}
+    table = read_table(path, [("t", "x", "y")], list(_NAMES), replace(options, columns={}, header=None, usual=usual))
     poses, dropped = clean(table.assign(track="robot"), Tracks)
     t = dataset.table("tracks", ["t"])["t"]
     if poses["t"].max() <= t.min() or poses["t"].min() >= t.max():
