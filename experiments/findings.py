@@ -1,4 +1,4 @@
-"""What a regression check expects, and how what it measures stands to that."""
+"""The expected values of regression checks, and how the measured values compare with them."""
 
 from dataclasses import dataclass
 from typing import Annotated, Any, NamedTuple
@@ -14,7 +14,7 @@ Value = Annotated[float | str, Field(union_mode="left_to_right")]
 
 
 class Expectation(Section):
-    """`value` is our own recorded result. Without one, the result is held against `published`."""
+    """`value` is our own recorded result. Without one, the result is compared with `published`."""
 
     value: Value | None = None
     published: Value | None = None
@@ -26,7 +26,7 @@ class Expectation(Section):
 
     @property
     def target(self) -> float | str | None:
-        """What the result is held against."""
+        """The value that the result is compared with."""
         return self.published if self.value is None else self.value
 
     def admits(self, measured: float | str | None) -> bool:
@@ -36,7 +36,7 @@ class Expectation(Section):
         return measured == self.target
 
     def recorded(self, measured: float | str) -> "Expectation":
-        """With this as its value, unless it is held against a published one."""
+        """A copy with the measured value recorded, unless it is compared only with a published value."""
         if self.value is None and self.published is not None:
             return self
         if isinstance(measured, str):

@@ -13,7 +13,7 @@ _CONNECT_WITHIN = 10  # s
 
 
 class Outcome(NamedTuple):
-    """Of one study with one seed. If its data did not allow it, `error` says why and there are no measures."""
+    """The result of one study with one seed. If the data did not allow it, `error` says why."""
 
     number: int
     measures: Measures

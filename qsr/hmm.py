@@ -24,7 +24,7 @@ PSEUDO_PROBABILITY = 1e-10  # what was never seen is very unlikely, but not impo
 
 @cache
 def allowed_transitions() -> Bools:
-    """The conceptual neighbourhood, and the ways from the start and to the end."""
+    """The conceptual neighbourhood, and the transitions from the start and to the end."""
     allowed = np.zeros((len(STATES), len(STATES)), dtype=bool)
     allowed[:START, :START] = legal_transitions(QTC_C)
     allowed[START, :START] = allowed[:START, END] = True

@@ -15,6 +15,7 @@ from passerby.core.files.output import PathLike, staged
 from passerby.report.style import GREY, INK, ROBOT, SEEN, START, TRUTH, figure, literal
 from passerby.scenarios import Scenario
 from passerby.tracks import Dataset, Tracks, World, as_paths
+from passerby.tracks.paths import MAX_GAP
 
 _SHADES = 7  # along a track
 _BEHIND = {"boxstyle": "round,pad=0.1", "fc": "white", "alpha": 0.75, "lw": 0}  # a name, so that paths do not hide it
@@ -107,7 +108,7 @@ def plot_scenario(ax: Axes, scenario: Scenario) -> None:
 
 def _plot_paths(ax: Axes, poses: pd.DataFrame, key: str, until: float, **style: object) -> None:
     poses = poses[poses["t"] <= until].sort_values([key, "t"])
-    breaks = np.flatnonzero(changes(pd.factorize(poses[key])[0]) | (poses["t"].diff() > 3).to_numpy())
+    breaks = np.flatnonzero(changes(pd.factorize(poses[key])[0]) | (poses["t"].diff() > MAX_GAP).to_numpy())
     x, y = (np.insert(poses[axis].to_numpy(), breaks, np.nan) for axis in "xy")
     ax.plot(x, y, **style)  # type: ignore[arg-type]
 

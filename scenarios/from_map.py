@@ -17,7 +17,7 @@ from passerby.scenarios.schema import Scenario, Walking
 from passerby.scenarios.tracing import outlines, read_floor
 from passerby.tracks.world import as_landmarks, read_landmarks
 
-_MAX_DESKS, _FLOOR_PER_DESK = 20, 12.0  # m²
+_MAX_DESKS, _FLOOR_PER_DESK = 20, 12.0  # as many desks as the built-in office has; m² for each, chosen by hand
 _MIN_AREA = 2.0  # m² that can be walked; less does not hold a robot, a desk and an exit
 _SITES_PER_DESK = 3  # where not everything fits, the other sites are places to go to
 _OFF_FLOOR = 1.0  # m; the simulator moves a landmark no further than this, to free floor

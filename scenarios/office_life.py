@@ -8,7 +8,7 @@ from passerby.scenarios.schema import Scenario
 
 AMENITIES = ("exit", "kitchen", "meeting_table", "printer", "washroom", "cabinet")  # what the routines visit
 _RADII = {"kitchen": 1.5, "meeting_table": 2.0, "cabinet": 1.5}  # m; several people stand at these
-_WATCH = (120, 360)  # s
+_WATCH = (120, 360)  # s that the robot observes at a stop, from least to most; chosen by hand
 _VISIT = {"per_day": 2, "stay": (10, 120)}  # to each other type of landmark
 
 

@@ -21,7 +21,13 @@ _PASSABLE = 0.8  # m from every wall, where people can pass on either side of th
 _SMALL_ROBOT = 0.2  # m; the least radius that a scenario allows, and about a TurtleBot's
 _CLOSE = 0.9  # m between the places of a cramped floor: two bodies, and room to get up
 _BAY = 0.53  # m from every wall; people can pass a small robot that stands at the side of such a space
-_STOPS_APART = 4.0  # m
+# The rest were chosen by hand.
+_STOPS_APART = 4.0  # m between the robot's stops, so that each shows another part of the floor
+_BESIDE_WALL = (0.45, 0.65)  # m from the nearest wall to a landmark, as if furniture stood between the two
+_PASSING_WINDOW = 1.0  # m; the side of the square around a landmark that must hold a passable point
+_OPEN = 0.85  # m from every wall to a stop in the open, if the floor has that much room
+_OFF_LANDMARKS = 1.0  # m from a stop to any landmark, so that the robot does not stand in someone's place
+_VIEW = 5.0  # m; a standing robot faces the middle of the floor within this distance
 
 
 class Placement(NamedTuple):
@@ -49,11 +55,11 @@ def roomy_placement(space: Space, wanted: int, taken: Points) -> Placement | Non
     drivable = largest(space.walkable & (room >= Robot().radius + _SLACK))
     if space.area < _OFFICE_AREA or room[drivable].max(initial=0) < _PASSABLE:
         return None
-    roomy = ndimage.maximum_filter(room, size=round(1.0 / floor.resolution)) >= _PASSABLE
-    places = floor.points(space.walkable & roomy & (room >= 0.45) & (room <= 0.65))
+    roomy = ndimage.maximum_filter(room, size=round(_PASSING_WINDOW / floor.resolution)) >= _PASSABLE
+    places = floor.points(space.walkable & roomy & (room >= _BESIDE_WALL[0]) & (room <= _BESIDE_WALL[1]))
     sites = _quiet_sites(space, _away_from(taken, places, _APART), wanted, _APART)
-    clear = floor.points(drivable & (room >= min(0.85, room[drivable].max())))
-    clear = _away_from(np.append(taken, [complex(*rounded(at)) for at in sites]), clear, 1.0)
+    clear = floor.points(drivable & (room >= min(_OPEN, room[drivable].max())))
+    clear = _away_from(np.append(taken, [complex(*rounded(at)) for at in sites]), clear, _OFF_LANDMARKS)
     if not len(clear):
         return None
     return Placement(sites, _observation_stops(space, clear[spread(clear, _MAX_WAYPOINTS, _STOPS_APART)]), {})
@@ -70,7 +76,9 @@ def cramped_placement(space: Space, wanted: int, taken: Points) -> Placement | N
         patrol = [{"at": rounded(at)} for at in _tour(stops)]
     else:
         return None
-    places = _away_from(np.append(taken, stops), space.floor.points(space.walkable & (space.room <= 0.45)), _CLOSE)
+    places = _away_from(
+        np.append(taken, stops), space.floor.points(space.walkable & (space.room <= _BESIDE_WALL[0])), _CLOSE
+    )
     return Placement(_quiet_sites(space, places, wanted, _CLOSE), patrol, {"radius": _SMALL_ROBOT})
 
 
@@ -117,5 +125,5 @@ def _tour(points: Points) -> Points:
 
 
 def _best_view(at: complex, floor: Points) -> complex:
-    """The way to the middle of the floor nearby."""
-    return complex((floor[np.abs(floor - at) < 5.0] - at).mean())
+    """The direction to the middle of the floor nearby."""
+    return complex((floor[np.abs(floor - at) < _VIEW] - at).mean())

@@ -8,11 +8,11 @@ from passerby.scenarios.occupancy import OccupancyMap
 _ENDS = 32  # places between which routes are drawn
 _BESIDE = 1.0  # m from a route, on foot, within which a place is in its way
 _CELL = 0.2  # m; walkable cells on either side of a wall are never neighbours
-_COMFORT = 0.8  # m from a wall; routes shun less
+_COMFORT = 0.8  # m from a wall; routes avoid coming nearer
 
 
 def spread(points: Points, most: int, apart: float) -> list[int]:
-    """The numbers of points as far from each other as can be, beginning with the most remote."""
+    """Farthest-point sampling: the indices of up to `most` points, at least `apart` metres from each other."""
     chosen: list[int] = []
     distance = np.abs(points - points.mean()) + apart if len(points) else np.full(1, -1.0)
     while len(chosen) < most and distance.max() >= apart:

@@ -21,6 +21,8 @@ MAX_AREA = 40_000  # m² of bounding box, as in the simulator
 _SPECK = 0.015  # m²; a smaller obstacle is noise, or a chair leg that has since moved
 _CRACK = 0.3  # m; a narrower gap in a wall is closed, so nobody is seen through it
 _FURNITURE = 2.0  # m²; a smaller free-standing obstacle is taken to be low, and is seen over
+_COMPACT = 0.02  # area over squared perimeter; a square has 0.06, and a strip ten times as long as wide has 0.02
+_SHORT_OUTLINE = 1.5  # m of perimeter; anything smaller is furniture whatever its shape; chosen by hand
 _SIMPLIFY = 0.04  # m by which an outline may move when it is straightened
 _ENTRANCE = 2.0  # m; the outdoors does not reach in through a narrower gap in a building's wall
 _OPEN_RIM = 0.25  # of the image's edge; if more is free, the outdoors may have been drawn as floor
@@ -77,8 +79,8 @@ def outlines(floor: OccupancyMap) -> dict[str, Any]:
     for number, ring in enumerate(sorted(rings, key=lambda ring: -ring.area)):
         outline = ring.simplify(_SIMPLIFY)
         corners = shapely.get_coordinates(outline).tolist()
-        # A thin line on its own is a piece of wall, however small it is.
-        compact = outline.area > 0.02 * outline.length**2 or outline.length < 1.5
+        # A thin line on its own is a piece of wall, unless it is very short.
+        compact = outline.area > _COMPACT * outline.length**2 or outline.length < _SHORT_OUTLINE
         if number and outline.area < _FURNITURE and compact and outline.is_valid:
             found["furniture"].append(corners[:-1])
         else:

@@ -19,6 +19,7 @@ WITHIN = 2.0  # m; the two must come this close
 REACH = 5.0  # m; an encounter lasts while they are this close
 _LONGEST, _SHORTEST = 10.0, 1.0  # s on either side of the closest approach, and s in all
 _PARALLEL = 0.7  # the cosine beyond which two ways count as the same, or as opposite
+_AROUND = 2.0  # s before and after the closest approach, at which true positions are compared; chosen by hand
 _MOVED = 0.3  # m; someone who moves less during the approach counts as standing still
 
 
@@ -156,7 +157,9 @@ def _paths(table: pd.DataFrame) -> Iterator[tuple[Any, tuple[Floats, Path]]]:
 
 
 def _true_kind(human: tuple[Floats, Path], robot: tuple[Floats, Path], when: float) -> str:
-    """From where each of them really was two seconds before, at, and two seconds after the closest approach."""
-    paths = [_at(np.clip(when + np.array([-2.0, 0.0, 2.0]), one[0][0], one[0][-1]), *one) for one in (human, robot)]
+    """Label an encounter from where both really were before, at and after the closest approach."""
+    paths = [
+        _at(np.clip(when + _AROUND * np.array([-1.0, 0.0, 1.0]), one[0][0], one[0][-1]), *one) for one in (human, robot)
+    ]
     ways = [(path[1] - path[0]) * (abs(path[1] - path[0]) >= _MOVED) for path in paths]
     return kind_of_pass(paths[0], paths[1], *ways)

@@ -98,7 +98,7 @@ class EncounterClassifier(NotebookDisplayMixin, ClassifierMixin, BaseEstimator):
         self.hmms_ = dict(zip(names.tolist(), train(np.arange(len(classes))), strict=True))
         parts = _KEPT if self.preset == "paper" else {*_ENDED, *_ONGOING}
         shares = {fraction: time_shares(encounters.head(fraction)) for fraction in parts}
-        self.weights_ = np.zeros((2, shares[1.0].shape[1] + 1, len(names)))  # for ended, and for ongoing ones
+        self.weights_ = np.zeros((2, shares[1.0].shape[1] + 1, len(names)))  # for ended and for ongoing encounters
         if self.preset != "paper":
             self.weights_[0] = fit_weights([shares[part] for part in _ENDED], classes, len(names), _ENDED_C)
             self.weights_[1] = fit_weights([shares[part] for part in _ONGOING], classes, len(names), _ONGOING_C)
