@@ -28,7 +28,7 @@ lint: .venv/lint .typing
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	cd .typing && ../$(BIN)/mypy --config-file ../pyproject.toml --cache-dir ../.mypy_cache -p passerby
-	cd .typing && ../$(BIN)/lint-imports --no-cache --config ../pyproject.toml
+	cd .typing && ../$(BIN)/lint-imports --no-cache ../pyproject.toml
 
 # The manual and the API reference, as a site in out/site.
 docs: .venv/docs .typing

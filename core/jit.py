@@ -1,16 +1,19 @@
 """How inner loops are compiled and cached, and the records that they work on."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, TypeVar, cast, get_type_hints
 
 import numba
 import numpy as np
-from numba.extending import register_jitable
+from numba.core import cgutils
+from numba.extending import intrinsic, register_jitable
 from numpy.typing import NDArray
 from platformdirs import user_cache_path
 
+from passerby.core.deferred_compilation import DeferredCompiler
 from passerby.core.source_digest import source_digest
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -19,6 +22,7 @@ Records = NDArray[Any]
 # Compiled code allocates nothing, so it needs no reference counting, which would cost more than the
 # arithmetic. It meets no NaN, and saying so lets complex * float drop its products with zero.
 _OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "fastmath": {"nnan", "nsz", "arcp"}}
+_CALLED = {**_OPTIONS, "no_cfunc_wrapper": True, "pipeline_class": DeferredCompiler}
 
 
 class Record:
@@ -27,12 +31,17 @@ class Record:
     @classmethod
     def array(cls, length: int) -> Records:
         """That many records, all zero."""
-        return np.zeros(length, np.dtype(list(cls.__annotations__.items()), align=True))
+        return np.zeros(length, _dtype(cls))  # type: ignore[arg-type]
+
+
+@cache
+def _dtype(record: type) -> np.dtype[Any]:
+    return np.dtype(list(get_type_hints(record).items()), align=True)
 
 
 def kernel(function: F) -> F:
     """Compile a function that Python calls. It releases the GIL, and is cached on disk if it can be."""
-    dispatcher = numba.njit(nogil=True, **_OPTIONS)(function)
+    dispatcher = numba.njit(nogil=True, no_cfunc_wrapper=True, **_OPTIONS)(function)
     config: Any = numba.config
     users_folder = config.CACHE_DIR
     # numba notices a change only in the kernel's own file, and not one of NUMBA_BOUNDSCHECK. The folder's name does.
@@ -46,9 +55,44 @@ def kernel(function: F) -> F:
 
 def jitable(function: F) -> F:
     """Let kernels call a function. From Python it stays plain Python."""
-    return cast(F, register_jitable(**_OPTIONS)(function))
+    return cast(F, register_jitable(**_CALLED)(function))
 
 
 def inline(function: F) -> F:
     """The same for a function in an inner loop, where passing the state would cost more than the work."""
-    return cast(F, register_jitable(forceinline=True, **_OPTIONS)(function))
+    return cast(F, register_jitable(forceinline=True, **_CALLED)(function))
+
+
+def switch(functions: Sequence[Callable[..., Any]]) -> Callable[..., Any]:
+    """Let kernels choose among compiled functions of one signature, such as the entries of a registry.
+
+    Args:
+        functions: The `jitable` or `inline` functions.
+
+    Returns:
+        A function `call(number, *arguments)`, which calls the one at that position.
+    """
+
+    def typed(typing: Any, number: Any, *arguments: Any) -> Any:
+        kinds = [typing.resolve_value_type(function) for function in functions]
+        signatures = [typing.resolve_function_type(kind, arguments, {}) for kind in kinds]
+        result = typing.unify_types(*(signature.return_type for signature in signatures))
+
+        def generate(context: Any, builder: Any, own: Any, values: Any) -> Any:
+            slot, given = (
+                cgutils.alloca_once(builder, context.get_value_type(result)),
+                cgutils.unpack_tuple(builder, values[1]),
+            )
+            for position, (kind, signature) in enumerate(zip(kinds, signatures, strict=True)):
+                with builder.if_then(builder.icmp_signed("==", values[0], values[0].type(position))):
+                    cast_ = [
+                        context.cast(builder, *each) for each in zip(given, arguments, signature.args, strict=True)
+                    ]
+                    value = context.get_function(kind, signature)(builder, cast_)
+                    builder.store(context.cast(builder, value, signature.return_type, result), slot)
+            return builder.load(slot)
+
+        return result(numba.int64, numba.types.StarArgTuple(arguments)), generate
+
+    # A chain of compiled functions would do too, but numba would optimise each entry again for each link.
+    return cast(Callable[..., Any], intrinsic(typed))
