@@ -21,6 +21,12 @@ def uniform(stream: Stream) -> float:
 
 
 @jitable
+def pick(stream: Stream, count: int) -> int:
+    """One of the numbers from 0 to `count - 1`, evenly."""
+    return int(uniform(stream) * count)
+
+
+@jitable
 def normal_pair(stream: Stream) -> complex:
     """Two independent standard normal numbers, by Marsaglia's polar method."""
     while True:

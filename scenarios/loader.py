@@ -1,8 +1,14 @@
 """Find a scenario, apply `extends` and overrides, and say exactly what is wrong with it."""
 
+import atexit
+import os
+import re
+import shutil
+import tempfile
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
+from weakref import WeakKeyDictionary
 
 from pydantic import ValidationError
 
@@ -12,26 +18,35 @@ from passerby.core.files.output import PathLike, staged
 from passerby.scenarios import yaml_text
 from passerby.scenarios.schema import Scenario
 from passerby.scenarios.values import UnknownKey
+from passerby.tracks.dataset import Dataset
 
+ScenarioSource = Scenario | PathLike | Dataset
 BUILT_IN = {file.stem: file for file in sorted(Path(__file__).parent.glob("built_in/*.yaml"))}
 _MAX_EXTENDS = 10  # files in a chain of extends; a longer chain is probably a circle
 _MAX_PROBLEMS = 5  # listed in one message, so that it stays readable
+_COPIES: WeakKeyDictionary[Dataset, Path] = WeakKeyDictionary()
+_OPENING = 1 << 16  # bytes
 
 
-def load_scenario(source: Scenario | PathLike, overrides: Mapping[str, Any] | None = None) -> Scenario:
+def load_scenario(source: ScenarioSource, overrides: Mapping[str, Any] | None = None) -> Scenario:
     """Load a scenario, and change some of its settings.
 
     Args:
-        source: The name of a built-in scenario, a YAML file, or a scenario.
+        source: The name of a built-in scenario, a YAML file, or a scenario. It may also be any data with whole tracks,
+            which gives a scenario that replays them.
         overrides: New values by dotted keys, such as `sensor.range` or `robot.patrol.0.at`. By default none.
 
     Returns:
         The checked scenario.
     """
+    if isinstance(source, Dataset):
+        source = _on_disk(source)
     if isinstance(source, Scenario):
         if not overrides:
             return source
         name, text, data = "scenario", "", source.model_dump(mode="json")
+    elif _is_a_recording(source):
+        name, text, data = str(source), "", {"recording": str(Path(source).resolve())}
     else:
         file = scenario_file(source)
         name, (text, data) = str(source), _read(file, _MAX_EXTENDS)
@@ -43,6 +58,31 @@ def load_scenario(source: Scenario | PathLike, overrides: Mapping[str, Any] | No
         except ValidationError as error:
             problems = [describe_problem(problem, text, overrides or {}) for problem in error.errors()[:_MAX_PROBLEMS]]
             raise InputError("\n".join(problems)) from None
+
+
+def _on_disk(dataset: Dataset) -> Path:
+    """A scenario names its recording by a path, so that workers can read it. The copy lasts as long as this process."""
+    if dataset not in _COPIES:
+        folder = _COPIES[dataset] = Path(tempfile.mkdtemp(prefix="passerby-"), "recording")
+        atexit.register(_delete_copy, folder.parent, os.getpid())
+        dataset.save(folder)
+    return _COPIES[dataset]
+
+
+def _delete_copy(folder: Path, owner: int) -> None:
+    if os.getpid() == owner:  # and not a forked child
+        shutil.rmtree(folder, ignore_errors=True)
+
+
+def _is_a_recording(source: PathLike) -> bool:
+    """A folder, or a file that is neither named like YAML nor begins like a scenario."""
+    if (isinstance(source, str) and source in BUILT_IN) or not (path := Path(source)).exists():
+        return False
+    if path.is_dir() or path.suffix.lower() in (".yaml", ".yml"):
+        return path.is_dir()
+    with reading(path), path.open("rb") as file:
+        keys = "|".join([*Scenario.model_fields, "extends"]).encode()
+        return not re.search(rb'(?m)^(\xef\xbb\xbf)?[\s{"]*(%b)"?\s*:' % keys, file.read(_OPENING))
 
 
 def scenario_file(source: PathLike, beside: Path = Path()) -> Path:
@@ -96,6 +136,8 @@ def _read(file: Path, depth: int) -> tuple[str, dict[str, Any]]:
         data = yaml_text.parse(text)
         if not isinstance(data, dict):
             raise InputError("a scenario is a mapping with keys such as world, people and robot")
+        if isinstance(data.get("recording"), str):
+            data["recording"] = str((file.parent / data["recording"]).resolve())
         if (parent := data.pop("extends", None)) is None:
             return text, data
         if not depth:

@@ -2,7 +2,7 @@
 
 import datetime
 import math
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 import shapely
 from pydantic import Field, model_validator
@@ -18,11 +18,11 @@ from passerby.scenarios.values import (
     Period,
     Periods,
     Point,
-    Policy,
     Polygon,
     Positive,
     Range,
     Reaction,
+    ScriptedPolicy,
     Section,
     within,
 )
@@ -75,7 +75,7 @@ class Floor(Section):
 class Clock(Section):
     """The working day."""
 
-    step: Annotated[float, Field(ge=0.005, le=0.1)] = 0.04
+    step: Annotated[float, Field(ge=0.005, le=0.25)] = 0.04
     """The time step, which is also the tracker's period (s)."""
     hours: Period = (datetime.time(9), datetime.time(17))
     """When a day starts and ends."""
@@ -183,7 +183,21 @@ class Group(Section):
     sway: Annotated[float, Field(ge=0, le=1)] = 0.12
     """How far their heading wanders (rad)."""
     robot_reaction: Reaction = "give_way"
-    """Dodge the robot at the last moment, early, or early and widely."""
+    """They walk as if the robot were not there; or they avoid it at the last moment, early, or early and widely."""
+    robot_margin: Annotated[float, Field(ge=0, le=3)] | None = None
+    """The gap that they aim to leave to the robot (m). By default, that of their `robot_reaction`."""
+    robot_horizon: Annotated[float, Field(ge=0.1, le=10)] | None = None
+    """How long before meeting the robot they start to avoid it (s). By default, as for `robot_margin`."""
+    robot_effort: Annotated[float, Field(ge=0, le=10)] | None = None
+    """How strongly they avoid the robot, where 1 is as strongly as a person. By default, as for `robot_margin`."""
+    together: bool = False
+    """They walk their route side by side, at one speed, and wait for each other."""
+    meet: Point | None = None
+    """In `navigate`, their first walk is timed so that they meet a robot at full speed at this point (m)."""
+    meet_within: Annotated[float, Field(ge=0, le=60)] = 0.7
+    """They reach that point up to this much earlier or later than the robot (s)."""
+    antipodal: bool = False
+    """They start near the edge of their route's one landmark, and each walk leads to the opposite point."""
     talk: Chance = 0.0
     """The chance, for each walk, of stopping to talk if they meet someone."""
     talk_time: Range = (4.0, 15.0)
@@ -196,10 +210,20 @@ class Group(Section):
         if (self.home is None) == (not self.route):
             raise ValueError("give either home or route")
         needs = {"routines": "home", "leave": "home entrance", "arrive": "entrance", "laps": "route"}
+        needs |= {"together": "route", "meet": "route", "antipodal": "route"}
         for key, others in needs.items():
             for other in others.split():
                 if getattr(self, key) and not getattr(self, other):
                     raise ValueError(f"{key} has no effect without {other}")
+        if self.antipodal and (len(self.route) > 1 or self.entrance or self.together or self.meet):
+            raise ValueError("antipodal needs a route of one landmark, and no entrance, together or meet")
+        if self.meet and (len(self.route) < 2 or self.entrance):
+            raise ValueError("meet needs a route of two places or more, and no entrance")
+        tuned = (self.robot_margin, self.robot_horizon, self.robot_effort)
+        if self.robot_reaction == "ignore" and tuned != (None, None, None):
+            raise ValueError(
+                "robot_margin, robot_horizon and robot_effort have no effect on those who ignore the robot"
+            )
         if self.home and any(self.stay):
             raise ValueError("stay has no effect without route")
         if self.arrive and self.leave and self.leave[0] <= self.arrive[1]:
@@ -210,6 +234,8 @@ class Group(Section):
 class Walking(Section):
     """How everyone walks."""
 
+    model: Literal["anticipatory", "orca", "social_force"] = "anticipatory"
+    """How people avoid each other and the robot."""
     radius: Annotated[float, Field(ge=0.2, le=0.5)] = 0.2
     """Of a person (m)."""
     keep: Literal["right", "left", "neither"] = "right"
@@ -243,24 +269,36 @@ class Charger(Section):
 
 
 class Robot(Section):
-    """A differential-drive robot."""
+    """The robot, which is a disc."""
 
+    kinematics: Literal["differential", "holonomic"] = "differential"
+    """A differential drive moves along its heading. A holonomic one moves in any direction."""
     patrol: list[Waypoint] = []
     """Visited in a loop, starting at the first. With only one, the robot stands still."""
     charger: Charger | None = None
     """Leave it out for a robot that never charges."""
-    policy: Policy | Literal["random"] = "non-stopping"
+    policy: ScriptedPolicy | Literal["random"] = "non-stopping"
     """Whether it halts for an approaching person; `random` chooses anew at the first waypoint."""
     radius: Annotated[float, Field(ge=0.2, le=1)] = 0.305
     """Of its base (m)."""
     max_speed: Annotated[float, Field(ge=0.05, le=2.5)] = 0.55
-    """It drives only forwards (m/s)."""
-    max_acceleration: Annotated[float, Field(ge=0.1, le=5)] = 0.8
+    """Forwards, or in any direction if it is holonomic (m/s)."""
+    max_reverse_speed: Annotated[float, Field(ge=0, le=2.5)] = 0.0
+    """How fast a policy may drive a differential drive backwards (m/s)."""
+    max_acceleration: Annotated[float, Field(ge=0.1, le=1000)] = 0.8
     """Also the limit on braking (m/s²)."""
     max_turn_rate: Annotated[float, Field(ge=0.3, le=10)] = 1.5
     """How fast it turns (rad/s)."""
     max_turn_acceleration: Annotated[float, Field(ge=0.5, le=50)] = 4.0
     """How fast that changes (rad/s²)."""
+
+    @model_validator(mode="after")
+    def _reverses(self) -> Self:
+        if self.max_reverse_speed and self.kinematics != "differential":
+            raise ValueError("max_reverse_speed is only for a differential drive")
+        if self.max_reverse_speed > self.max_speed:
+            raise ValueError("max_reverse_speed must not exceed max_speed")
+        return self
 
 
 class Lidar(Section):
@@ -344,11 +382,11 @@ class Staging(Section):
     """At most 0.7 of the person's, if the person overtakes (m/s)."""
     margin: Annotated[Range, within(0.0, 1.0)] = (0.05, 0.5)
     """The gap that the robot aims to leave (m)."""
-    policies: Annotated[list[Policy], Field(min_length=1)] = ["non-stopping", "non-stopping", "stopping"]
+    policies: Annotated[list[ScriptedPolicy], Field(min_length=1)] = ["non-stopping", "non-stopping", "stopping"]
     """The robot's is one of these."""
     reactions: Annotated[list[Reaction], Field(min_length=1)] = [
-        "ignore",
-        "ignore",
+        "late",
+        "late",
         "give_way",
         "give_way",
         "keep_distance",
@@ -358,6 +396,27 @@ class Staging(Section):
     """The standard deviation of the person's coordinates; the robot's is 0.15 of that (m)."""
     rate: Annotated[Range, within(1.0, 200.0)] = (4.0, 25.0)
     """Of the recording, rounded to a whole number of steps (Hz)."""
+
+
+class Navigate(Section):
+    """The task `navigate`. Without `start` and `goal`, each episode leads from one waypoint to another."""
+
+    start: Point | None = None
+    """Where the robot starts (m). If there is no patrol, the patrol is from here to `goal` and back."""
+    goal: Point | None = None
+    """Where it must go (m)."""
+    goal_radius: Annotated[float, Field(ge=0.1, le=10)] = 0.4
+    """How near its centre must come to the goal (m)."""
+    time_limit: Annotated[float, Field(ge=1, le=1800)] | None = None
+    """By default, three times the time at full speed, plus 10 s (s)."""
+    contact_fails: bool = False
+    """Any contact with a person fails the episode, even one that the robot did not drive into."""
+
+    @model_validator(mode="after")
+    def _both_ends(self) -> Self:
+        if (self.start is None) != (self.goal is None):
+            raise ValueError("give both start and goal, or neither")
+        return self
 
 
 class Scenario(Section):
@@ -375,7 +434,19 @@ class Scenario(Section):
     tracker: Tracker = Tracker()
     encounters: EncounterCuts | None = None
     staging: Staging | None = None
+    navigate: Navigate = Navigate()
+    recording: str | None = None
+    """Data with whole tracks, whose people the environments replay. The path counts from the scenario's file."""
     world: Floor = Floor()
+
+    @model_validator(mode="before")
+    @classmethod
+    def _patrol_from_the_route(cls, data: Any) -> Any:
+        route, robot = (data.get(key) or {} for key in ("navigate", "robot")) if isinstance(data, dict) else ({}, {})
+        if not (isinstance(route, dict) and route.get("start") and route.get("goal") and isinstance(robot, dict)):
+            return data
+        patrol = robot.get("patrol") or [{"at": route["start"]}, {"at": route["goal"]}]
+        return {**data, "robot": {**robot, "patrol": patrol}}
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
@@ -385,6 +456,8 @@ class Scenario(Section):
             raise ValueError(f"people: there are more than the limit of {MAX_PEOPLE}")
         if self.staging and (self.people or self.robot.patrol or self.encounters or self.world != Floor()):
             raise ValueError("staging: it makes its own world, people and patrol, so the scenario may have none")
+        if self.recording and (self.people or self.staging):
+            raise ValueError("recording: it brings its own people, so the scenario may have no `people` or `staging`")
         if self.staging and not self.run.encounters:
             raise ValueError("run: staged encounters have no days or seconds; give a number of encounters")
         if self.run.encounters and not (self.encounters or self.staging):

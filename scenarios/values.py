@@ -14,8 +14,8 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 from passerby.core.errors import InputError, suggest
 
 Weekday = Literal["mon", "tue", "wed", "thu", "fri", "sat", "sun"]
-Policy = Literal["non-stopping", "stopping"]
-Reaction = Literal["ignore", "give_way", "keep_distance"]
+ScriptedPolicy = Literal["non-stopping", "stopping"]
+Reaction = Literal["ignore", "late", "give_way", "keep_distance"]
 WEEK: tuple[Weekday, ...] = get_args(Weekday)
 
 

@@ -1,6 +1,5 @@
 """Pass recorded whole tracks through the robot's sensor and tracker."""
 
-import heapq
 import math
 from collections.abc import Mapping
 from dataclasses import replace
@@ -14,16 +13,12 @@ from passerby.core.arrays import changes
 from passerby.core.files.output import PathLike
 from passerby.scenarios import Scenario, load_scenario
 from passerby.scenarios.values import whole_number
-from passerby.sim.assembly import build_crowd, idle_bodies
 from passerby.sim.day import Streams
 from passerby.sim.output.labels import label_tracks
 from passerby.sim.output.tables import Recording
-from passerby.sim.people.schedules import plan_robot
-from passerby.sim.state import Crowd, Leg
+from passerby.sim.people.recorded import recorded_crowd
 from passerby.sim.unused_settings import IN_RECORDINGS, WITH_OWN_LANDMARKS, refuse_unused
 from passerby.sim.validation import checked_site
-from passerby.sim.world.local_frame import LocalFrame
-from passerby.sim.world.navigation import Site
 from passerby.tracks import Dataset, InputError, Tracks, as_paths
 from passerby.tracks.exits import nearest_exits, propose_exits
 
@@ -37,12 +32,20 @@ def observe(
     seed: int = 0,
     overrides: Mapping[str, Any] | None = None,
 ) -> Dataset:
-    """What a robot would have seen of the recorded people, with their whole tracks as the truth.
+    """Find what a robot would have seen of recorded people.
 
-    The scenario gives the robot, the sensor, the tracker and any walls; its people are left out. Without a
-    patrol, the robot goes round the middle of the recording. It is a ghost, since nobody can make way.
-    A track's origin and destination are the landmarks where its person's whole track begins and ends.
-    Data without landmarks get exits, proposed from those ends.
+    The robot and the people pass through each other, since nobody in a recording can make way.
+
+    Args:
+        data: Whole tracks. Without landmarks they get exits, which are proposed from where the tracks end.
+        scenario: Gives the robot, the sensor, the tracker and any walls. Its people are left out. By default, and
+            without a patrol, the robot goes round the middle of the recording.
+        seed: Fixes the robot's stops and the tracker's faults. Default 0.
+        overrides: New settings of the scenario by dotted keys. By default none.
+
+    Returns:
+        A dataset of partial tracks, whose truth is the whole tracks. A track's origin and destination are the landmarks
+        where its person's whole track begins and ends.
     """
     seed = whole_number("seed", seed, 0)
     refuse_unused(overrides, IN_RECORDINGS | (WITH_OWN_LANDMARKS if len(data.world.landmarks) else {}))
@@ -53,14 +56,16 @@ def observe(
     scenario = load_scenario(Scenario() if scenario is None else scenario, overrides)
     if scenario.staging:
         raise InputError("staging: a recording cannot be staged; give a scenario that has no `staging`")
-    scenario = load_scenario(scenario, {"people": {}, **_stand_ins(scenario, data, whole)})
+    scenario = load_scenario(scenario, {"people": {}, "recording": None, **_stand_ins(scenario, data, whole)})
     world = scenario.world.geometry()
     marks = [found for found in (data.world.landmarks, world.landmarks) if len(found)]
     world = replace(world, landmarks=marks[0] if marks else propose_exits(whole))
     scenario = load_scenario(scenario, {"world.landmarks": {}})  # nobody walks to them, so any place will do
 
     site, streams, start = checked_site(scenario), Streams.of(seed, 0), float(whole.t.min())
-    crowd, first_leg = _recorded_crowd(scenario, site, streams, replace(whole, t=whole.t - start))
+    crowd, first_leg = recorded_crowd(
+        scenario, site, replace(whole, t=whole.t - start), np.random.default_rng(streams.robot)
+    )
     recording = Recording(scenario, start)
     batches: dict[str, list[pa.Table]] = {"tracks": [], "robot": []}
     steps = math.ceil(np.ptp(whole.t) / scenario.clock.step) + 1
@@ -103,28 +108,3 @@ def _stand_ins(scenario: Scenario, data: Dataset, whole: Tracks) -> dict[str, An
             for x, y in [(left, bottom), (right, bottom), (right, top), (left, top)]
         ]
     return found
-
-
-def _recorded_crowd(scenario: Scenario, site: Site, streams: Streams, whole: Tracks) -> tuple[Crowd, int]:
-    """The robot, and as many bodies as are ever present at once, which take the tracks in turn."""
-    rng = np.random.default_rng(streams.robot)
-    crowd = build_crowd(scenario, site, plan_robot(scenario, rng), [], rng)[0]
-    played, first_leg = Leg.array(len(whole)), len(crowd.legs)
-    played["earliest"], played["spot"], played["goal"] = whole.t[whole.first], whole.first, whole.last
-    handover = scenario.tracker.timeout + 4 * scenario.clock.step  # so no track carries over to the next person
-    latest: list[tuple[float, int]] = []  # for each body, when it is free and its last track
-    firsts = []
-    for track, (start, end) in enumerate(zip(whole.t[whole.first], whole.t[whole.last], strict=True)):
-        if latest and latest[0][0] < start:
-            played["next"][heapq.heappop(latest)[1]] = first_leg + track
-        else:
-            firsts.append(first_leg + track)
-        heapq.heappush(latest, (end + handover, track))
-    waiting, bodies = Leg.array(len(firsts)), idle_bodies(len(firsts), scenario)
-    waiting["next"], bodies["leg"] = firsts, first_leg + len(whole) + np.arange(len(firsts))
-    return crowd._replace(
-        bodies=np.concatenate([crowd.bodies, bodies]),
-        legs=np.concatenate([crowd.legs, played, waiting]),
-        recorded_t=whole.t,
-        recorded_at=LocalFrame.of(scenario).local(whole.xy[:, 0] + 1j * whole.xy[:, 1]),
-    ), first_leg

@@ -41,17 +41,32 @@ def simulate(
     workers: int | None = None,
     progress: Progress | None = None,
 ) -> Dataset:
-    """Simulate a scenario, a built-in one's name or a YAML file.
+    """Simulate people and a patrolling robot, and return what the robot saw together with the truth.
 
-    One of `days`, `seconds` and `encounters` replaces the scenario's own length. With `out` the dataset
-    streams into that folder, memory stays flat, and an interrupted run resumes; without, it is in memory.
-    The data depend on the scenario and the seed, never on `workers`, which is all the cores by default.
+    Args:
+        scenario: The name of a built-in scenario, a YAML file, or a scenario.
+        days: The number of working days. Give at most one of `days`, `seconds` and `encounters`. Without any, the
+            scenario's own `run` decides the length.
+        seconds: The working time to simulate (s).
+        encounters: The number of encounters after which to stop.
+        seed: With the scenario, it fixes the data. Default 0.
+        overrides: New settings by dotted keys, such as `{"sensor.range": 5}`. By default none.
+        out: A folder to write. The memory that is needed then stays flat, and an interrupted run resumes.
+            By default the dataset is in memory.
+        force: Whether to replace an existing output. Default False.
+        workers: The number of threads, which does not change the data. By default one for each core.
+        progress: A function that is called with the share of the work that is done.
+
+    Returns:
+        The dataset, with the tracks, the robot's poses, the truth and the labels.
     """
     length = {"days": days, "seconds": seconds, "encounters": encounters}
     overrides = dict(overrides or {})
     if any(value is not None for value in length.values()):
         overrides["run"] = length
     source, scenario = scenario, load_scenario(scenario, overrides)
+    if scenario.recording:
+        raise InputError("a recording cannot be simulated; `observe` passes it through the robot's sensor")
     refuse_unused(overrides, IN_STAGED_DATASETS if scenario.staging else {})
     seed, workers = whole_number("seed", seed, 0), None if workers is None else whole_number("workers", workers, 1)
     with reading("scenario" if isinstance(source, Scenario) else source):

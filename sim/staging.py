@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from passerby.core.arrays import Floats
+from passerby.core.arrays import Floats, Points
 from passerby.scenarios import Scenario, load_scenario
 from passerby.scenarios.schema import Group, Staging
 from passerby.sim.assembly import build_crowd, build_settings
@@ -25,7 +25,7 @@ from passerby.sim.world.local_frame import LocalFrame
 from passerby.sim.world.navigation import Site
 from passerby.sim.world.site import build_site
 from passerby.tracks import InputError
-from passerby.tracks.passing import Path, encounter_table, kind_of_pass
+from passerby.tracks.passing import encounter_table, kind_of_pass
 
 PER_DAY = 30
 ARM = 8.0  # m from the junction to the end of each corridor
@@ -150,7 +150,7 @@ class _Stage:
             robot = robot._replace(delay=NEVER if stands != "human" else 0.0)
         return human, robot
 
-    def _play(self, human: _Role, robot: _Role, stopping: bool, reaction: str) -> tuple[Path, Path]:
+    def _play(self, human: _Role, robot: _Role, stopping: bool, reaction: str) -> tuple[Points, Points]:
         """Both paths, at every step."""
         rng, site, dt = self.rng, self.site, self.scenario.clock.step
         group = Group.model_validate({"route": ["0"], "robot_reaction": reaction})
@@ -162,9 +162,9 @@ class _Stage:
         for body, role, own_goal in zip(crowd.bodies, (robot, human), (goal, human.goal), strict=True):
             body["present"], body["at"], body["speed"], body["wake"] = True, role.start, role.speed, role.delay
             body["spot"] = site.goals[own_goal]["first_spot"]
-            site.spots[body["spot"]] = role.end
+            body["spot_at"] = site.spots[body["spot"]] = role.end
         crowd.claims[crowd.bodies["spot"]] = 1
-        crowd.bodies[ROBOT]["velocity"] = crowd.base["speed"] = robot.speed * rng.integers(2) * (robot.delay == 0)
+        crowd.bodies[ROBOT]["velocity"] = crowd.base["velocity"] = robot.speed * rng.integers(2) * (robot.delay == 0)
         crowd.base["heading"], crowd.base["forward"] = 0.0, 1.0
         settings = build_settings(self.scenario)._replace(
             side=rng.choice([-1.0, 0.0, 1.0]), margin=rng.uniform(*self.staging.margin)
@@ -192,11 +192,11 @@ class _Stage:
                 to = body["at"] + complex(*rng.uniform(-2, 2, size=2))
                 in_north_south = abs(body["at"].imag) > y
                 width, height = (x, ARM) if in_north_south else (ARM, y)
-                self.site.spots[body["spot"]] = complex(
+                body["spot_at"] = self.site.spots[body["spot"]] = complex(
                     *np.clip([to.real, to.imag], [0.5 - width, 0.5 - height], [width - 0.5, height - 0.5])
                 )
 
-    def _capture(self, human: Path, robot: Path) -> tuple[Floats, Path, Path]:
+    def _capture(self, human: Points, robot: Points) -> tuple[Floats, Points, Points]:
         """As some tracker would record it: mirrored or not, at some rate, with correlated noise."""
         from scipy.signal import lfilter  # slow to import, and only staging needs it
 

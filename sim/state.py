@@ -1,16 +1,21 @@
-"""The state of the people and the robot during one day. Times are seconds from the start of that day."""
+"""The state of the people and the robot during one day.
+
+Times are seconds from the start of that day. Points and vectors are complex numbers, in metres.
+"""
 
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from passerby.core.arrays import Floats, Ints
+from passerby.core.arrays import Floats, Ints, Points
 from passerby.core.jit import Record, Records
+from passerby.core.rng import Stream
 
 ROBOT = 0  # the robot is the first body
 NOBODY = -1
-NEVER = 1e18
+NEVER = 1e18  # s
+NOWHERE = 1e12 + 0j  # a point far from every floor
 
 
 class Leg(Record):
@@ -26,10 +31,13 @@ class Leg(Record):
     outside: bool
     partner: int  # the body that walks along, or NOBODY
     partner_leg: int
+    beside: float  # m to the left of the partner at which to walk; 0 for no fixed place
     talk: float  # how long to stop and talk on meeting someone
     phase: float  # of the sway
     facing: complex  # the robot turns this way during the stay, unless it is zero
     stopping: bool  # the robot halts for people
+    first_pose: int  # for a recorded track, its rows in `Crowd.recorded_at`
+    last_pose: int
 
 
 class Body(Record):
@@ -38,13 +46,17 @@ class Body(Record):
     at: complex
     velocity: complex
     pace: float  # the length of that
+    last_at: complex  # the same two as this step began
+    last_velocity: complex
     aim: complex  # the direction in which it is trying to go
     radius: float
-    guard: float  # others keep this much further off; for the robot, its braking distance
+    guard: float  # others keep this much further off; for the scripted robot, its braking distance
     speed: float  # preferred
     sway: float
+    ignores_robot: bool  # then the two can pass through each other
     robot_margin: float  # the gap it aims to leave to the robot
     robot_horizon: float  # s; how early it starts to
+    robot_effort: float  # and how strongly, where 1 is as for a person
     present: bool
     moving: bool  # otherwise it costs nothing
     seated: bool
@@ -55,6 +67,9 @@ class Body(Record):
     leg: int
     goal: int
     spot: int
+    spot_at: complex  # where this walk ends
+    antipodal: bool  # each walk ends opposite to where it began
+    pose: int  # for a recorded person, the latest row of their track
     walk: int  # the number of its latest walk in this day
     walking: bool  # on a leg, as opposed to staying at the end of one
     displaced: bool  # pushed off its spot during a stay
@@ -66,6 +81,7 @@ class Body(Record):
 
     rank: float  # the higher has right of way
     stalled: float  # how long it has been held up
+    jammed_until: float
     mark: complex  # where it last made headway, and when; going round in circles is being held up too
     marked: float
     door: int  # the door just ahead, how far that is, and the direction through it
@@ -75,20 +91,30 @@ class Body(Record):
     yields_until: float
     borrowed_rank: float  # while it yields, it may move others on behalf of the one it yields to
     escape: int  # and backs off along the way to this goal
+    detour: float  # 1 while it walks anticlockwise round a robot that is in its way, -1 for clockwise, or 0
+
+    meets: bool  # in `navigate`, it is timed to pass `meeting` within so many seconds of the robot
+    meeting: complex
+    meeting_within: float
+    waits_at: complex  # where it has been held up near a policy's robot, and for how long
+    waited: float
+    touching: bool  # it is in contact with a policy's robot
+    blamed: bool  # and that contact has been counted as a collision
 
 
 class RobotBase(Record):
-    """The robot's drive."""
+    """The robot's drive. Its velocities are in its own frame: real is ahead, and imaginary is to the left."""
 
     heading: float
     forward: complex
-    speed: float
+    velocity: complex
     turn_rate: float
     next_charge: int  # a leg
     resume: int  # the leg of the patrol that follows a charge
 
     commanded: bool  # by a policy's action instead of by its legs
-    asked_speed: float
+    target: int  # the person whom it is to approach, who does not step aside for it
+    asked_velocity: complex
     asked_turn: float
     impact: float  # the speed that it lost in this step by running into something
     struck: int  # and the body that was, or NOBODY for a wall
@@ -99,8 +125,8 @@ class StepClock(Record):
 
     step: int
     now: float
-    done: float  # the share of this step that has been run, when an action ended in the middle of it
-    held: float  # and the share that `run` is to leave for the next action
+    done: float  # the share of this step that has been taken, since an action may end within a step
+    held: float  # and the share that the next call leaves for later
     walks: int
     stale: bool  # the lists of neighbours must be made again
 
@@ -123,7 +149,15 @@ class StepSettings(NamedTuple):
     side: float  # 1 to keep right, -1 to keep left, or 0
     margin: float
     horizon: float
-    acceleration: float  # the robot's limits
+    walking_model: int  # its position in `WALKING_MODELS`; the next three are from there
+    relaxation: float
+    agility: float
+    attention: float
+    solid: bool  # contacts keep people out of each other
+    kinematics: int  # its position in `KINEMATICS`
+    sideways: bool
+    reverse_speed: float  # the robot's limits
+    acceleration: float
     turn_rate: float
     turn_acceleration: float
 
@@ -139,7 +173,9 @@ class Crowd(NamedTuple):
     buckets: Ints  # [row, column] of a coarse grid: its first body
     next_in_bucket: Ints
     claims: Ints  # how many bodies have each spot
+    stream: Stream  # draws where antipodal walkers start
     picked: Ints  # scratch: the neighbours that passed a test, listed without a branch to mispredict
-    contacts: Records
-    recorded_t: Floats  # poses that people follow instead of walking, when observing a recording
-    recorded_at: NDArray[np.complex128]
+    contacts: Records  # scratch
+    half_planes: Records  # scratch
+    recorded_t: Floats  # the poses that recorded people follow instead of walking
+    recorded_at: Points

@@ -2,13 +2,13 @@
 
 from passerby.core.jit import inline, kernel
 from passerby.sim.output.buffers import Log, record
-from passerby.sim.people.anticipatory import choose_line
 from passerby.sim.people.itinerary import look_for_spot, wake
 from passerby.sim.people.playback import play_back
 from passerby.sim.people.right_of_way import negotiate
+from passerby.sim.people.route_following import choose_line
 from passerby.sim.physics.motion import move_bodies
 from passerby.sim.physics.neighbours import find_neighbours
-from passerby.sim.robot.kinematics import apply_action
+from passerby.sim.robot.commanded import apply_action
 from passerby.sim.sensing.sensor import SensorState, look
 from passerby.sim.sensing.tracker import TrackerState, track
 from passerby.sim.state import ROBOT, Crowd, StepSettings
@@ -49,9 +49,11 @@ def run(
 @inline
 def _act(crowd: Crowd, site: Site, settings: StepSettings) -> None:
     clock, bodies = crowd.clock[0], crowd.bodies
-    recorded = len(crowd.recorded_t) > 0  # then the robot is a ghost: nobody in a recording can make way
+    recorded = len(crowd.recorded_t) > 0  # then the robot and the people pass through each other
     fresh = clock.done == 0  # people decide only as a step begins
     glancing = fresh and clock.step % settings.glance == 0
+    for me in bodies:
+        me.last_at, me.last_velocity = me.at, me.velocity
     if recorded:
         play_back(crowd)
     commanded = crowd.base[0].commanded

@@ -9,6 +9,7 @@ from fnmatch import fnmatchcase
 from typing import Any
 
 from passerby.core.errors import InputError
+from passerby.scenarios.schema import Scenario
 
 
 def _because(cause: str, keys: str) -> dict[str, str]:
@@ -35,14 +36,34 @@ IN_EPISODES = {
 WITHOUT_A_SCRIPT = _because(
     "the policy drives the robot", "robot.policy robot.charger robot.patrol.*.observe robot.patrol.*.heading"
 )
+WITHOUT_A_ROUTE = _because("only the task `navigate` reads it", "navigate people.*.meet people.*.meet_within")
 WITHOUT_A_DATASET = _because("only recorded tracks are delivered in pieces", "tracker.chunk")
 IN_RECORDINGS = {
+    **WITHOUT_A_ROUTE,
     **_NOT_CUT,
     **_because("the recording decides how long it lasts", "run clock.days"),
     **_because("the people are those of the recording", "people"),
-    **_because("the robot and the recorded people ignore each other", "robot.policy walking.horizon walking.margin"),
+    **_because(
+        "the robot and the recorded people ignore each other",
+        "robot.policy walking.model walking.horizon walking.margin",
+    ),
 }
+AMONG_RECORDED_PEOPLE = _because(
+    "recorded people keep to their tracks",
+    "walking.model walking.horizon walking.margin walking.keep clock.days clock.hours",
+)
 WITH_OWN_LANDMARKS = _because("the data have landmarks of their own; replace them with --landmarks", "world.landmarks")
+
+
+def unused_in_episodes(scenario: Scenario | None, *, takes_route: bool, record: bool) -> dict[str, str]:
+    """The keys that an environment ignores, with their causes. Without a `scenario`, those that it ignores in any."""
+    return {
+        **IN_EPISODES,
+        **WITHOUT_A_SCRIPT,
+        **({} if record else WITHOUT_A_DATASET),
+        **({} if takes_route else WITHOUT_A_ROUTE),
+        **(AMONG_RECORDED_PEOPLE if scenario and scenario.recording else {}),
+    }
 
 
 def refuse_unused(overrides: Mapping[str, Any] | None, unused: Mapping[str, str]) -> None:

@@ -8,6 +8,7 @@ import numpy as np
 
 from passerby.core.cells import locate
 from passerby.core.errors import InputError
+from passerby.scenarios.from_recording import around_recording
 from passerby.scenarios.schema import Scenario
 from passerby.sim.world.local_frame import LocalFrame
 from passerby.sim.world.navigation import Site
@@ -25,8 +26,15 @@ _RUNNABLE = {
 
 
 def check_scenario(scenario: Scenario) -> list[str]:
-    """A message for each unreachable goal, extreme value, overlapping start, and stop that blocks a passage."""
-    return [] if scenario.staging else _inspect(scenario)[1]
+    """Find what would keep a scenario from running.
+
+    Args:
+        scenario: A loaded scenario.
+
+    Returns:
+        A message for each unreachable goal, extreme value, overlapping start, and stop that blocks a passage.
+    """
+    return [] if scenario.staging else _inspect(around_recording(scenario) if scenario.recording else scenario)[1]
 
 
 def checked_site(scenario: Scenario, *, round_seats: bool = False) -> Site:
@@ -63,7 +71,7 @@ def _overlapping_starts(scenario: Scenario, site: Site) -> Iterator[str]:
     starters = np.zeros(len(goals), dtype=int)
     number = 0
     for group in scenario.people.values():
-        if group.route and not group.entrance:
+        if group.route and not (group.entrance or group.antipodal):
             options = world.places(group.route[0])
             np.add.at(starters, [options[(number + i) % len(options)] for i in range(group.count)], 1)
         number += group.count

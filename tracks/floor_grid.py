@@ -47,10 +47,6 @@ class FloorGrid:
             covered = shapely.contains_xy(piece, self.centres[window].real, self.centres[window].imag)
             self.cells["clearance"][window][covered] = 0.0
 
-    def walkable(self, radius: float) -> Bools:
-        """The cells that a body may plan to cross."""
-        return np.asarray(self.cells["clearance"] >= radius + _SPARE)
-
     def window(self, points: NDArray[np.complex128] | complex, reach: float) -> tuple[slice, slice]:
         """The rows and columns within `reach` of the box around `points`."""
         bottom, top, left, right = self._box(np.atleast_1d(points), reach)
@@ -88,6 +84,11 @@ def _segments(outlines: Sequence[shapely.Geometry], opaque: int) -> Records:
         if a != b
     ]
     return np.array(pieces, dtype=Segment.array(0).dtype)
+
+
+def walkable(cells: Records, radius: float) -> Bools:
+    """The cells that a body of this radius (m) may plan to cross."""
+    return np.asarray(cells["clearance"] >= radius + _SPARE)
 
 
 def slowness_of(cells: Records, radius: float, wall_penalty: float = 2.0) -> Floats:

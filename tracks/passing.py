@@ -8,12 +8,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from passerby.core.arrays import Floats, changes
+from passerby.core.arrays import Floats, Points, changes
 from passerby.core.errors import InputError
 from passerby.tracks.dataset import Dataset, as_paths
 from passerby.tracks.paths import MAX_GAP, Encounters, Tracks
-
-Path = NDArray[np.complex128]
 
 WITHIN = 2.0  # m; the two must come this close
 REACH = 5.0  # m; an encounter lasts while they are this close
@@ -37,7 +35,7 @@ def kinds_by_heading(human_way: Any, robot_way: Any) -> NDArray[np.str_]:
     return np.select([alignment < -_PARALLEL, alignment > _PARALLEL], ["head_on", "overtaking"], "crossing")
 
 
-def kind_of_pass(human: Path, robot: Path, human_way: complex, robot_way: complex) -> str:
+def kind_of_pass(human: Points, robot: Points, human_way: complex, robot_way: complex) -> str:
     """Label one encounter, by `kinds_by_heading` and by who is ahead before and after it.
 
     Args:
@@ -113,7 +111,7 @@ def with_encounters(dataset: Dataset) -> Dataset:
 def passes_between_people(dataset: Dataset) -> Encounters:
     """Encounters between the tracks themselves, for data without a robot: the later one stands in for it."""
     found: list[pd.DataFrame] = []
-    present: list[tuple[Floats, Path]] = []
+    present: list[tuple[Floats, Points]] = []
     for _, (t, path) in sorted(_paths(dataset.tracks), key=lambda item: item[1][0][0]):
         present = [(own_t, own) for own_t, own in present if own_t[-1] > t[0]]
         for own_t, own in present:
@@ -138,25 +136,25 @@ def close_passes(t: Floats, distance: Floats, within: float) -> Iterator[tuple[s
             yield slice(first, end), int(closest)
 
 
-def encounter_table(number: int, t: Floats, human: Path, robot: Path, **details: Any) -> pd.DataFrame:
+def encounter_table(number: int, t: Floats, human: Points, robot: Points, **details: Any) -> pd.DataFrame:
     """The rows of one encounter."""
     columns = [number, t, human.real, human.imag, robot.real, robot.imag]
     return pd.DataFrame(dict(zip(Encounters.columns(), columns, strict=True)) | details)
 
 
-def _at(when: Floats, t: Floats, path: Path) -> Path:
+def _at(when: Floats, t: Floats, path: Points) -> Points:
     """The path at these rising times, and far away beyond its ends. Only the rows around them are looked at."""
     rows = slice(max(t.searchsorted(when[0]) - 1, 0), t.searchsorted(when[-1]) + 1)
     return np.asarray(np.interp(when, t[rows], path[rows], left=1e9, right=1e9))
 
 
-def _paths(table: pd.DataFrame) -> Iterator[tuple[Any, tuple[Floats, Path]]]:
+def _paths(table: pd.DataFrame) -> Iterator[tuple[Any, tuple[Floats, Points]]]:
     tracks = as_paths(table, Tracks)
     for track in tracks[tracks.chronological()]:
         yield track.ids[0], (track.t, track.xy[:, 0] + 1j * track.xy[:, 1])
 
 
-def _true_kind(human: tuple[Floats, Path], robot: tuple[Floats, Path], when: float) -> str:
+def _true_kind(human: tuple[Floats, Points], robot: tuple[Floats, Points], when: float) -> str:
     """Label an encounter from where both really were before, at and after the closest approach."""
     paths = [
         _at(np.clip(when + _AROUND * np.array([-1.0, 0.0, 1.0]), one[0][0], one[0][-1]), *one) for one in (human, robot)

@@ -18,7 +18,7 @@ import numpy as np
 from passerby.experiments.policies import POLICIES
 from passerby.experiments.policies.evaluation import PERIOD, scenarios_for, share_out
 from passerby.experiments.policies.trials import Trials, TrialSetup
-from passerby.sim.envs.tasks import TASKS
+from passerby.sim.envs.tasks.registry import TASKS
 
 TRAINING_SEED = 50  # its floor plans are 1000 to 1019; no result is reported on them
 FIRST_SPREAD, LEAST_SPREAD = 0.25, 0.02  # standard deviations, as shares of a setting's range

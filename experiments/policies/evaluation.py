@@ -21,7 +21,7 @@ from passerby.qsr import BehaviourModel, EncounterClassifier
 from passerby.scenarios import Scenario, load_scenario
 from passerby.scenarios.values import whole_number
 from passerby.sim.envs.options import Options
-from passerby.sim.envs.tasks import TASKS
+from passerby.sim.envs.tasks.registry import TASKS
 from passerby.sim.unused_settings import IN_EPISODES, WITHOUT_A_DATASET, WITHOUT_A_SCRIPT, refuse_unused
 from passerby.tracks import Dataset, InputError
 

@@ -14,7 +14,7 @@ from passerby.experiments.policies.planning.forecasts import WALKING
 from passerby.experiments.policies.tracking import TrackedPerson
 from passerby.qsr import BehaviourModel, EncounterClassifier, hmm
 from passerby.qsr.encounters.sequences import state_sequences
-from passerby.sim.robot.kinematics import PERSONAL_SPACE
+from passerby.sim.robot.scripted import PERSONAL_SPACE
 from passerby.tracks import Encounters
 
 _SHORTEST_TREND = 0.3  # s; over a shorter time, the tracker's own velocity is less noisy

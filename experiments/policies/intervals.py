@@ -10,7 +10,7 @@ import pandas as pd
 from scipy import stats
 
 from passerby.experiments.statistics import jeffreys_interval
-from passerby.sim.envs.tasks import METRICS
+from passerby.sim.envs.metrics import METRICS
 
 MEASURES = (*METRICS, "delay")
 

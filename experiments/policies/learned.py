@@ -54,6 +54,7 @@ FORECAST_SETTINGS = {
         16, 0.58, 0.1, 0.52, 0.01, 4.3, 0.58, 0.26, risk_scale=0.63, traffic_cost=1.6, uses_encounters=True
     ),
 }
+FORECAST_SETTINGS["navigate"] = FORECAST_SETTINGS["avoid"]
 
 
 class Learned(Reactive):

@@ -14,7 +14,7 @@ from passerby.experiments.policies.sightings import seen_encounters
 from passerby.qsr import BehaviourModel, EncounterClassifier
 from passerby.scenarios import Scenario
 from passerby.sim.day import simulate_day
-from passerby.sim.envs.staged import with_a_world
+from passerby.sim.envs.timetable import with_a_world
 from passerby.sim.validation import checked_site
 from passerby.tracks import Dataset, Tracks, as_paths
 

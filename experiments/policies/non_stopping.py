@@ -6,7 +6,7 @@ from passerby.experiments.policies.planning.forecasts import Forecast
 from passerby.experiments.policies.protocol import Briefing
 from passerby.experiments.policies.reactive import Reactive
 from passerby.experiments.policies.tracking import RobotState
-from passerby.sim.envs.tasks import FURTHEST
+from passerby.sim.envs.tasks.approach import FURTHEST
 
 _INSIDE = 0.1  # m inside the furthest social distance at which it stops, to allow for tracking error
 _NO_DEADLINE = -1e3  # s that the target has stood; so far below zero that no deadline passes

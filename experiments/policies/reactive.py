@@ -19,7 +19,7 @@ from passerby.experiments.policies.planning.interception import (
 from passerby.experiments.policies.planning.rollouts import MANOEUVRES, PERSON_GAP, CostWeights, RobotLimits, plan
 from passerby.experiments.policies.protocol import Briefing
 from passerby.experiments.policies.tracking import RobotState, TrackedPeople, TrackedPerson
-from passerby.sim.envs.tasks import REACHED
+from passerby.sim.envs.tasks.patrol import REACHED
 from passerby.tracks import World
 
 _STANDING = MotionHypotheses(np.zeros(1, np.complex128), np.full(1, -1), np.zeros(1), np.ones(1), 0.0)
@@ -60,6 +60,7 @@ PLANNER_SETTINGS = {
         CostWeights(intrusion=0.0, near_miss=0.3), inertia=0.15, fan=0.25, halting=0.88, halts_within=6.0, blur=0.14
     ),
     "avoid": PlannerSettings(CostWeights(lane=-0.25)),
+    "navigate": PlannerSettings(),
     "corridor": PlannerSettings(
         CostWeights(intrusion=2.7, near_miss=8.7, margin=0.04, blur=0.34, discount=0.12, lane=0.33, change=0.07),
         horizon=6.8,

@@ -3,7 +3,7 @@
 from passerby.experiments.policies.non_stopping import NonStopping
 from passerby.experiments.policies.reactive import RECENT
 from passerby.experiments.policies.tracking import RobotState
-from passerby.sim.robot.kinematics import caution
+from passerby.sim.robot.scripted import caution
 
 
 class Stopping(NonStopping):

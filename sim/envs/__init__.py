@@ -3,7 +3,8 @@
 import gymnasium
 
 from passerby.sim.envs.discrete import DiscreteActions
-from passerby.sim.envs.tasks import TASKS, Rewards
+from passerby.sim.envs.rewards import Rewards
+from passerby.sim.envs.tasks.registry import TASKS
 
 __all__ = ["TASKS", "DiscreteActions", "Rewards"]
 

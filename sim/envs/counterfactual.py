@@ -6,7 +6,6 @@ import numpy as np
 
 from passerby.core.arrays import Bools, Points
 from passerby.sim.envs.batch import EnvBatch
-from passerby.sim.envs.tasks import FREE
 from passerby.sim.state import ROBOT
 
 ELSEWHERE = 1e6 + 0j  # the position of someone who is not in the building
@@ -18,19 +17,19 @@ class Counterfactual:
     def __init__(self, batch: EnvBatch) -> None:
         self._real = batch.each[0]
         self._spare = EnvBatch(batch.task, batch.prepared, replace(batch.options, record=False))
-        self._spare.episodes["task"], self._spare.episodes["over"] = FREE, False
+        self._spare.episodes["endless"], self._spare.episodes["over"] = True, False
         self._crowd = self._spare.each[0].crowd
 
     @property
     def target(self) -> int:
         """The body that is to be approached."""
-        return int(self._real.episode[0]["target"])
+        return int(self._real.mission[0]["target"])
 
     def take_over(self) -> None:
         """Copy the people as they are now."""
-        for name in ("clock", "base", "bodies", "claims"):
+        for name in ("clock", "base", "bodies", "claims", "stream"):
             getattr(self._crowd, name)[:] = getattr(self._real.crowd, name)
-        self._crowd.bodies["at"][ROBOT], self._crowd.clock["stale"], self._spare.metrics["lost"] = ELSEWHERE, True, 0
+        self._crowd.bodies["at"][ROBOT], self._crowd.clock["stale"], self._spare.episodes["lost"] = ELSEWHERE, True, 0
 
     def delay(self) -> float:
         """The seconds that people have lost to the robot, if this took over when the episode began."""
@@ -41,7 +40,7 @@ class Counterfactual:
             self._spare.episodes["repeat"] = length
             for _ in range(times):
                 self._spare.step()
-        return float(self._real.metrics[0]["lost"] - self._spare.metrics[0]["lost"])
+        return float(self._real.episode[0]["lost"] - self._spare.episodes[0]["lost"])
 
     def paths(self, count: int, seconds: float) -> tuple[Points, Bools]:
         """For each person, from now and so many `seconds` apart: where they are, and whether they are walking."""

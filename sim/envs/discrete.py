@@ -10,7 +10,11 @@ from passerby.core.errors import InputError
 
 
 class DiscreteActions(gymnasium.wrappers.TransformAction[Any, Any, Any], gymnasium.utils.RecordConstructorArgs):
-    """Action `3 * s + t` has the speed `s` of stop, half and full, and the turn `t` of straight, left and right."""
+    """Action `3 * s + t` has the speed `s` of stop, half and full, and the turn `t` of straight, left and right.
+
+    Args:
+        env: One of Passerby's environments.
+    """
 
     ACTIONS = np.array(list(product((0, 0.5, 1), (0, 1, -1))), dtype=np.float32)
 
@@ -21,4 +25,4 @@ class DiscreteActions(gymnasium.wrappers.TransformAction[Any, Any, Any], gymnasi
     def _continuous(self, action: Any) -> Any:
         if np.shape(action) or action not in range(len(self.ACTIONS)):
             raise InputError(f"a discrete action is a whole number from 0 to {len(self.ACTIONS) - 1}, not {action!r}")
-        return self.ACTIONS[int(action)]
+        return np.pad(self.ACTIONS[int(action)], (0, self.env.action_space.shape[0] - 2))  # type: ignore[index]

@@ -8,7 +8,7 @@ import numpy as np
 
 from passerby.core.errors import InputError, lookup
 from passerby.scenarios.values import number, whole_number
-from passerby.sim.envs.tasks import Rewards
+from passerby.sim.envs.rewards import Rewards
 
 MAX_WORLDS, MAX_PEOPLE_ROWS = 16_384, 2_004
 MIN_PERIOD, MAX_PERIOD = 0.001, 10.0  # s

@@ -10,7 +10,7 @@ from PIL import Image, ImageDraw
 from passerby.core.cells import CELL
 from passerby.sim.envs.state import EnvState
 from passerby.sim.envs.timetable import PreparedScenario
-from passerby.sim.robot.kinematics import PERSONAL_SPACE
+from passerby.sim.robot.scripted import PERSONAL_SPACE
 from passerby.sim.state import NOBODY, ROBOT
 
 _LONG_SIDE = 800  # pixels
@@ -41,7 +41,7 @@ class Renderer:
             pen.circle(self._pixel(centre), metres * self._scale, **style)  # type: ignore[arg-type]
 
         circle(at, PERSONAL_SPACE, outline="#f3c9a8")
-        circle(env.episode[0]["goal"], 0.35, outline=_GOAL, width=3)
+        circle(env.mission[0]["goal"], 0.35, outline=_GOAL, width=3)
         for person in bodies[ROBOT + 1 :][bodies["present"][ROBOT + 1 :]]:
             circle(person["at"], person["radius"], fill=_TRUTH)
         for x, y, vx, vy, *_ in env.buffers.people[env.buffers.tracks != NOBODY].tolist():

@@ -9,13 +9,13 @@ import gymnasium
 import numpy as np
 from numpy.typing import NDArray
 
-from passerby.core.files.output import PathLike
-from passerby.scenarios import Scenario
+from passerby.scenarios.loader import ScenarioSource
 from passerby.sim.envs.batch import EnvBatch, Observation, prepare_scenario
 from passerby.sim.envs.episodes import episode_dataset
+from passerby.sim.envs.metrics import METRICS
 from passerby.sim.envs.options import RENDER_MODES, Options, check_reset_options, checked_seed
 from passerby.sim.envs.rendering import Renderer
-from passerby.sim.envs.tasks import METRICS
+from passerby.sim.envs.spaces import write_actions
 from passerby.sim.envs.time_limit import step_limit
 from passerby.tracks import Dataset, InputError
 
@@ -28,7 +28,7 @@ class PasserbyEnv(gymnasium.Env[Observation, Any]):
     def __init__(
         self,
         task: str,
-        scenario: Scenario | PathLike | None = None,
+        scenario: ScenarioSource | None = None,
         *,
         overrides: Mapping[str, Any] | None = None,
         **options: Any,
@@ -50,8 +50,12 @@ class PasserbyEnv(gymnasium.Env[Observation, Any]):
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Observation, dict[str, Any]]:
-        """Begin an episode. A seed decides it, and those that follow, whatever the robot does."""
-        check_reset_options(options)
+        """Begin an episode. A seed decides it, and those that follow, whatever the robot does.
+
+        In `navigate`, the options `start` and `goal` set the route, as x and y on the map (m), until the next `reset`.
+        """
+        check_reset_options(options, *self.batch.reset_options)
+        self.batch.reroute([0], options)
         super().reset(seed=checked_seed(seed))
         self._steps_left = step_limit(self)
         if seed is not None or not self._seeded:
@@ -63,17 +67,14 @@ class PasserbyEnv(gymnasium.Env[Observation, Any]):
 
     def step(self, action: Any) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
         """Drive at this share of the top speed and of the top turn rate. The last step's info has the metrics."""
-        action = np.asarray(action)
-        if action.shape != (2,) or action.dtype.kind not in "fiub" or not math.isfinite(sum(action.tolist())):
-            raise InputError(f"an action is two finite numbers, the speed and the turn, not {action.tolist()!r:.80}")
-        self._action[:] = action
+        write_actions(action, self._action, self.batch.action_size)
         self.batch.step()
         reward, terminated, truncated, impossible = self._outcome.tolist()
         if impossible:
             self.batch.check_started()
         self._steps_left -= 1
         ended = terminated or truncated or self._steps_left <= 0
-        info = {"is_success": terminated > 0, "metrics": self.metrics} if ended else {}
+        info = {"is_success": (metrics := self.metrics)["success"] > 0, "metrics": metrics} if ended else {}
         return {name: read() for name, read in self._readers}, reward, terminated > 0, truncated > 0, info
 
     @property
@@ -84,8 +85,11 @@ class PasserbyEnv(gymnasium.Env[Observation, Any]):
     @property
     def target(self) -> int:
         """The person to approach, as `dataset` names them, or -1."""
-        episode = self.batch.episodes[0]
-        return int(self.batch.prepared.bodies[episode["day"]]["person"][max(episode["target"], 0)])
+        people, body = (
+            self.batch.prepared.bodies[self.batch.episodes[0]["day"]],
+            self.batch.each[0].mission[0]["target"],
+        )
+        return int(people["person"][max(body, 0)])
 
     def dataset(self) -> Dataset:
         """The episode so far, with its truth, for `view` or any analysis. It takes `record=True`."""

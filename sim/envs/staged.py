@@ -10,7 +10,7 @@ from passerby.core.cells import CELL
 from passerby.scenarios import Scenario, load_scenario
 from passerby.scenarios.schema import Staging
 from passerby.sim.day import Day
-from passerby.sim.envs.starts import WARM_UP
+from passerby.sim.envs.state import WARM_UP
 from passerby.sim.people.schedules import PersonProfile, Plan, Walk, plan_robot
 from passerby.sim.staging import ARM, SLOWER, junction
 from passerby.sim.state import NEVER, NOBODY
@@ -43,10 +43,10 @@ class Cue(NamedTuple):
     moment: float = 0.0
 
 
-def with_a_world(scenario: Scenario) -> Scenario:
-    """Staged encounters have none, so they get their junction at its middle width, and one restless walker."""
-    if not (staging := scenario.staging):
-        return scenario
+def at_the_junction(scenario: Scenario) -> Scenario:
+    """Staged encounters have no world, so they get their junction at its middle width, and one restless walker."""
+    staging = scenario.staging
+    assert staging
     half = fmean(staging.width) / 2
     walker = {"route": ["anywhere"], "entrance": "north", "stay": [1, 4], "speed": fmean(staging.human_speed)}
     changes = {
@@ -62,7 +62,7 @@ def stage(
 ) -> tuple[Day, Cue]:
     """A day with one walk, and the start from which the robot has the encounter of this number.
 
-    `scenario` is the one that `with_a_world` gave, and `patrol` and `waypoints` are as in the `Timetable`.
+    `scenario` is the one that `at_the_junction` gave, and `patrol` and `waypoints` are as in the `Timetable`.
     """
     rng, kind = np.random.default_rng([seed, number]), staging.kinds[number % len(staging.kinds)]
     (*ends, stretch), drive = _PARTS[kind], scenario.robot.max_speed

@@ -3,32 +3,26 @@
 from typing import Any
 
 from passerby.core.arrays import Ints
-from passerby.core.geometry import clamp, length
+from passerby.core.geometry import capped, clamp, length
 from passerby.core.jit import inline, kernel
 from passerby.core.pinning import fetch
-from passerby.sim.envs.perception import is_tracked, observe, read_lidar, smooth
+from passerby.sim.envs.perception import is_tracked, observe, smooth
 from passerby.sim.envs.resetting import draw_start
-from passerby.sim.envs.scoring import (
-    follow_route,
-    follow_target,
-    score_driving,
-    score_people,
-    weigh_success,
-)
-from passerby.sim.envs.starts import WARM_UP
-from passerby.sim.envs.state import IMPOSSIBLE, REWARD, TERMINATED, TRUNCATED, EnvState, Episode
-from passerby.sim.envs.tasks import APPROACH, FREE, FURTHEST
-from passerby.sim.sensing.tracker import TrackerState
-from passerby.sim.state import ROBOT, Crowd
+from passerby.sim.envs.scoring import score_driving, score_outcome, score_people
+from passerby.sim.envs.state import IMPOSSIBLE, REWARD, TERMINATED, TRUNCATED, WARM_UP, EnvState
+from passerby.sim.envs.tasks.approach import FURTHEST
+from passerby.sim.envs.tasks.base import START_ATTEMPTS
+from passerby.sim.envs.tasks.registry import follow_task
+from passerby.sim.state import NOBODY, ROBOT
 from passerby.sim.step import run
 
-_TRIES = 20_000  # to draw a start
 SLIVER = 1e-6  # of a step; less than this is an error of rounding
+_CLEAR_START = 0.15  # m between the robot and anyone who ignores it, as an episode begins
 
 
 @kernel
 def step_envs(kind: Any, addresses: Ints) -> None:
-    """Apply each pinned world's action, or begin its next episode if the last is over.
+    """Apply each pinned environment's action, or begin its next episode if the last is over.
 
     Both go through one call of `run`, since numba compiles it again for every function that calls it.
     """
@@ -38,11 +32,11 @@ def step_envs(kind: Any, addresses: Ints) -> None:
         for n in range(len(env.outcome)):
             env.outcome[n] = 0.0
         beginning, failures = episode.over, 0
-        for tried in range(_TRIES if beginning else 1):
-            if beginning and not draw_start(kind, address, tried < _TRIES // 2, failures > 0):
+        for attempt in range(START_ATTEMPTS if beginning else 1):
+            if not beginning:
+                _read_action(env)
+            elif not draw_start(kind, address, attempt, failures > 0):
                 continue
-            crowd.base[0].asked_speed = 0.0 if beginning else clamp(env.action[0], 0.0, 1.0) * crowd.bodies[ROBOT].speed
-            crowd.base[0].asked_turn = 0.0 if beginning else clamp(env.action[1], -1.0, 1.0) * env.settings.turn_rate
             clock, left = crowd.clock[0], float(round(WARM_UP / dt)) if beginning else episode.repeat
             while left > SLIVER:
                 step, rest = clock.step, 1.0 - clock.done
@@ -51,44 +45,54 @@ def step_envs(kind: Any, addresses: Ints) -> None:
                 for n in range(0 if episode.recording else len(env.log.rows)):
                     env.log.rows[n] = 0
                 run(crowd, env.site, env.settings, env.sensor, env.tracker, env.log, step + 1, step + 2)
-                smooth(env.buffers, env.tracker, episode, step, dt)
+                smooth(env.buffers, env.tracker, env.mission[0], step, dt)
                 if not beginning and _score_step(env, share * dt):
                     break
-            if beginning and _can_begin(crowd, env.tracker, episode):
+            if beginning and _can_begin(env):
                 episode.over, episode.first_step = False, crowd.clock[0].step
                 break
             failures += 1
         env.outcome[IMPOSSIBLE] = beginning and episode.over
-        observe(env.buffers, crowd, env.site, env.tracker, episode, dt)
-        read_lidar(env.buffers, env.sensor.scanner)
+        if not episode.endless:
+            observe(env)
+
+
+@inline
+def _read_action(env: EnvState) -> None:
+    base, settings, fastest = env.crowd.base[0], env.settings, env.crowd.bodies[ROBOT].speed
+    ahead, left = clamp(env.action[0], -1.0, 1.0), clamp(env.action[2], -1.0, 1.0)
+    base.asked_turn = clamp(env.action[1], -1.0, 1.0) * settings.turn_rate
+    if settings.sideways:
+        base.asked_velocity = capped(complex(ahead, left), 1.0) * fastest
+    else:
+        base.asked_velocity = ahead * (fastest if ahead > 0 else settings.reverse_speed)
 
 
 @inline
 def _score_step(env: EnvState, dt: float) -> bool:
     """Score a step or a part of one, which took `dt` seconds, and say whether it ends the episode."""
-    crowd, episode, metrics, rewards = env.crowd, env.episode[0], env.metrics[0], env.rewards
-    reward = score_people(crowd, episode, metrics, rewards, dt)
-    if episode.task == FREE:
+    episode, reward = env.episode[0], score_people(env, dt)
+    if episode.endless:
         return False
-    reward += score_driving(crowd, env.sensor, episode, metrics, rewards, dt, env.settings.dt)
-    if episode.task == APPROACH:
-        reward += rewards.progress * dt * follow_target(crowd, env.sensor, episode, metrics)
-    else:
-        reward += rewards.progress * dt * follow_route(crowd, env.site, env.timetable, episode, metrics)
-    weigh_success(metrics)
-    episode.over = metrics.success > 0 or (crowd.clock[0].now >= episode.deadline and crowd.clock[0].done == 0)
-    env.outcome[REWARD] += reward + rewards.success * metrics.success
-    env.outcome[TERMINATED], env.outcome[TRUNCATED] = metrics.success, episode.over - metrics.success
+    reward += score_driving(env, dt)
+    reward += env.rewards.progress * dt * follow_task(episode.task, env, dt)
+    env.outcome[REWARD] += reward + score_outcome(env)
+    env.outcome[TERMINATED], env.outcome[TRUNCATED] = env.mission[0].done, env.metrics[0].timeout
+    episode.over = env.mission[0].done or env.metrics[0].timeout > 0
     return bool(episode.over)
 
 
 @inline
-def _can_begin(crowd: Crowd, tracker: TrackerState, episode: Episode) -> bool:
-    """After the warm-up, the person to approach must be tracked, on their walk, and not yet near."""
-    other = crowd.bodies[episode.target]
-    return episode.task != APPROACH or (
-        is_tracked(tracker, episode.target, crowd.clock[0].step - 1)
-        and other.walking
-        and other.leg == episode.target_leg
-        and length(other.at - crowd.bodies[ROBOT].at) > FURTHEST
+def _can_begin(env: EnvState) -> bool:
+    """After the warm-up, nobody may be on the robot. A person to approach must be tracked, walking and not yet near."""
+    bodies, mission = env.crowd.bodies, env.mission[0]
+    me, target = bodies[ROBOT], bodies[mission.target]
+    for other in bodies[ROBOT + 1 :]:
+        if other.present and other.ignores_robot and length(other.at - me.at) < me.radius + other.radius + _CLEAR_START:
+            return False
+    return mission.target == NOBODY or (
+        is_tracked(env.tracker, mission.target, env.crowd.clock[0].step - 1)
+        and target.walking
+        and target.leg == mission.target_leg
+        and length(target.at - me.at) > FURTHEST
     )

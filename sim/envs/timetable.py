@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -10,9 +11,12 @@ import pandas as pd
 from passerby.core.arrays import Floats, offsets_of
 from passerby.core.jit import Records
 from passerby.scenarios import Scenario
+from passerby.scenarios.from_recording import around_recording, version_of
 from passerby.sim.day import Day
-from passerby.sim.envs.staged import ENCOUNTERS, Cue, stage, with_a_world
+from passerby.sim.envs.recorded import recorded_day
+from passerby.sim.envs.staged import ENCOUNTERS, Cue, at_the_junction, stage
 from passerby.sim.envs.state import PlannedWalk, Timetable
+from passerby.sim.envs.tasks.approach import HOLD
 from passerby.sim.state import NEVER, NOBODY, Crowd
 from passerby.sim.validation import checked_site
 from passerby.sim.world.local_frame import LocalFrame
@@ -39,72 +43,93 @@ class PreparedScenario:
         return self  # it never changes
 
 
+class Schedule(NamedTuple):
+    """One day's part of a `Timetable`."""
+
+    times: Floats  # [start or end, leg]
+    cycles: Floats
+    walks: Records
+
+
+def with_a_world(scenario: Scenario) -> Scenario:
+    """The scenario as the environments run it. Staged encounters and recordings get a world and a patrol."""
+    return (
+        at_the_junction(scenario)
+        if scenario.staging
+        else around_recording(scenario)
+        if scenario.recording
+        else scenario
+    )
+
+
 def prepare(scenario: Scenario, seed: int) -> PreparedScenario:
     """The prepared, which is remembered for the latest few scenarios."""
-    return _prepare(scenario.model_dump_json(), seed)
+    return _prepare(scenario.model_dump_json(), seed, scenario.recording and version_of(scenario.recording))
 
 
-@lru_cache(maxsize=8)
-def _prepare(scenario_json: str, seed: int) -> PreparedScenario:
+@lru_cache(maxsize=32)
+def _prepare(scenario_json: str, seed: int, recording_version: object) -> PreparedScenario:
     given = Scenario.model_validate_json(scenario_json)
-    scenario, staging = with_a_world(given), given.staging
-    site, days = checked_site(scenario, round_seats=True), list[Day]()
-    first_goal = len(scenario.world.landmarks)
+    scenario = with_a_world(given)
+    site, first_goal = checked_site(scenario, round_seats=True), len(scenario.world.landmarks)
     goals = [first_goal + number for number in [*range(len(scenario.robot.patrol)), 0]]
     stretches = [way_between(site, origin, goal) for origin, goal in pairwise(goals)]
     patrol, waypoints = np.concatenate(stretches), offsets_of(np.array(list(map(len, stretches))))
 
-    times: list[Floats] = []
-    cycles: list[Floats] = []
-    walks: list[tuple[int, int, int, int, int, float]] = []
-    offset = 0
-    while len(days) < (ENCOUNTERS if staging else _DAYS) and len(walks) < _WALKS:
-        if staging:
-            (day, cue), length = stage(scenario, staging, site, patrol, waypoints, seed, len(days)), NEVER
-        else:
-            day, cue = Day.plan(scenario, site, seed, _FIRST_DAY + len(days)), Cue()
-            length = scenario.clock.steps * scenario.clock.step
-        own_times, own_cycles, own_walks = _schedule(day.crowd, site, length)
-        walks += [(len(days), body, leg + offset, origin, *cue) for body, leg, origin in own_walks]
-        for records, name in ((day.crowd.legs, "next"), (day.crowd.legs, "partner_leg"), (day.crowd.bodies, "leg")):
-            records[name] += offset * (records[name] != NOBODY)
-        offset += len(day.crowd.legs)
-        days.append(day)
-        times.append(own_times)
-        cycles.append(own_cycles)
+    if scenario.recording:
+        day, walks = recorded_day(scenario, site)
+        days, schedules = [day], [Schedule(np.zeros((2, 0)), np.zeros(len(day.crowd.bodies)), walks)]
+    else:
+        days, schedules, offset = [], [], 0
+        while len(days) < (ENCOUNTERS if given.staging else _DAYS) and sum(len(s.walks) for s in schedules) < _WALKS:
+            if given.staging:
+                (day, cue), length = stage(scenario, given.staging, site, patrol, waypoints, seed, len(days)), NEVER
+            else:
+                day, cue = Day.plan(scenario, site, seed, _FIRST_DAY + len(days)), Cue()
+                length = scenario.clock.steps * scenario.clock.step
+            walks = (schedule := _schedule(day.crowd, site, length)).walks
+            walks["day"], walks["start"], walks["moment"] = len(days), *cue
+            legs, bodies = day.crowd.legs, day.crowd.bodies
+            for records, name in ((legs, "next"), (legs, "partner_leg"), (bodies, "leg"), (walks, "leg")):
+                records[name] += offset * (records[name] != NOBODY)
+            offset += len(legs)
+            days.append(day)
+            schedules.append(schedule)
 
-    starts, ends = np.hstack(times)
+    starts, ends = np.hstack([schedule.times for schedule in schedules])
     timetable = Timetable(
         bodies=_stacked([day.crowd.bodies for day in days]).reshape(len(days), -1),
         starts=starts,
         ends=ends,
-        cycles=np.array(cycles),
-        walks=np.array(walks, dtype=PlannedWalk.array(0).dtype),
+        cycles=np.array([schedule.cycles for schedule in schedules]),
+        walks=_stacked([schedule.walks for schedule in schedules]),
         patrol=patrol,
         waypoints=waypoints,
         first_goal=first_goal,
+        timed=any(group.count and (group.meet or group.antipodal) for group in scenario.people.values()),
     )
     crowd = days[0].crowd._replace(legs=_stacked([day.crowd.legs for day in days]))
-    legs = pd.concat([day.legs for day in days], ignore_index=True)
-    return PreparedScenario(
-        scenario, LocalFrame.of(scenario), site, timetable, crowd, legs, [day.bodies for day in days]
-    )
+    leg_table, people = pd.concat([day.legs for day in days], ignore_index=True), [day.bodies for day in days]
+    return PreparedScenario(scenario, LocalFrame.of(scenario), site, timetable, crowd, leg_table, people)
 
 
 def _stacked(parts: list[Records]) -> Records:
     return np.concatenate(parts, dtype=parts[0].dtype)
 
 
-def _schedule(crowd: Crowd, site: Site, day_length: float) -> tuple[Floats, Floats, list[tuple[int, int, int]]]:
-    """Each leg's start and end, each body's cycle, and the body, leg and origin of each walk worth meeting."""
+def _schedule(crowd: Crowd, site: Site, day_length: float) -> Schedule:
+    """Each leg's start and end, each body's cycle, and each walk worth meeting."""
     goal, earliest, stay, following, partner_leg = (
         crowd.legs[name].tolist() for name in ("goal", "earliest", "stay", "next", "partner_leg")
     )
     starts, ends, cycles = [NEVER] * len(goal), [NEVER] * len(goal), np.zeros(len(crowd.bodies))
     walks, distances = list[tuple[int, int, int]](), site.distances.tolist()
+    spread = site.goals["radius"].tolist()
     for _ in range(2 if max(partner_leg) != NOBODY else 1):  # the second time, pairs wait for each other
         walks.clear()
-        for body, (first, wake, speed) in enumerate(crowd.bodies[["leg", "wake", "speed"]].tolist()):
+        for body, (first, wake, speed, antipodal) in enumerate(
+            crowd.bodies[["leg", "wake", "speed", "antipodal"]].tolist()
+        ):
             if body == 0 or wake == NEVER:
                 continue
             leg, starts[first], ends[first] = first, wake, wake
@@ -113,9 +138,15 @@ def _schedule(crowd: Crowd, site: Site, day_length: float) -> tuple[Floats, Floa
                 ready = max(ends[before] + stay[before], earliest[leg])
                 together = starts[partner_leg[leg]] if partner_leg[leg] != NOBODY else NEVER
                 starts[leg] = ready if together == NEVER else max(ready, together)
-                ends[leg] = starts[leg] + (metres := distances[goal[leg]][goal[before]]) / speed
+                metres = 2 * spread[goal[leg]] if antipodal else distances[goal[leg]][goal[before]]
+                ends[leg] = starts[leg] + metres / speed
                 if metres >= _SHORTEST_WALK and starts[leg] < day_length:
                     walks.append((body, leg, goal[before]))
             if following[leg] > first:
                 cycles[body] = ends[leg] + stay[leg] - wake
-    return np.array([starts, ends]), cycles, walks
+    planned = PlannedWalk.array(len(walks))
+    planned["body"], planned["leg"], planned["origin"] = np.array(walks, np.int64).reshape(-1, 3).T
+    legs, walkers = crowd.legs[planned["leg"]], crowd.bodies[planned["body"]]
+    planned["sets_out"], planned["pace"] = np.take(starts, planned["leg"]), walkers["speed"]
+    planned["stops"] = ~walkers["ignores_robot"] | ((legs["stay"] > HOLD) & ~legs["outside"])
+    return Schedule(np.array([starts, ends]), cycles, planned)

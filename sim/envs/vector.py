@@ -11,16 +11,16 @@ from gymnasium.vector.utils import batch_space
 from joblib import cpu_count
 from numpy.typing import NDArray
 
-from passerby.core.files.output import PathLike
-from passerby.scenarios import Scenario
+from passerby.scenarios.loader import ScenarioSource
 from passerby.scenarios.values import whole_number
 from passerby.sim.envs.batch import EnvBatch, Observation, prepare_scenario
+from passerby.sim.envs.metrics import METRICS
 from passerby.sim.envs.options import MAX_WORLDS, Options, check_reset_options, seeds_of
 from passerby.sim.envs.rendering import Renderer
 from passerby.sim.envs.single import PasserbyEnv
+from passerby.sim.envs.spaces import write_actions
 from passerby.sim.envs.state import REWARD, TERMINATED, TRUNCATED
 from passerby.sim.envs.stepping import step_envs
-from passerby.sim.envs.tasks import METRICS
 from passerby.sim.envs.threads import Threads
 from passerby.tracks import InputError
 
@@ -35,7 +35,7 @@ class PasserbyVectorEnv(VectorEnv[Observation, Any, Any]):
     def __init__(
         self,
         task: str,
-        scenario: Scenario | PathLike | None = None,
+        scenario: ScenarioSource | None = None,
         *,
         num_envs: int = 1,
         max_episode_steps: int | None = None,
@@ -68,13 +68,14 @@ class PasserbyVectorEnv(VectorEnv[Observation, Any, Any]):
 
         World i gets `seed + i`, or `seed[i]` of a sequence or an array. The first seed also seeds `np_random`.
         """
-        check_reset_options(options, "reset_mask")
+        check_reset_options(options, "reset_mask", *self.batch.reset_options)
         seeds = seeds_of(seed, self.num_envs)
         chosen = np.asarray((options or {}).get("reset_mask", [True] * self.num_envs), dtype=bool)
         if chosen.shape != (self.num_envs,) or not (self._seeded or chosen.all()):
             raise InputError(
                 f"reset_mask needs a place for each of the {self.num_envs} environments, all true at first"
             )
+        self.batch.reroute(np.flatnonzero(chosen).tolist(), options)
         super().reset(seed=next((one for one in seeds if one is not None), None))
         for number in np.flatnonzero(chosen).tolist():
             if seeds[number] is not None or not self._seeded:
@@ -90,10 +91,7 @@ class PasserbyVectorEnv(VectorEnv[Observation, Any, Any]):
         """As `PasserbyEnv.step`, with a row for each world."""
         if not self._seeded:
             raise InputError("call reset before step")
-        actions = np.asarray(actions)
-        if actions.shape != (self.num_envs, 2) or actions.dtype.kind not in "fiub" or not np.isfinite(actions).all():
-            raise InputError(f"actions are {self.num_envs} rows of two finite numbers, the speed and the turn")
-        self.batch.actions[:] = actions
+        write_actions(actions, self.batch.actions, self.batch.action_size)
         self._steps = np.where(self.batch.episodes["over"], 0, self._steps + 1)
         observation, outcomes, info = self._advance(), self.batch.outcomes, dict[str, Any]()
         terminated, truncated = outcomes[:, TERMINATED] > 0, outcomes[:, TRUNCATED] > 0
@@ -103,7 +101,7 @@ class PasserbyVectorEnv(VectorEnv[Observation, Any, Any]):
         if (ended := terminated | truncated).any():
             metrics = {name: self.batch.metrics[name] * ended for name in METRICS}
             metrics |= {f"_{name}": ended for name in METRICS}
-            info = {"is_success": terminated.copy(), "_is_success": ended, "metrics": metrics, "_metrics": ended}
+            info = {"is_success": metrics["success"] > 0, "_is_success": ended, "metrics": metrics, "_metrics": ended}
         return observation, outcomes[:, REWARD].copy(), terminated, truncated, info
 
     def render(self) -> tuple[Any, ...] | None:

@@ -93,11 +93,21 @@ class Log(NamedTuple):
 def build_log(targets: int, steps: int | None = None) -> tuple[Log, int]:
     """Empty buffers, and the number of steps for which they cannot overflow: `steps`, or a good batch."""
     steps = steps or _BATCH_ROWS // min(targets, 2048)
-    previous = Previous.array(targets)
-    previous["walk"] = previous["span_track"] = NOBODY
     rows = (steps + 1) * targets
     buffers = TruthRow.array(rows), RobotRow.array(steps + 1), SeenRow.array(rows), Span.array(rows)
-    return Log(np.zeros(5, np.int64), np.zeros(1, np.int64), previous, *buffers, WalkEvent.array(2 * rows)), steps
+    log = Log(
+        np.zeros(5, np.int64), np.zeros(1, np.int64), Previous.array(targets), *buffers, WalkEvent.array(2 * rows)
+    )
+    restart_log(log)
+    return log, steps
+
+
+@jitable
+def restart_log(log: Log) -> None:
+    """Empty the log, and forget the step before."""
+    log.rows[:] = log.spans_begun[:] = log.previous.view(np.uint8)[:] = 0
+    for before in log.previous:
+        before["walk"] = before["span_track"] = NOBODY
 
 
 def filled(log: Log) -> list[Records]:

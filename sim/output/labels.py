@@ -73,4 +73,4 @@ def label_tracks(spans: pd.DataFrame) -> pd.DataFrame:
 
 def _goal_names(scenario: Scenario, goals: Iterable[int]) -> pd.api.extensions.ExtensionArray:
     names = [*scenario.world.landmarks, *(f"waypoint_{i}" for i in range(len(scenario.robot.patrol))), "charger"]
-    return pd.array(names, "str").take(np.asarray(goals))
+    return pd.array(names, "str").take(np.asarray(goals), allow_fill=True)

@@ -1,50 +1,43 @@
-"""The velocity that a body wants: along its way, and around those it would otherwise run into."""
+"""Our own walking model: people foresee how closely they will pass, and turn just enough, in good time.
 
-import math
+The constants were tuned by hand, until crowds flowed through doors and no audit found a jam.
+"""
 
-from passerby.core.geometry import capped, clamp, cross, dot, length, unit
+from passerby.core.geometry import capped, clamp, cross, dot, length
 from passerby.core.jit import inline
+from passerby.sim.people.route_following import HURRY
+from passerby.sim.people.walking_model import Avoidance, WalkingModel, avoidance_of
+from passerby.sim.physics.contacts import ELBOW_ROOM
 from passerby.sim.state import NOBODY, ROBOT, Body, Crowd, StepSettings
-from passerby.sim.world.navigation import Site, cell_at, downhill
+from passerby.sim.world.navigation import Site, cell_at
 
-ELBOW_ROOM = 0.33  # m between bodies
-_QUEUE_WITHIN = 0.95  # m between centres
-HURRY = 1.15  # times their own speed, at which someone catches up with their partner
-_JOSTLE = 2.9  # m/s away from someone who is touching
-_CROWD = 10  # neighbours, among whom people keep to their side in the open too
-_LANE = 0.28  # rad of drift towards the preferred side of a corridor
-_CORRIDOR = 3.7  # m; a wider space has no lanes
 _SIDE_BIAS = 0.2  # m by which an oncoming pair would rather cross over than pass on the wrong side
-_SWAY_RATE = 0.9  # rad/s
+_SQUEEZE_PAST = 0.05  # m beside someone who stands, at which there must be room to pass on that side
+_ALONE = 1.4  # the part of the avoidance taken past someone who stands, where 1 is half of it
+_RIGHT_OF_WAY, _DEFERENCE = (
+    0.6,
+    0.8,
+)  # the same for a walker who has right of way, and what is added for one who has not
+_SHORTEST_NOTICE = 0.4  # s; a nearer meeting is treated as this far off, so that the turn stays finite
+_DODGE_GAIN, _LARGEST_DODGE = 0.85, 0.8  # the share of the needed dodge that is made, and the most, of the speed
+_QUEUE_WITHIN = 0.95  # m between centres
+_QUEUE_PACE = 1.0  # m/s; nobody queues behind a faster walker
+_QUEUE_FOR_LATER = 0.3  # how much someone counts who set out later
+_QUEUE_OFFSET, _QUEUE_SLOPE = 2.6, 1.9  # the speed falls from full to none as `_crowding` sums to 0.84 and then 1.37
+_JOSTLE = 2.9  # m/s away from someone who is touching
+_SIDESTEP = 0.85  # of that, to the side, for two who block each other
 
 
 @inline
-def choose_line(crowd: Crowd, site: Site, settings: StepSettings, me: Body) -> None:
-    """At each glance: how far to veer from the best way, by swaying and by keeping to one side."""
-    swing = math.sin(crowd.legs[me.leg].phase + _SWAY_RATE * crowd.clock[0].now)
-    in_lane = 1.0 if cell_at(site, me.at).width < _CORRIDOR else min(me.near / _CROWD, 1.0)
-    me.veer = me.sway * swing - _LANE * settings.side * in_lane
+def steer(crowd: Crowd, site: Site, settings: StepSettings, i: int, speed: float, contacts: int) -> complex:
+    """See `WalkingModel`."""
+    me = crowd.bodies[i]
+    wanted = _avoid(crowd, site, settings, i, me.aim * speed, speed)
+    return wanted if i == ROBOT else _jostle(crowd, settings, me, contacts, wanted)
 
 
 @inline
-def follow_way(crowd: Crowd, site: Site, me: Body) -> tuple[complex, float]:
-    """The direction and speed towards the body's spot, if nobody were near."""
-    plan = crowd.legs[me.leg]
-    if me.in_sight:
-        ahead = site.spots[me.spot] - me.at
-        easing = 0.15 + 1.5 * length(ahead) if plan.stay > 0 and not plan.outside else me.speed
-        return unit(ahead), min(me.speed, easing)
-    room = clamp((cell_at(site, me.at).clearance - me.radius) * (1 / 0.3), 0.0, 1.0)
-    aim, speed = unit(downhill(site, me.goal, me.at) * complex(1.0, me.veer * room)), me.speed
-    partner = crowd.bodies[plan.partner]
-    if plan.partner != NOBODY and partner.leg == plan.partner_leg and partner.walking:
-        lead = dot(aim, me.at - partner.at)
-        speed = min(speed, partner.speed) * clamp(1.0 - 0.4 * lead, 0.5, HURRY)
-    return aim, speed
-
-
-@inline
-def avoid(crowd: Crowd, site: Site, settings: StepSettings, i: int, wanted: complex, speed: float) -> complex:
+def _avoid(crowd: Crowd, site: Site, settings: StepSettings, i: int, wanted: complex, speed: float) -> complex:
     """Bend `wanted` just enough to pass each neighbour with a margin by the time that they would meet.
 
     Behind several slow people, queue instead: pressing on would pack a crowd until it jams for good.
@@ -55,7 +48,7 @@ def avoid(crowd: Crowd, site: Site, settings: StepSettings, i: int, wanted: comp
         j = crowd.neighbours[i, n]
         other = crowd.bodies[j]
         offset, closing = other.at - me.at, wanted - other.velocity
-        comfort, horizon = _comfort(settings, me, other, j)
+        comfort, horizon, _ = avoidance_of(settings, me, other, j)
         approach, rate, sweep = dot(offset, closing), dot(closing, closing), cross(closing, offset)
         crowding += _crowding(me, other, offset)
         crowd.picked[conflicts] = j
@@ -63,8 +56,8 @@ def avoid(crowd: Crowd, site: Site, settings: StepSettings, i: int, wanted: comp
     for n in range(conflicts):
         other = crowd.bodies[crowd.picked[n]]
         offset, closing = other.at - me.at, wanted - other.velocity
-        comfort, horizon = _comfort(settings, me, other, crowd.picked[n])
-        if me.in_sight and not other.moving and length(offset) > length(site.spots[me.spot] - me.at):
+        comfort, horizon, effort = avoidance_of(settings, me, other, crowd.picked[n])
+        if me.in_sight and not other.moving and length(offset) > length(me.spot_at - me.at):
             continue  # stops short of them
         slowness = 1.0 / length(closing)
         until, right = dot(offset, closing) * slowness * slowness, closing * -1j * slowness
@@ -72,33 +65,28 @@ def avoid(crowd: Crowd, site: Site, settings: StepSettings, i: int, wanted: comp
         oncoming = dot(wanted, other.velocity) < 0
         side = 1.0 if miss + (_SIDE_BIAS * settings.side if oncoming else 0.0) >= 0 else -1.0
         if not other.moving:
-            beside = right * (side * (me.radius + other.radius + 0.05))
+            beside = right * (side * (me.radius + other.radius + _SQUEEZE_PAST))
             if cell_at(site, other.at + beside).clearance < min(me.radius, cell_at(site, other.at - beside).clearance):
                 side = -side
-        urgency = (1.0 - (until / horizon) ** 2) * (_deference(me, other) if other.moving else 1.4)
-        dodge += right * (side * (comfort - side * miss) / max(until, 0.4) * urgency)
-    return capped(wanted + capped(dodge * 0.85, 0.8 * speed), speed) * clamp(2.6 - 1.9 * crowding, 0.0, 1.0)
+        urgency = (1.0 - (until / horizon) ** 2) * (_deference(me, other) if other.moving else _ALONE) * effort
+        dodge += right * (side * (comfort - side * miss) / max(until, _SHORTEST_NOTICE) * urgency)
+    queueing = clamp(_QUEUE_OFFSET - _QUEUE_SLOPE * crowding, 0.0, 1.0)
+    return capped(wanted + capped(dodge * _DODGE_GAIN, _LARGEST_DODGE * speed), speed) * queueing
 
 
 @inline
 def _crowding(me: Body, other: Body, offset: complex) -> float:
     """How much a neighbour is a reason to queue: if close, ahead, slow, and on their way for longer."""
     closeness = max(1 - dot(offset, offset) / _QUEUE_WITHIN**2, 0.0) * (dot(offset, me.aim) > 0)
-    return closeness * max(1.0 - other.pace, 0.0) * (0.3 + 0.7 * (other.rank > me.rank))
+    precedence = _QUEUE_FOR_LATER + (1 - _QUEUE_FOR_LATER) * (other.rank > me.rank)
+    return closeness * max(_QUEUE_PACE - other.pace, 0.0) * precedence
 
 
 @inline
-def _comfort(settings: StepSettings, me: Body, other: Body, j: int) -> tuple[float, float]:
-    """The distance between centres at which to pass, and how early to start making room."""
-    margin, horizon = (me.robot_margin, me.robot_horizon) if j == ROBOT else (settings.margin, settings.horizon)
-    return me.radius + other.radius + margin, horizon
-
-
-@inline
-def jostle(crowd: Crowd, settings: StepSettings, me: Body, count: int, wanted: complex) -> complex:
+def _jostle(crowd: Crowd, settings: StepSettings, me: Body, count: int, wanted: complex) -> complex:
     """Keep elbow room from the contacts, which leaves a crowd loose enough to flow.
 
-    Who ranks lower gives more ground, and those who block each other turn to the same side.
+    Whoever ranks lower gives more ground, and those who block each other turn to the same side.
     """
     push = 0j
     for n in range(count):
@@ -106,11 +94,24 @@ def jostle(crowd: Crowd, settings: StepSettings, me: Body, count: int, wanted: c
         if contact.body != NOBODY:
             other = crowd.bodies[contact.body]
             blocking = max(dot(contact.normal, me.aim), 0.0) * 0.5 * (1 - dot(me.aim, other.aim))
-            response = complex(_deference(me, other), 0.85 * blocking * settings.side)
+            response = complex(_deference(me, other), _SIDESTEP * blocking * settings.side)
             push -= contact.normal * response * (_JOSTLE * max(1 - contact.gap / ELBOW_ROOM, 0.0) ** 2)
     return capped(wanted + push, me.speed * HURRY)
 
 
 @inline
 def _deference(me: Body, other: Body) -> float:
-    return 0.6 + 0.8 * (other.rank > me.rank)
+    return _RIGHT_OF_WAY + _DEFERENCE * (other.rank > me.rank)
+
+
+ANTICIPATORY = WalkingModel(
+    steer,
+    relaxation=0.2,
+    agility=3.5,
+    attention=3.0,
+    reactions={
+        "late": Avoidance(margin=0.05, horizon=0.6, effort=1.0),
+        "give_way": Avoidance(margin=0.35, horizon=3.0, effort=1.0),
+        "keep_distance": Avoidance(margin=0.9, horizon=4.0, effort=1.0),
+    },
+)

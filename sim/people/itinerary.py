@@ -1,13 +1,23 @@
 """Following a plan: coming in, setting out, arriving and staying."""
 
+import math
+
 from passerby.core.cells import CELL_SLACK
-from passerby.core.geometry import length
+from passerby.core.geometry import direction, length
 from passerby.core.jit import inline, jitable
+from passerby.core.rng import uniform
 from passerby.sim.state import NEVER, NOBODY, ROBOT, Body, Crowd
-from passerby.sim.world.navigation import Site, can_walk
+from passerby.sim.world.navigation import Site, can_walk, clearance_at
 
 ROBOT_RANK = 1e9  # people make way for the robot, unless it is the one that is stuck
 _PATIENCE = 1.5  # s held up near a spot, after which "here" is good enough
+_NEAR_ENOUGH = 1.3  # m from the spot, for that
+_ON_THE_SPOT, _IN_PASSING = 0.12, 0.4  # m from its spot at which a walk ends: before a stay, and without one
+_LOOK_WITHIN = 1.0  # m beyond a landmark's width, from where people make straight for their spot
+_WAIT_FOR_GROUP = 30.0  # s, at most, so that one who was left behind does not stop the others for good
+_ENTRY_GAP = 0.05  # m that someone who appears leaves to everyone
+_CIRCLE_NOISE, _CIRCLE_GAP = 0.5, 0.2  # m; as in CrowdNav's circle crossing (Chen et al., 2019)
+_CIRCLE_TRIES = 50  # in one step
 
 
 @jitable
@@ -27,7 +37,8 @@ def wake(crowd: Crowd, site: Site, i: int) -> None:
     if plan.partner != NOBODY:
         partner = crowd.bodies[plan.partner]
         ready = partner.present and not partner.walking and partner.wake <= clock.now
-        if partner.leg != plan.partner_leg and not (ready and crowd.legs[partner.leg].next == plan.partner_leg):
+        together = partner.leg == plan.partner_leg or (ready and crowd.legs[partner.leg].next == plan.partner_leg)
+        if not (together or (plan.beside != 0 and clock.now > me.wake + _WAIT_FOR_GROUP)):
             return
     crowd.claims[me.spot] -= 1
     set_out(crowd, site, i, leg)
@@ -39,9 +50,10 @@ def set_out(crowd: Crowd, site: Site, i: int, leg: int) -> None:
     me, plan, clock = crowd.bodies[i], crowd.legs[leg], crowd.clock[0]
     me.leg, me.goal, me.spot = leg, plan.goal, _free_spot(crowd, site, plan.goal, plan.spot)
     crowd.claims[me.spot] += 1
+    me.spot_at = 2 * site.goals[me.goal].at - me.spot_at if me.antipodal else site.spots[me.spot]
     me.walk, clock.walks = clock.walks, clock.walks + 1
     me.walking, me.seated, me.displaced, me.in_sight, me.talked = True, False, False, False, False
-    me.wake, me.stalled, me.sighted = NEVER, 0.0, False
+    me.wake, me.stalled, me.sighted, me.detour = NEVER, 0.0, False, 0.0
     me.rank = ROBOT_RANK if i == ROBOT else -clock.now - 1e-7 * i  # who set out first goes first
     activate(crowd, me)
 
@@ -57,10 +69,10 @@ def activate(crowd: Crowd, me: Body) -> None:
 @inline
 def look_for_spot(site: Site, me: Body) -> None:
     """Note whether the body can walk straight to its spot."""
-    goal, spot = site.goals[me.goal], site.spots[me.spot]
-    near = length(spot - me.at) < 2 * goal.radius + 1.0
+    goal, spot = site.goals[me.goal], me.spot_at
+    near = length(spot - me.at) < 2 * goal.radius + _LOOK_WITHIN
     room = me.radius if me.in_sight and not me.stalled else me.radius + CELL_SLACK  # so it does not flicker
-    me.in_sight = near and (length(goal.at - me.at) < me.radius or can_walk(site, me.at, spot, room))
+    me.in_sight = near and (me.antipodal or length(goal.at - me.at) < me.radius or can_walk(site, me.at, spot, room))
     me.sighted |= me.in_sight
 
 
@@ -69,11 +81,11 @@ def arrive_if_there(crowd: Crowd, site: Site, i: int) -> None:
     """End a walk, or a return to the spot, on reaching it or on finding the last of the way blocked."""
     me, now = crowd.bodies[i], crowd.clock[0].now
     plan = crowd.legs[me.leg]
-    remaining = length(site.spots[me.spot] - me.at)
-    there = me.in_sight and remaining < (0.12 if plan.stay > 0 and not plan.outside else 0.4)
+    remaining = length(me.spot_at - me.at)
+    there = me.in_sight and remaining < (_ON_THE_SPOT if plan.stay > 0 and not plan.outside else _IN_PASSING)
     goal = site.goals[me.goal]
     if not there and me.stalled > _PATIENCE:
-        there = me.displaced or (me.sighted and (remaining < 1.3 or length(goal.at - me.at) < goal.radius))
+        there = me.displaced or (me.sighted and (remaining < _NEAR_ENOUGH or length(goal.at - me.at) < goal.radius))
     if not there:
         return
     me.displaced, me.stalled = False, 0.0
@@ -97,14 +109,22 @@ def come_in(crowd: Crowd, site: Site, me: Body) -> None:
     """Appear on a spot that nobody is standing on, or else try again at the next step."""
     plan, clock = crowd.legs[me.leg], crowd.clock[0]
     goal = site.goals[plan.goal]
-    for tried in range(goal.spots):
+    for tried in range(_CIRCLE_TRIES if me.antipodal else goal.spots):
         spot = goal.first_spot + (plan.spot + tried) % goal.spots
-        free = True
+        at, free = site.spots[spot], True
+        if me.antipodal:
+            noise = complex(2 * uniform(crowd.stream) - 1, 2 * uniform(crowd.stream) - 1) * _CIRCLE_NOISE
+            at = goal.at + direction(math.tau * uniform(crowd.stream)) * goal.radius + noise
+            free = min(clearance_at(site, at), clearance_at(site, 2 * goal.at - at)) > me.radius + _ENTRY_GAP
         for other in crowd.bodies:
-            if other.present and length(other.at - site.spots[spot]) < me.radius + other.radius + other.guard + 0.05:
+            apart = length(other.at - at) - _ENTRY_GAP
+            if me.antipodal:  # the ends of their walks are apart too
+                apart = min(length(other.at - at), length(other.at + at - 2 * goal.at)) - _CIRCLE_GAP
+            if other.present and apart < me.radius + other.radius + other.guard:
                 free = False
         if free:
-            me.present, me.at, me.goal, me.spot = True, site.spots[spot], plan.goal, spot
+            me.present, me.goal, me.spot = True, plan.goal, spot
+            me.at = me.last_at = me.spot_at = at
             me.seated, me.rank, me.wake = plan.seated, -NEVER, crowd.legs[plan.next].earliest
             crowd.claims[spot] += 1
             clock.stale = True

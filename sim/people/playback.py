@@ -1,33 +1,41 @@
-"""People who follow recorded tracks instead of walking.
+"""People who follow recorded tracks instead of walking. Each track is a leg, and a body takes its legs in turn."""
 
-Each track is a leg: `spot` is its first pose and `goal` its last, in the crowd's recorded arrays.
-"""
-
+from passerby.core.geometry import length
 from passerby.core.jit import jitable
-from passerby.sim.state import Crowd
+from passerby.sim.state import ROBOT, Crowd
 from passerby.tracks.paths import MAX_GAP
 
+APPEAR_BEYOND = 1.5  # m from a policy's robot. It does not depend on the brakes, so that weak ones gain nothing.
 _SLACK = 1e-6  # s
 
 
 @jitable
 def play_back(crowd: Crowd) -> None:
-    """Put each person where their track is now. They are absent between tracks and in long gaps."""
+    """Put each person where their track is now. They are absent between tracks and in long gaps.
+
+    Nobody appears next to a policy's robot, which could not have seen them coming. They appear once they are clear.
+    """
     clock, t, at = crowd.clock[0], crowd.recorded_t, crowd.recorded_at
     for i in range(1, len(crowd.bodies)):
         me = crowd.bodies[i]
-        if me.walking and clock.now > t[me.goal] + _SLACK:
+        if me.walking and clock.now > t[crowd.legs[me.leg].last_pose] + _SLACK:
             me.walking = me.present = False
             continue
-        following = crowd.legs[crowd.legs[me.leg].next]
-        if not me.walking and clock.now >= following.earliest - _SLACK:
-            me.leg, me.spot, me.goal = crowd.legs[me.leg].next, following.spot, following.goal
-            me.walking, me.walk, clock.walks = True, clock.walks, clock.walks + 1
+        while not me.walking and clock.now >= crowd.legs[crowd.legs[me.leg].next].earliest - _SLACK:
+            me.leg = crowd.legs[me.leg].next
+            me.pose, me.walking = crowd.legs[me.leg].first_pose, clock.now <= t[crowd.legs[me.leg].last_pose] + _SLACK
+            if me.walking:
+                me.walk, clock.walks = clock.walks, clock.walks + 1
         if me.walking:
-            while me.spot + 1 < me.goal and t[me.spot + 1] <= clock.now:
-                me.spot += 1
-            later = min(me.spot + 1, me.goal)
-            gap = t[later] - t[me.spot]
+            last = crowd.legs[me.leg].last_pose
+            while me.pose + 1 < last and t[me.pose + 1] <= clock.now:
+                me.pose += 1
+            later = min(me.pose + 1, last)
+            gap, was_present = t[later] - t[me.pose], me.present
             me.present = 0 < gap <= MAX_GAP
             if me.present:
-                me.at = at[me.spot] + (at[later] - at[me.spot]) * ((clock.now - t[me.spot]) / gap)
+                me.velocity = (at[later] - at[me.pose]) * (1 / gap)
+                me.at, me.pace = at[me.pose] + me.velocity * (clock.now - t[me.pose]), length(me.velocity)
+            if me.present and not was_present:
+                me.last_at = me.at
+                me.present = not crowd.base[0].commanded or length(me.at - crowd.bodies[ROBOT].at) > APPEAR_BEYOND

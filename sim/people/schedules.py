@@ -1,8 +1,8 @@
 """Each person's plan for a day, and the robot's. Plans are drawn before the day, so nothing changes them."""
 
 import math
-from dataclasses import dataclass, field
-from itertools import cycle, islice
+from dataclasses import dataclass, field, replace
+from itertools import cycle, groupby, islice
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,6 +14,7 @@ from passerby.sim.world.navigation import Site
 
 _LAPS = 32  # an endless route is drawn for this many laps, which then repeat
 _TRAVEL = 60.0  # s kept free on either side of a stay
+_ABREAST = 0.3  # m between the bodies of people who walk side by side
 
 
 @dataclass
@@ -28,6 +29,7 @@ class Walk:
     seated: bool = False
     outside: bool = False
     partner: "tuple[int, Walk] | None" = None  # the person's number, and their leg
+    beside: float = 0.0
     facing: complex = 0j
     stopping: bool = False
 
@@ -92,6 +94,10 @@ class DayPlanner:
                 self._plan_route(plan, number)
             else:
                 self._plan_hours(plan)
+        for _, members in groupby(enumerate(plans), lambda pair: pair[1].person.group_name):
+            self._walk_together(
+                [(number, plan) for number, plan in members if plan.walks and plan.person.group.together]
+            )
         # Errands at set times are placed first, so that random ones fit around them.
         for timed in (True, False):
             for plan in coming:
@@ -132,6 +138,19 @@ class DayPlanner:
         plan.loops = group.laps is None
         if group.entrance and group.laps:
             plan.walks.append(self._visit(person.entrance, person.group_name, outside=True))
+
+    def _walk_together(self, members: list[tuple[int, Plan]]) -> None:
+        """Give a group's people, who come with their numbers, the first one's walks. Each keeps pace with the next."""
+        if len(members) < 2:
+            return
+        leader, apart = members[0][1], 2 * self.scenario.walking.radius + _ABREAST
+        for place, (_, plan) in enumerate(members):
+            plan.person = leader.person
+            plan.walks = [replace(walk, spot=walk.spot + place) for walk in leader.walks]
+        for place, (_, plan) in enumerate(members):
+            number, partner = members[following := (place + 1) % len(members)]
+            for walk, theirs in zip(plan.walks[1:], partner.walks[1:], strict=True):
+                walk.partner, walk.beside = (number, theirs), (following - place) * apart
 
     def _plan_hours(self, plan: Plan) -> None:
         person, group = plan.person, plan.person.group

@@ -7,26 +7,30 @@ one cannot reach it. Bodies move one at a time, so that holds whatever the steer
 from passerby.core.cells import CELL_SLACK
 from passerby.core.geometry import dot, length, to_segment
 from passerby.core.jit import Records, inline
-from passerby.sim.state import NOBODY, Crowd
+from passerby.sim.state import NOBODY, ROBOT, Crowd
 from passerby.sim.world.navigation import Site, cell_at
 
 SKIN = 0.01  # m always left between surfaces
+ELBOW_ROOM = 0.33  # m between bodies that people like to keep, even in a crowd
 _HEADWAY = 0.25  # s; nobody closes in on a body or a wall faster than would meet it in this time
 
 
 @inline
-def find_contacts(crowd: Crowd, site: Site, i: int, reach: float) -> int:
-    """Fill `crowd.contacts` with what is within `reach` of the body's surface, and count them."""
+def find_contacts(crowd: Crowd, site: Site, i: int, reach: float, solid: bool) -> int:
+    """Fill `crowd.contacts` with what is within `reach` of the body's surface, and count them.
+
+    Unless people are `solid`, they are not each other's contacts.
+    """
     me, count = crowd.bodies[i], 0
     for n in range(me.near):
         other = crowd.bodies[crowd.neighbours[i, n]]
         offset, touching = other.at - me.at, me.radius + other.radius + other.guard + SKIN
         contact = crowd.contacts[count]
         contact.body, contact.normal, contact.gap = crowd.neighbours[i, n], offset, -touching
-        count += (dot(offset, offset) < (touching + reach) ** 2) & other.present
+        count += (dot(offset, offset) < (touching + reach) ** 2) & other.present & (solid | (contact.body == ROBOT))
     for n in range(count):
         contact = crowd.contacts[n]
-        distance = length(contact.normal)
+        distance = max(length(contact.normal), 1e-9)  # someone who ignores the robot can be right on it
         contact.normal, contact.gap = contact.normal * (1.0 / distance), max(distance + contact.gap, 0.0)
         contact.closing = contact.gap / _HEADWAY + max(dot(crowd.bodies[contact.body].velocity, contact.normal), 0.0)
     cell, touching = cell_at(site, me.at), me.radius + SKIN

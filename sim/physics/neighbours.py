@@ -6,17 +6,19 @@ from passerby.sim.state import NOBODY, ROBOT, Body, Crowd, StepSettings
 from passerby.sim.world.navigation import Site
 
 BUCKET = 1.5  # m
-ATTENTION = 3.0  # m; the radius of the circle that a walker attends to, which lies mostly ahead
 NEAR_ROBOT = 7.0  # m; the robot is noticed, and brakes, from further off
-_ATTENDED = 10  # in a crowd, the circle shrinks until it holds about this many
+_ATTENDED = 10  # a walker attends to a circle, which in a crowd shrinks until it holds about this many
+_SHRINK, _GROW = 0.9, 1.1  # of its radius, at each glance
+_AHEAD = 0.8  # how far the circle lies ahead, as a share of what would just keep those within reach behind
+_FEW = 8  # bodies, among which trying all is quicker than the grid
 
 
 @jitable
 def find_neighbours(crowd: Crowd, site: Site, settings: StepSettings) -> None:
     """List the neighbours of each moving body. They include all that it could touch before the next glance."""
     bodies, buckets, robot = crowd.bodies, crowd.buckets, crowd.bodies[ROBOT]
-    robot.near = 0
-    for i in range(1, len(bodies)):
+    robot.near, listed = 0, len(bodies) if len(bodies) > _FEW else 0
+    for i in range(1, listed):
         if bodies[i].present:
             bucket = _bucket(crowd, bodies[i].at - site.origin)
             crowd.next_in_bucket[i], buckets[bucket] = buckets[bucket], i
@@ -24,12 +26,12 @@ def find_neighbours(crowd: Crowd, site: Site, settings: StepSettings) -> None:
         me = bodies[i]
         me.near = 0
         if me.present and dot(me.at - robot.at, me.at - robot.at) < NEAR_ROBOT**2:
-            crowd.neighbours[i, 0], me.near = ROBOT, 1
+            crowd.neighbours[i, 0], me.near = ROBOT, not me.ignores_robot
             crowd.neighbours[ROBOT, robot.near] = i
-            robot.near += 1
+            robot.near += not (me.ignores_robot and crowd.base[0].commanded)  # the scripted robot still avoids them
         if me.moving:
             _attend(crowd, site, settings, me, i)
-    for i in range(1, len(bodies)):
+    for i in range(1, listed):
         if bodies[i].present:
             buckets[_bucket(crowd, bodies[i].at - site.origin)] = NOBODY
 
@@ -37,19 +39,25 @@ def find_neighbours(crowd: Crowd, site: Site, settings: StepSettings) -> None:
 @inline
 def _attend(crowd: Crowd, site: Site, settings: StepSettings, me: Body, i: int) -> None:
     radius = max(me.attention, settings.in_reach)
-    centre = me.at + me.aim * (0.8 * (radius - settings.in_reach))
-    bottom, left = _bucket(crowd, centre - site.origin - complex(radius, radius))
-    top, right = _bucket(crowd, centre - site.origin + complex(radius, radius))
+    centre = me.at + me.aim * (_AHEAD * (radius - settings.in_reach))
     near = me.near
-    for row in range(bottom, top + 1):
-        for column in range(left, right + 1):
-            j = crowd.buckets[row, column]
-            while j != NOBODY:
-                offset = crowd.bodies[j].at - centre
-                crowd.neighbours[i, near] = j
-                near += (j != i) & (dot(offset, offset) < radius * radius)
-                j = crowd.next_in_bucket[j]
-    me.near, me.attention = near, min(radius * (0.9 if near > _ATTENDED else 1.1), ATTENTION)
+    if len(crowd.bodies) <= _FEW:
+        for j in range(1, len(crowd.bodies)):
+            offset = crowd.bodies[j].at - centre
+            crowd.neighbours[i, near] = j
+            near += (j != i) & crowd.bodies[j].present & (dot(offset, offset) < radius * radius)
+    else:
+        bottom, left = _bucket(crowd, centre - site.origin - complex(radius, radius))
+        top, right = _bucket(crowd, centre - site.origin + complex(radius, radius))
+        for row in range(bottom, top + 1):
+            for column in range(left, right + 1):
+                j = crowd.buckets[row, column]
+                while j != NOBODY:
+                    offset = crowd.bodies[j].at - centre
+                    crowd.neighbours[i, near] = j
+                    near += (j != i) & (dot(offset, offset) < radius * radius)
+                    j = crowd.next_in_bucket[j]
+    me.near, me.attention = near, min(radius * (_SHRINK if near > _ATTENDED else _GROW), settings.attention)
 
 
 @inline

@@ -44,7 +44,7 @@ def scan(scanner: Scanner, segments: Records, bodies: Records, forward: complex)
     for n in range(len(segments)):
         a = (segments[n].start - at) * to_robot
         b = a + segments[n].span * to_robot
-        if max(a.real, b.real) > behind:
+        if max(a.real, b.real) > behind and _may_be_in_range(scanner, a, b):
             _draw_wall(scanner, a, b)
     for i in range(1, len(bodies)):
         centre, radius = (bodies[i].at - at) * to_robot, bodies[i].radius
@@ -54,6 +54,13 @@ def scan(scanner: Scanner, segments: Records, bodies: Records, forward: complex)
     for beam in range(len(nearness)):
         nearest = max(nearest, nearness[beam])
     return min(1.0 / nearest, scanner.range)
+
+
+@inline
+def _may_be_in_range(scanner: Scanner, a: complex, b: complex) -> bool:
+    """Whether the box around a wall meets the box around the scan."""
+    gap = max(min(a.real, b.real), -max(a.real, b.real), min(a.imag, b.imag), -max(a.imag, b.imag))
+    return gap < scanner.range
 
 
 @inline
@@ -105,7 +112,7 @@ def _covered(scanner: Scanner, low: float, high: float) -> tuple[int, int]:
 def _bearing(point: complex) -> float:
     """A rough `atan2` that takes a fraction of the time."""
     x, y = abs(point.real), abs(point.imag)
-    ratio = min(x, y) / max(x, y)
+    ratio = min(x, y) / max(x, y)  # the polynomial is that of Rajan et al. (2006)
     angle = ratio * (math.pi / 4 + (1 - ratio) * (0.2447 + 0.0663 * ratio))
     angle = angle if x > y else math.pi / 2 - angle
     return math.copysign(angle if point.real > 0 else math.pi - angle, point.imag)

@@ -9,10 +9,11 @@ from passerby.core.arrays import Bools, Ints
 from passerby.core.cells import Segment
 from passerby.core.geometry import cross, crosses, dot, length, to_segment
 from passerby.core.jit import Record, Records, inline, jitable
-from passerby.scenarios.schema import Sensor
+from passerby.scenarios.schema import Lidar, Sensor
 from passerby.sim.sensing.lidar import Scanner, build_scanner, scan
-from passerby.sim.state import ROBOT
+from passerby.sim.state import NOWHERE, ROBOT
 
+PROXIMITY_BEAMS, PROXIMITY_RANGE = 45, 2.0  # all round, 8° apart; and m from the robot's centre
 _SLACK = 1.0  # m that the robot may drive before the walls in range are listed again
 
 
@@ -42,19 +43,31 @@ class SensorState(NamedTuple):
 
 def build_sensor(config: Sensor, segments: int, bodies: int) -> SensorState:
     """The sensor before its first look."""
-    surroundings = Surroundings.array(1)
-    surroundings["at"] = 1e12
-    return SensorState(
+    sensor = SensorState(
         range=config.range,
         edge=math.cos(config.field_of_view / 2) - 1e-9,
         people_occlude=config.people_occlude,
         sees_seated=config.sees_seated,
-        surroundings=surroundings,
+        surroundings=Surroundings.array(1),
         segments=Segment.array(segments + 1),
         in_view=np.zeros(bodies, dtype=np.int64),
         visible=np.zeros(bodies, dtype=bool),
         scanner=build_scanner(config.lidar),
     )
+    restart_sensor(sensor)
+    return sensor
+
+
+def build_proximity() -> Scanner:
+    """The short-range scanner that every policy's robot has. Its middle beam points straight ahead."""
+    all_round = math.tau * (1 - 1 / PROXIMITY_BEAMS)
+    return build_scanner(Lidar(beams=PROXIMITY_BEAMS, field_of_view=all_round, range=PROXIMITY_RANGE))
+
+
+@jitable
+def restart_sensor(sensor: SensorState) -> None:
+    """Have the next look list the walls in range again."""
+    sensor.surroundings[0]["at"] = NOWHERE
 
 
 @jitable
@@ -102,7 +115,7 @@ def _list_segments(sensor: SensorState, segments: Records, at: complex) -> None:
     around = sensor.surroundings[0]
     around.at, around.opaque, around.segments = at, 0, 0
     for segment in segments:  # the opaque ones come first here too
-        reach = max(sensor.range, sensor.scanner.range) if segment.opaque else sensor.scanner.range
+        reach = max(sensor.range * segment.opaque, sensor.scanner.range, PROXIMITY_RANGE)
         if not segment.fence and length(to_segment(at, segment.start, segment.span)) < reach + _SLACK:
             listed = sensor.segments[around.segments]
             listed.start, listed.span = segment.start, segment.span

@@ -12,7 +12,7 @@ from passerby.core.jit import Record, Records, inline, jitable
 from passerby.core.rng import Stream, normal_pair, uniform, wander
 from passerby.scenarios.schema import Tracker
 from passerby.sim.sensing.sensor import SensorState, in_view
-from passerby.sim.state import NEVER, NOBODY, ROBOT
+from passerby.sim.state import NEVER, NOBODY, NOWHERE, ROBOT
 
 FALSE_TRACKS = 4  # false tracks at one time
 _FALSE_TRACK_LIFE = 3.0  # s on average
@@ -73,11 +73,9 @@ def build_tracker(
     config: Tracker, corners: Points, dt: float, bodies: int, seed: np.random.SeedSequence
 ) -> TrackerState:
     """The tracker before its first detection. False tracks appear on the `corners` of furniture."""
-    targets, status, rng = Target.array(bodies + FALSE_TRACKS), TrackerStatus.array(1), np.random.default_rng(seed)
-    targets["track"] = NOBODY
-    status["drift"], status["heading_drift"] = rng.normal(size=4).view(np.complex128)
-    status["robot_at"] = 1e12
-    return TrackerState(
+    rng = np.random.default_rng(seed)
+    drifts = rng.normal(size=4).view(np.complex128)
+    tracker = TrackerState(
         noise=config.noise,
         noise_kept=math.exp(-dt / config.noise_time) if config.noise_time else 0.0,
         drift=config.drift,
@@ -91,9 +89,21 @@ def build_tracker(
         false_track_life=_FALSE_TRACK_LIFE / dt,
         corners=corners,
         stream=rng.integers(2**63, size=1, dtype=np.uint64),
-        status=status,
-        targets=targets,
+        status=TrackerStatus.array(1),
+        targets=Target.array(bodies + FALSE_TRACKS),
     )
+    restart_tracker(tracker, *drifts)
+    return tracker
+
+
+@jitable
+def restart_tracker(tracker: TrackerState, drift: complex, heading_drift: complex) -> None:
+    """Forget every track, and begin with these errors of localisation, in standard deviations."""
+    tracker.targets.view(np.uint8)[:] = tracker.status.view(np.uint8)[:] = 0
+    for target in tracker.targets:
+        target["track"] = NOBODY
+    status = tracker.status[0]
+    status["drift"], status["heading_drift"], status["robot_at"] = drift, heading_drift, NOWHERE
 
 
 @jitable
@@ -120,6 +130,13 @@ def track(tracker: TrackerState, sensor: SensorState, bodies: Records, forward: 
             target.estimate = at + (at - robot) * (status.twist - 1) + error
     if tracker.switches:
         _switch_identities(tracker, sensor)
+
+
+@inline
+def believed_pose(tracker: TrackerState, at: complex, forward: complex) -> tuple[complex, complex]:
+    """Where the robot takes itself to be, and the way it takes itself to face. It maps all that it sees from there."""
+    status = tracker.status[0]
+    return at + status.drift * tracker.drift, forward * status.twist
 
 
 @inline

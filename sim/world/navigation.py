@@ -56,18 +56,24 @@ def clearance_at(site: Site, point: complex) -> float:
 
 @inline
 def downhill(site: Site, goal: int, point: complex) -> complex:
-    """The direction of the best way to `goal`, from anywhere: who is pushed aside has already replanned."""
+    """The direction of the best way to `goal`, from anywhere. So someone who is pushed aside has already replanned."""
+    return way_at(site, site.ways[goal], point)
+
+
+@inline
+def way_at(site: Site, ways: NDArray[np.int8], point: complex) -> complex:
+    """The direction at a point, in a field like each of `site.ways`."""
     row, column = locate(site, point)
-    return complex(site.ways[goal, row, column, 0], site.ways[goal, row, column, 1]) * (1 / WAY_SCALE)
+    return complex(ways[row, column, 0], ways[row, column, 1]) * (1 / WAY_SCALE)
 
 
 @kernel
-def trace(site: Site, goal: int, start: complex, points: NDArray[np.complex128]) -> int:
-    """Fill `points` with the best way from `start` to `goal`, a cell's width apart, and count them."""
+def trace(site: Site, ways: NDArray[np.int8], start: complex, end: complex, points: NDArray[np.complex128]) -> int:
+    """Fill `points` with the way from `start` along a field to `end`, a cell's width apart, and count them."""
     count, at = 0, start
-    while count < len(points) - 1 and length(site.goals[goal].at - at) > 1.5 * CELL:
+    while count < len(points) - 1 and length(end - at) > 1.5 * CELL:
         points[count] = at
-        count, at = count + 1, at + downhill(site, goal, at) * CELL
+        count, at = count + 1, at + way_at(site, ways, at) * CELL
     points[count] = at
     return count + 1
 
@@ -75,7 +81,7 @@ def trace(site: Site, goal: int, start: complex, points: NDArray[np.complex128])
 def way_between(site: Site, origin: int, goal: int) -> NDArray[np.complex128]:
     """The best way from one goal to another, in points a cell's width apart."""
     points = np.zeros(LONGEST_WAY, dtype=np.complex128)
-    return points[: trace(site, goal, site.goals[origin]["at"], points)]
+    return points[: trace(site, site.ways[goal], site.goals[origin]["at"], site.goals[goal]["at"], points)].copy()
 
 
 @inline

@@ -14,7 +14,7 @@ from passerby.core.errors import InputError
 from passerby.scenarios.schema import Scenario
 from passerby.sim.world.local_frame import LocalFrame, named_points
 from passerby.sim.world.navigation import Goal, Site
-from passerby.tracks.floor_grid import FENCE, FloorGrid, grid_size, slowness_of
+from passerby.tracks.floor_grid import FENCE, FloorGrid, grid_size, slowness_of, walkable
 
 MAX_GOAL_CELLS = 400_000_000  # each goal has a grid of its own
 SNAP = 1.0  # m; a goal on furniture or against a wall moves at most this far, to free floor
@@ -76,9 +76,9 @@ def build_site(scenario: Scenario, frame: LocalFrame, *, round_seats: bool = Fal
     slowness = {radius: slowness_of(grid.cells, radius).ravel() for radius in {goal.body_radius for goal in goals}}
     queue = np.zeros((2, grid.cells.size), dtype=np.int64)
     seats = grid.centres.ravel()[anchors[: len(scenario.world.landmarks)]]
-    toll = seat_cost(grid.origin, grid.cells.shape, seats, scenario.robot.radius).ravel() if round_seats else 0.0
+    seat_costs = seat_cost(grid.origin, grid.cells.shape, seats, scenario.robot.radius).ravel() if round_seats else 0.0
     for number, goal in enumerate([] if problems else goals):
-        own = slowness[goal.body_radius] + (toll if number >= len(seats) else 0.0)
+        own = slowness[goal.body_radius] + (seat_costs if number >= len(seats) else 0.0)
         cost = np.full(grid.cells.shape, FAR, dtype=np.float32)
         march(cost.ravel(), own, cost.shape[1], anchors[number], queue)
         point_the_way(ways[number], cost)
@@ -120,7 +120,7 @@ def _anchors(
 ) -> tuple[list[int], list[str]]:
     """Each goal's cell, in the part of the floor that most goals of its kind can reach."""
     numbers = np.arange(grid.cells.size).reshape(grid.cells.shape)
-    parts = {r: ndimage.label(grid.walkable(r))[0].ravel() for r in {goal.body_radius for goal in goals}}
+    parts = {r: ndimage.label(walkable(grid.cells, r))[0].ravel() for r in {goal.body_radius for goal in goals}}
     options = []
     for goal in goals:
         near = numbers[grid.window(goal.at, SNAP)].ravel()

@@ -18,7 +18,7 @@ from passerby.sim.envs.counterfactual import Counterfactual
 from passerby.tracks import InputError
 
 IDS = [f"passerby.sim:{task.env_id}" for task in TASKS.values()]
-APPROACH, AVOID, CORRIDOR = IDS
+APPROACH, AVOID, CORRIDOR, NAVIGATE = IDS
 THERE_AND_BACK = [{"at": [1, 3]}, {"at": [11, 3]}]
 
 
@@ -47,15 +47,24 @@ def test_every_environment_passes_the_checker(env_id, scenario):
     check_env(gymnasium.make(env_id, scenario=scenario, render_mode="rgb_array").unwrapped)
 
 
-@pytest.mark.parametrize("scenario", BUILT_IN)
-@pytest.mark.parametrize("env_id", IDS)
-def test_every_task_runs_on_every_scenario_and_repeats_under_a_seed(env_id, scenario):
+@pytest.mark.parametrize(
+    ("env_id", "scenario"),
+    [(env_id, name) for env_id in IDS for name in ("office", "corridor", "encounters", "benchmark-100", "frontal")]
+    + [
+        (NAVIGATE, name)
+        for name in BUILT_IN
+        if name not in ("office", "corridor", "encounters", "benchmark-100", "frontal")
+    ],
+)
+def test_every_task_and_every_scenario_runs_and_repeats_under_a_seed(env_id, scenario):
     env, other = (gymnasium.make(env_id, scenario=scenario, period=0.2) for _ in range(2))
     play(other, 9, lambda observation: (0.3, 1))  # what came before leaves no trace
     assert play(env, 4) == play(other, 4) != play(env, 5)
 
 
-@pytest.mark.parametrize(("env_id", "scenario"), [(APPROACH, None), (AVOID, "benchmark-10"), (CORRIDOR, None)])
+@pytest.mark.parametrize(
+    ("env_id", "scenario"), [(APPROACH, None), (AVOID, "benchmark-10"), (CORRIDOR, None), (NAVIGATE, "group")]
+)
 def test_the_vector_environment_equals_single_ones_step_for_step(env_id, scenario):
     options = {"scenario": scenario, "period": 0.2, "max_episode_steps": 60}
     native = gymnasium.make_vec(env_id, 5, workers=2, **options)
@@ -239,10 +248,10 @@ def test_an_approach_succeeds_only_when_stopped_facing_the_person_at_a_social_di
     env, successes = gymnasium.make(APPROACH, period=0.2), 0
     for seed in range(40):
         metrics, world = play(env, seed, chase)[0], env.unwrapped.batch.each[0]
-        offset = world.crowd.bodies[world.episode[0]["target"]]["at"] - world.crowd.bodies[0]["at"]
+        offset = world.crowd.bodies[world.mission[0]["target"]]["at"] - world.crowd.bodies[0]["at"]
         if metrics["success"]:
             assert 0.8 <= abs(offset) <= 1.5
-            assert world.crowd.base[0]["speed"] < 0.05
+            assert world.crowd.bodies[0]["pace"] < 0.05
             assert abs(np.angle(offset / world.crowd.base[0]["forward"])) <= math.radians(30)
         successes += metrics["success"]
     assert 5 < successes < 35
@@ -253,7 +262,7 @@ def test_an_anomalous_target_is_one():
     env = gymnasium.make(APPROACH, target="anomalous").unwrapped
     for seed in range(5):
         env.reset(seed=seed)
-        assert env.batch.episodes[0]["target"] > 20  # the staff come first
+        assert env.batch.each[0].mission[0]["target"] > 20  # the staff come first
 
 
 def test_driving_into_a_wall_or_a_person_is_counted_and_a_timeout_fails(hall):

@@ -17,8 +17,8 @@ def paths(env, seed):
     """The person's and the robot's, until the robot, which follows the map's way, is at its first waypoint."""
     observation, info = env.reset(seed=seed)
     world, rows = env.batch.each[0], []
-    goal = world.episode[0]["goal"]
-    while not info and world.episode[0]["goal"] == goal:
+    goal = world.mission[0]["goal"]
+    while not info and world.mission[0]["goal"] == goal:
         rows.append(world.crowd.bodies["at"][::-1].copy())
         error = math.atan2(observation["goal"][3], observation["goal"][2])
         observation, *_, info = env.step((max(math.cos(error), 0) ** 3, 2 * error))
@@ -53,7 +53,7 @@ def test_the_person_to_approach_has_their_part_in_the_kind(kind):
     env = make("Approach", kinds=[kind])
     for seed in range(5):
         env.reset(seed=seed)
-        assert env.batch.prepared.legs["activity"][env.batch.episodes[0]["target_leg"]] == kind
+        assert env.batch.prepared.legs["activity"][env.batch.each[0].mission[0]["target_leg"]] == kind
 
 
 def test_the_walkers_speed_reaction_and_distance_are_those_of_the_staging():

@@ -9,7 +9,7 @@ import shapely
 from passerby.core.arrays import Points, points
 from passerby.core.jit import Records
 from passerby.tracks import World
-from passerby.tracks.floor_grid import FENCE, FloorGrid
+from passerby.tracks.floor_grid import FENCE, FloorGrid, walkable
 
 Bounds = tuple[float, float, float, float]  # m: the least x and y, and then the greatest x and y
 
@@ -47,7 +47,7 @@ class FloorMap(NamedTuple):
         )
         inside = points(local(np.reshape(bounds, (2, 2)) + np.array([[FENCE], [-FENCE]])))
         grid = FloorGrid(replace(world, walls=walls, furniture=furniture), inside.tolist())
-        free, tree = grid.centres[grid.walkable(person_radius)], shapely.STRtree(walls)
+        free, tree = grid.centres[walkable(grid.cells, person_radius)], shapely.STRtree(walls)
         places = [_nearest_free(complex(*xy), free, tree) for xy in local(world.landmarks[["x", "y"]])]
         return cls(grid.origin, grid.cells, np.array(places, np.complex128))
 

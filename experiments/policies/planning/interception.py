@@ -13,7 +13,7 @@ from passerby.core.jit import inline, kernel
 from passerby.experiments.policies.planning.costmap import DistanceField
 from passerby.experiments.policies.planning.forecasts import Forecast
 from passerby.experiments.policies.planning.rollouts import RobotLimits
-from passerby.sim.envs.tasks import FACING, FURTHEST, GRACE, NEAREST
+from passerby.sim.envs.tasks.approach import FACING, FURTHEST, GRACE, NEAREST
 
 POSITION_TOLERANCE = 0.25  # m; the robot does not move for less
 _STRIDE = 2  # cells between the places that are tried

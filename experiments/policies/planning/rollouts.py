@@ -11,7 +11,7 @@ from passerby.core.geometry import clamp, cross, direction, dot, length, unit
 from passerby.core.jit import Record, Records, inline, kernel
 from passerby.experiments.policies.planning.costmap import DistanceField, query_field
 from passerby.experiments.policies.planning.forecasts import Forecast
-from passerby.sim.robot.kinematics import PERSONAL_SPACE
+from passerby.sim.robot.scripted import PERSONAL_SPACE
 
 _WALL_GAP = 0.09  # m that it leaves to a wall where it can
 _NARROWEST_CORRIDOR, _WIDEST_CORRIDOR = 1.4, 3.7  # m; the planner keeps to a lane only between these widths
