@@ -72,6 +72,6 @@ nav:
   - API reference: []  # the hook adds a page for each package
   - Develop:
       - architecture.md
-      # - extending.md
+      - extending.md
       - repository/CONTRIBUTING.md
       - repository/CHANGELOG.md

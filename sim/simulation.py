@@ -20,7 +20,7 @@ from passerby.sim.output.shards import Shard, ShardInMemory, ShardOnDisk, joined
 from passerby.sim.output.tables import Batch
 from passerby.sim.sensing.tracker import in_steps
 from passerby.sim.staging import stage_day
-from passerby.sim.unused_settings import IN_STAGED_DATASETS, refuse_unused
+from passerby.sim.unused_settings import IN_DATASETS, IN_STAGED_DATASETS, refuse_unused
 from passerby.sim.validation import checked_site
 from passerby.tracks.dataset import Dataset, write_description
 
@@ -67,7 +67,7 @@ def simulate(
     source, scenario = scenario, load_scenario(scenario, overrides)
     if scenario.recording:
         raise InputError("a recording cannot be simulated; `observe` passes it through the robot's sensor")
-    refuse_unused(overrides, IN_STAGED_DATASETS if scenario.staging else {})
+    refuse_unused(overrides, IN_DATASETS | (IN_STAGED_DATASETS if scenario.staging else {}))
     seed, workers = whole_number("seed", seed, 0), None if workers is None else whole_number("workers", workers, 1)
     with reading("scenario" if isinstance(source, Scenario) else source):
         site = None if scenario.staging else checked_site(scenario)

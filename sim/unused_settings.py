@@ -38,8 +38,9 @@ WITHOUT_A_SCRIPT = _because(
 )
 WITHOUT_A_ROUTE = _because("only the task `navigate` reads it", "navigate people.*.meet people.*.meet_within")
 WITHOUT_A_DATASET = _because("only recorded tracks are delivered in pieces", "tracker.chunk")
+IN_DATASETS = {**WITHOUT_A_ROUTE, **_because("the scripted robot drives only forwards", "robot.max_reverse_speed")}
 IN_RECORDINGS = {
-    **WITHOUT_A_ROUTE,
+    **IN_DATASETS,
     **_NOT_CUT,
     **_because("the recording decides how long it lasts", "run clock.days"),
     **_because("the people are those of the recording", "people"),
