@@ -26,6 +26,30 @@ def mean_with_interval(table: pd.DataFrame, by: Sequence[str], column: str = "va
     return groups[["mean"]].assign(low=groups["mean"] - half, high=groups["mean"] + half).reset_index()
 
 
+def clustered_interval(values: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
+    """Average each group of rows, with a 95% interval that allows for the rows of one cluster being alike.
+
+    The variance has the small-sample correction of Bell and McCaffrey (CR2).
+
+    Args:
+        values: a row for each `value`, with its `cluster`.
+        keys: the columns that name a group.
+
+    Returns:
+        The columns of `keys`, and then `mean,variance,count,clusters,low,high`.
+    """
+    parts = values.groupby([*keys, "cluster"], sort=False)["value"].agg(["sum", "size"]).reset_index()
+    total, count = (parts.groupby(keys, sort=False)[name].transform("sum") for name in ("sum", "size"))
+    residual = (parts["sum"] - parts["size"] * total / count) / count
+    parts = parts.assign(mean=total / count, variance=residual**2 / (1 - parts["size"] / count))
+    groups = parts.groupby(keys, sort=False)
+    table = groups.agg(
+        mean=("mean", "first"), variance=("variance", "sum"), count=("size", "sum"), clusters=("size", "size")
+    ).reset_index()
+    half = stats.t.ppf(0.975, table["clusters"] - 1) * np.sqrt(table["variance"])
+    return table.assign(low=table["mean"] - half, high=table["mean"] + half)
+
+
 def jeffreys_posterior(successes: np.ndarray, trials: np.ndarray) -> tuple[Floats, Floats]:
     """The two parameters of the beta distribution of a success rate, under Jeffreys' prior."""
     return successes + 0.5, trials - successes + 0.5

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from passerby.experiments.statistics import jeffreys_interval
+from passerby.experiments.statistics import clustered_interval, jeffreys_interval
 from passerby.sim.envs.metrics import METRICS
 
 MEASURES = (*METRICS, "delay")
@@ -34,11 +34,9 @@ def summarised(episodes: pd.DataFrame, by: list[str], *, differences: bool = Fal
     clusters = episodes["place"] if sampling_unit(episodes) == "places" else np.arange(len(episodes))
     values = episodes.assign(cluster=clusters).melt([*by, "cluster"], list(MEASURES), "metric").dropna(subset="value")
     keys = [*by, "metric"]
-    table = _clustered_means(values, keys)
-    quantile = stats.t.ppf(0.975, table["clusters"] - 1)
-    half = quantile * np.sqrt(table["variance"])
-    table = table.assign(low=table["mean"] - half, high=table["mean"] + half)
+    table = clustered_interval(values, keys)
     if not differences:
+        quantile = stats.t.ppf(0.975, table["clusters"] - 1)
         # Korn and Graubard (1998): a rate has the interval of the number of independent trials that it is worth.
         rate, count, is_rate = table["mean"], table["count"], table["metric"] == "success"
         worth = (rate * (1 - rate) / table["variance"]).where(table["variance"] > 0, count)
@@ -46,15 +44,3 @@ def summarised(episodes: pd.DataFrame, by: list[str], *, differences: bool = Fal
         table.loc[is_rate, ["low", "high"]] = jeffreys_interval(rate[is_rate].to_numpy() * trials, trials)
         table["low"] = table["low"].where(table["metric"] == "delay", table["low"].clip(0))
     return table[[*keys, "mean", "low", "high"]]
-
-
-def _clustered_means(values: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
-    """Each group's `mean`, and its `variance` with the small-sample correction of Bell and McCaffrey (CR2)."""
-    parts = values.groupby([*keys, "cluster"], sort=False)["value"].agg(["sum", "size"]).reset_index()
-    total, count = (parts.groupby(keys, sort=False)[name].transform("sum") for name in ("sum", "size"))
-    residual = (parts["sum"] - parts["size"] * total / count) / count
-    parts = parts.assign(mean=total / count, variance=residual**2 / (1 - parts["size"] / count))
-    groups = parts.groupby(keys, sort=False)
-    return groups.agg(
-        mean=("mean", "first"), variance=("variance", "sum"), count=("size", "sum"), clusters=("size", "size")
-    ).reset_index()
