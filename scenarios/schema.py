@@ -183,7 +183,7 @@ class Group(Section):
     sway: Annotated[float, Field(ge=0, le=1)] = 0.12
     """How far their heading wanders (rad)."""
     robot_reaction: Reaction = "give_way"
-    """They walk as if the robot were not there; or they avoid it at the last moment, early, or early and widely."""
+    """They ignore the robot; or they avoid it at the last moment, early, early and widely, or as real people did."""
     robot_margin: Annotated[float, Field(ge=0, le=3)] | None = None
     """The gap that they aim to leave to the robot (m). By default, that of their `robot_reaction`."""
     robot_horizon: Annotated[float, Field(ge=0.1, le=10)] | None = None

@@ -15,7 +15,7 @@ from passerby.core.errors import InputError, suggest
 
 Weekday = Literal["mon", "tue", "wed", "thu", "fri", "sat", "sun"]
 ScriptedPolicy = Literal["non-stopping", "stopping"]
-Reaction = Literal["ignore", "late", "give_way", "keep_distance"]
+Reaction = Literal["ignore", "late", "give_way", "keep_distance", "calibrated"]
 WEEK: tuple[Weekday, ...] = get_args(Weekday)
 
 

@@ -154,7 +154,9 @@ def _set_habits(body: Records, group: Group, scenario: Scenario) -> None:
     body["ignores_robot"], body["antipodal"] = group.robot_reaction == "ignore", group.antipodal
     if not body["ignores_robot"]:
         for name, usual in WALKING_MODELS[scenario.walking.model].reactions[group.robot_reaction]._asdict().items():
-            body[f"robot_{name}"] = usual if (own := getattr(group, f"robot_{name}")) is None else own
+            body[f"robot_{name}"] = usual if (own := getattr(group, f"robot_{name}", None)) is None else own
+        if group.robot_margin is not None:  # then that is the whole gap
+            body["robot_speed_margin"] = 0.0
     if group.meet:
         body["meets"], body["meeting_within"] = True, group.meet_within
         body["meeting"] = LocalFrame.of(scenario).local(complex(*group.meet))

@@ -57,6 +57,8 @@ class Body(Record):
     robot_margin: float  # the gap it aims to leave to the robot
     robot_horizon: float  # s; how early it starts to
     robot_effort: float  # and how strongly, where 1 is as for a person
+    robot_speed_margin: float  # these two are as in `Avoidance`
+    robot_sidestep: float
     present: bool
     moving: bool  # otherwise it costs nothing
     seated: bool

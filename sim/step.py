@@ -48,6 +48,15 @@ def run(
 
 @inline
 def _act(crowd: Crowd, site: Site, settings: StepSettings) -> None:
+    decide(crowd, site, settings)
+    if crowd.base[0].commanded:
+        apply_action(crowd, site, settings)
+    move_bodies(crowd, site, settings)
+
+
+@inline
+def decide(crowd: Crowd, site: Site, settings: StepSettings) -> None:
+    """The part of a step before anyone walks or drives: set out, look around, and settle who gives way."""
     clock, bodies = crowd.clock[0], crowd.bodies
     recorded = len(crowd.recorded_t) > 0  # then the robot and the people pass through each other
     fresh = clock.done == 0  # people decide only as a step begins
@@ -69,6 +78,3 @@ def _act(crowd: Crowd, site: Site, settings: StepSettings) -> None:
     if (glancing or clock.stale) and not recorded:
         find_neighbours(crowd, site, settings)
         clock.stale = False
-    if commanded:
-        apply_action(crowd, site, settings)
-    move_bodies(crowd, site, settings)

@@ -1,4 +1,4 @@
-"""The evaluation of encounter classifiers."""
+"""The evaluation of encounter classifiers, and of walking models on real encounters."""
 
 import lazy_loader
 

@@ -1,1 +1,2 @@
 from .evaluation import evaluate_encounters as evaluate_encounters
+from .reenactment import reenact as reenact

@@ -5,7 +5,7 @@ run: {seconds: 120}
 robot: {max_speed: 0.8, max_acceleration: 1}
 
 people:
-  hidden: {route: [north, west], stay: 30, meet: [-0.4, 0.4]}
+  hidden: {route: [north, west], stay: 30, meet: [-0.4, 0.4], robot_reaction: calibrated}
 
 world:
   walls:

@@ -5,7 +5,7 @@ run: {seconds: 120}
 robot: {max_speed: 0.8, max_acceleration: 1}
 
 people:
-  walker: {count: 20, route: [side], stay: [0, 4]}
+  walker: {count: 20, route: [side], stay: [0, 4], robot_reaction: calibrated}
 
 world:
   walls:

@@ -5,7 +5,7 @@ run: {seconds: 120}
 robot: {max_speed: 0.8, max_acceleration: 1}
 
 people:
-  oncoming: {route: [east, west], stay: 30, meet: [0, 0]}
+  oncoming: {route: [east, west], stay: 30, meet: [0, 0], robot_reaction: calibrated}
 
 world:
   walls:

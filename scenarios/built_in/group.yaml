@@ -5,7 +5,7 @@ run: {seconds: 120}
 robot: {max_speed: 0.8, max_acceleration: 1}
 
 people:
-  group: {count: 3, route: [east, west], stay: 30, speed: 1.1, together: true, meet: [0, 0]}
+  group: {count: 3, route: [east, west], stay: 30, speed: 1.1, together: true, meet: [0, 0], robot_reaction: calibrated}
 
 world:
   walls:

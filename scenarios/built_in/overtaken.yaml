@@ -5,7 +5,7 @@ run: {seconds: 120}
 robot: {max_speed: 0.8, max_acceleration: 1}
 
 people:
-  quick: {route: [west, east], stay: 30, speed: 1.5, meet: [-1, 0]}
+  quick: {route: [west, east], stay: 30, speed: 1.5, meet: [-1, 0], robot_reaction: calibrated}
 
 world:
   walls:

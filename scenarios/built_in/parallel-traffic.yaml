@@ -5,8 +5,8 @@ run: {seconds: 120}
 robot: {max_speed: 0.8, max_acceleration: 1}
 
 people:
-  eastwards: {count: 6, route: [west, east], stay: [0, 3]}
-  westwards: {count: 6, route: [east, west], stay: [0, 3]}
+  eastwards: {count: 6, route: [west, east], stay: [0, 3], robot_reaction: calibrated}
+  westwards: {count: 6, route: [east, west], stay: [0, 3], robot_reaction: calibrated}
 
 world:
   walls:

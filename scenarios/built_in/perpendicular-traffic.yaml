@@ -5,8 +5,8 @@ run: {seconds: 120}
 robot: {max_speed: 0.8, max_acceleration: 1}
 
 people:
-  northwards: {count: 6, route: [south, north], stay: [0, 3]}
-  southwards: {count: 6, route: [north, south], stay: [0, 3]}
+  northwards: {count: 6, route: [south, north], stay: [0, 3], robot_reaction: calibrated}
+  southwards: {count: 6, route: [north, south], stay: [0, 3], robot_reaction: calibrated}
 
 world:
   walls:

@@ -32,23 +32,28 @@ _SIDESTEP = 0.85  # of that, to the side, for two who block each other
 def steer(crowd: Crowd, site: Site, settings: StepSettings, i: int, speed: float, contacts: int) -> complex:
     """See `WalkingModel`."""
     me = crowd.bodies[i]
-    wanted = _avoid(crowd, site, settings, i, me.aim * speed, speed)
-    return wanted if i == ROBOT else _jostle(crowd, settings, me, contacts, wanted)
+    wanted, sidestep = _avoid(crowd, site, settings, i, me.aim * speed, speed)
+    if i == ROBOT:
+        return wanted
+    return capped(wanted + _jostle(crowd, settings, me, contacts), max(me.speed * HURRY, sidestep))
 
 
 @inline
-def _avoid(crowd: Crowd, site: Site, settings: StepSettings, i: int, wanted: complex, speed: float) -> complex:
+def _avoid(
+    crowd: Crowd, site: Site, settings: StepSettings, i: int, wanted: complex, speed: float
+) -> tuple[complex, float]:
     """Bend `wanted` just enough to pass each neighbour with a margin by the time that they would meet.
 
     Behind several slow people, queue instead: pressing on would pack a crowd until it jams for good.
+    The second result is the speed at which they would step out of the robot's way, or 0 if it is no threat.
     """
     me = crowd.bodies[i]
-    dodge, crowding, conflicts = 0j, 0.0, 0
+    dodge, crowding, conflicts, sidestep = 0j, 0.0, 0, 0.0
     for n in range(me.near):
         j = crowd.neighbours[i, n]
         other = crowd.bodies[j]
         offset, closing = other.at - me.at, wanted - other.velocity
-        comfort, horizon, _ = avoidance_of(settings, me, other, j)
+        comfort, horizon, _ = _avoidance(settings, me, other, j)
         approach, rate, sweep = dot(offset, closing), dot(closing, closing), cross(closing, offset)
         crowding += _crowding(me, other, offset)
         crowd.picked[conflicts] = j
@@ -56,9 +61,10 @@ def _avoid(crowd: Crowd, site: Site, settings: StepSettings, i: int, wanted: com
     for n in range(conflicts):
         other = crowd.bodies[crowd.picked[n]]
         offset, closing = other.at - me.at, wanted - other.velocity
-        comfort, horizon, effort = avoidance_of(settings, me, other, crowd.picked[n])
+        comfort, horizon, effort = _avoidance(settings, me, other, crowd.picked[n])
         if me.in_sight and not other.moving and length(offset) > length(me.spot_at - me.at):
             continue  # stops short of them
+        sidestep = me.robot_sidestep if crowd.picked[n] == ROBOT else sidestep
         slowness = 1.0 / length(closing)
         until, right = dot(offset, closing) * slowness * slowness, closing * -1j * slowness
         miss = cross(closing, offset) * slowness  # positive if they would pass on my left
@@ -71,7 +77,17 @@ def _avoid(crowd: Crowd, site: Site, settings: StepSettings, i: int, wanted: com
         urgency = (1.0 - (until / horizon) ** 2) * (_deference(me, other) if other.moving else _ALONE) * effort
         dodge += right * (side * (comfort - side * miss) / max(until, _SHORTEST_NOTICE) * urgency)
     queueing = clamp(_QUEUE_OFFSET - _QUEUE_SLOPE * crowding, 0.0, 1.0)
-    return capped(wanted + capped(dodge * _DODGE_GAIN, _LARGEST_DODGE * speed), speed) * queueing
+    speed = max(speed, sidestep)
+    return capped(wanted + capped(dodge * _DODGE_GAIN, _LARGEST_DODGE * speed), speed) * queueing, sidestep
+
+
+@inline
+def _avoidance(settings: StepSettings, me: Body, other: Body, j: int) -> tuple[float, float, float]:
+    """`avoidance_of`, with more room for the robot the faster they walk."""
+    comfort, horizon, effort = avoidance_of(settings, me, other, j)
+    if j == ROBOT:
+        comfort += me.robot_speed_margin * me.speed
+    return comfort, horizon, effort
 
 
 @inline
@@ -83,8 +99,8 @@ def _crowding(me: Body, other: Body, offset: complex) -> float:
 
 
 @inline
-def _jostle(crowd: Crowd, settings: StepSettings, me: Body, count: int, wanted: complex) -> complex:
-    """Keep elbow room from the contacts, which leaves a crowd loose enough to flow.
+def _jostle(crowd: Crowd, settings: StepSettings, me: Body, count: int) -> complex:
+    """The velocity that keeps elbow room from the contacts, which leaves a crowd loose enough to flow.
 
     Whoever ranks lower gives more ground, and those who block each other turn to the same side.
     """
@@ -96,7 +112,7 @@ def _jostle(crowd: Crowd, settings: StepSettings, me: Body, count: int, wanted: 
             blocking = max(dot(contact.normal, me.aim), 0.0) * 0.5 * (1 - dot(me.aim, other.aim))
             response = complex(_deference(me, other), _SIDESTEP * blocking * settings.side)
             push -= contact.normal * response * (_JOSTLE * max(1 - contact.gap / ELBOW_ROOM, 0.0) ** 2)
-    return capped(wanted + push, me.speed * HURRY)
+    return push
 
 
 @inline
@@ -113,5 +129,6 @@ ANTICIPATORY = WalkingModel(
         "late": Avoidance(margin=0.05, horizon=0.6, effort=1.0),
         "give_way": Avoidance(margin=0.35, horizon=3.0, effort=1.0),
         "keep_distance": Avoidance(margin=0.9, horizon=4.0, effort=1.0),
+        "calibrated": Avoidance(margin=0.01, horizon=2.49, effort=4.32, speed_margin=0.26, sidestep=0.66),
     },
 )

@@ -48,5 +48,6 @@ ORCA = WalkingModel(
         "late": Avoidance(margin=0.05, horizon=0.6, effort=2.0),
         "give_way": Avoidance(margin=0.2, horizon=3.0, effort=2.0),
         "keep_distance": Avoidance(margin=0.7, horizon=4.0, effort=2.0),
+        "calibrated": Avoidance(margin=0.29, horizon=0.94, effort=1.42),
     },
 )

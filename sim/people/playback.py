@@ -1,8 +1,10 @@
 """People who follow recorded tracks instead of walking. Each track is a leg, and a body takes its legs in turn."""
 
-from passerby.core.geometry import length
+from passerby.core.geometry import length, unit
 from passerby.core.jit import jitable
-from passerby.sim.state import ROBOT, Crowd
+from passerby.sim.people.itinerary import ROBOT_RANK
+from passerby.sim.robot.motion import STOPPED
+from passerby.sim.state import ROBOT, Body, Crowd
 from passerby.tracks.paths import MAX_GAP
 
 APPEAR_BEYOND = 1.5  # m from a policy's robot. It does not depend on the brakes, so that weak ones gain nothing.
@@ -39,3 +41,12 @@ def play_back(crowd: Crowd) -> None:
             if me.present and not was_present:
                 me.last_at = me.at
                 me.present = not crowd.base[0].commanded or length(me.at - crowd.bodies[ROBOT].at) > APPEAR_BEYOND
+
+
+@jitable
+def play_robot(robot: Body, to: complex, dt: float) -> None:
+    """Move the robot to its next recorded position. People see it as they see a policy's robot, but nothing stops it."""
+    robot.velocity = (to - robot.at) * (1 / dt)
+    robot.at, robot.pace, robot.rank = to, length(robot.velocity), ROBOT_RANK
+    robot.moving = robot.pace > 2 * STOPPED
+    robot.aim = unit(robot.velocity) if robot.moving else robot.aim

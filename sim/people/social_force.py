@@ -47,5 +47,6 @@ SOCIAL_FORCE = WalkingModel(
         "late": Avoidance(margin=0.05, horizon=1.0, effort=1.0),
         "give_way": Avoidance(margin=0.3, horizon=3.0, effort=1.0),
         "keep_distance": Avoidance(margin=0.8, horizon=4.0, effort=1.0),
+        "calibrated": Avoidance(margin=0.38, horizon=2.19, effort=0.64),
     },
 )

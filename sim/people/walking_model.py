@@ -9,11 +9,21 @@ from passerby.sim.world.navigation import Site
 
 
 class Avoidance(NamedTuple):
-    """How someone avoids the robot. See `robot_margin`, `robot_horizon` and `robot_effort` of a scenario's group."""
+    """How someone avoids the robot.
+
+    Attributes:
+        margin: See `robot_margin` of a scenario's group.
+        horizon: See `robot_horizon`.
+        effort: See `robot_effort`.
+        speed_margin: What `anticipatory` adds to the margin for each m/s of the walker's preferred speed (s).
+        sidestep: The speed at which even a slow `anticipatory` walker gets out of the robot's way (m/s).
+    """
 
     margin: float
     horizon: float
     effort: float
+    speed_margin: float = 0.0
+    sidestep: float = 0.0
 
 
 class WalkingModel(NamedTuple):
@@ -26,7 +36,8 @@ class WalkingModel(NamedTuple):
         relaxation: The time in which a person takes up that velocity (s); 0 for at once.
         agility: The greatest acceleration (m/s²).
         attention: The radius within which neighbours are listed (m).
-        reactions: For each `robot_reaction` other than `ignore`, how the robot is avoided.
+        reactions: For each `robot_reaction` other than `ignore`, how the robot is avoided. `calibrated` is the result
+            of benchmarks/tuning/robot_reaction.py.
         keeps_apart: Whether its velocities alone keep people out of each other. With steps of over 0.1 s, they are then
             trusted to, since moving bodies one at a time would hold up those who follow closely.
     """

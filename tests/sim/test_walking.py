@@ -85,6 +85,15 @@ def test_reactions_to_the_robot_keep_ever_more_distance(hall):
     assert ignore + 0.1 < give_way < keep_distance - 0.3
 
 
+def test_a_margin_in_the_scenario_replaces_the_calibrated_one_whole(hall):
+    def gap(**habits):
+        people = {"a": {"route": ["west", "east"], "robot_reaction": "calibrated", **habits}}
+        (path,) = paths(simulate(hall(people=people, robot__patrol=[{"at": [6, 3]}]))).values()
+        return abs(path - (6 + 3j)).min() - 0.505
+
+    assert gap(robot_margin=0.1) < 0.25 < gap()
+
+
 @pytest.mark.parametrize("name", ["office", "corridor"])
 def test_the_robot_keeps_within_its_limits_and_never_slides(name, request):
     data = request.getfixturevalue(name)
