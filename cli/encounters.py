@@ -141,6 +141,32 @@ def evaluate(
         add_encounter_evaluation(page, result)
 
 
+@app.command()
+def reenact(
+    data: Data,
+    out: OutFolder,
+    robot_radius: Annotated[
+        float | None,
+        typer.Option(min=0.2, max=1, metavar="M", help="The radius of the recorded robot. By default 0.215."),
+    ] = None,
+    force: Force = False,
+    as_json: Json = False,
+) -> None:
+    """Find which walking model passes the robot most like the real people did, into DIR/report.html."""
+    from passerby.core.errors import reading
+    from passerby.experiments.encounters import reenactment
+    from passerby.report.reenactment import add_reenactment
+
+    check_output(out, force, data)
+    dataset = _load(data)
+    with reading(data):
+        result = reenactment.reenact(dataset, robot_radius=robot_radius or reenactment.ROBOT_RADIUS)
+    settings = {"data": origin(data, dataset), "robot radius": result.robot_radius}
+    title = "Which walking model is most like real people?"
+    with reporting(title, out, settings=settings, numbers=result.summary(), force=force, as_json=as_json) as page:
+        add_reenactment(page, result)
+
+
 def compare(
     first: Data,
     second: Data,

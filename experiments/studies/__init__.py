@@ -4,6 +4,7 @@ from passerby.experiments.studies.base import Measures, Study
 from passerby.experiments.studies.encounters import Classification, Gaps, PaperProtocol
 from passerby.experiments.studies.exact import Papers, Sight
 from passerby.experiments.studies.policies import PolicyStudy
+from passerby.experiments.studies.reenactment import ReenactmentStudy
 from passerby.experiments.studies.tracks import Behaviours, Physics, Relations, TrackLengths, Transfer
 
 STUDIES: dict[str, type[Study]] = {
@@ -17,6 +18,7 @@ STUDIES: dict[str, type[Study]] = {
     "encounters": Classification,
     "paper_protocol": PaperProtocol,
     "compare": Gaps,
+    "reenact": ReenactmentStudy,
     "policies": PolicyStudy,
 }
 
