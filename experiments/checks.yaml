@@ -165,6 +165,16 @@ checks:
       walking speed (m/s): {value: 0.1612, within: 0.04}
       passing distance (m): {value: 0.3442, within: 0.07}
       QTC states (bits): {value: 0.4116, within: 0.05}
+  re-enactment of lincoln:
+    about: The walking models, calibrated on NavWareSet, against other real people. A difference below 0 favours ours.
+    study: reenact
+    settings: {data: $PASSERBY_DATA/lincoln}
+    expect:
+      passing_distance_error: {value: 0.1123, within: 0.005}
+      passing_distance_error minus orca's: {value: -0.0029, within: 0.002}
+      passing_distance_error minus social_force's: {value: -0.0128, within: 0.005}
+      passing_distance_error minus straight's: {value: -0.0707, within: 0.01}
+      path_error minus orca's: {value: -0.0603, within: 0.015}
   learned approach:
     about: The closed loop, from the environment through the behaviour model to the planner.
     study: policies

@@ -12,9 +12,9 @@ from passerby.scenarios.schema import Walking
 
 _PASSING = "passing_distance_error"
 _NAMES = {
-    _PASSING: "error in passing distance (m)",
-    "side_error": "share on the wrong side",
-    "path_error": "error in path (m)",
+    _PASSING: "error in passing distance (cm)",
+    "side_error": "wrong side (%)",
+    "path_error": "error in path (cm)",
 }
 _COLOURS = {OURS: SEEN, "orca": GREEN, "social_force": PINK, STRAIGHT: GREY}
 _EXAMPLES, _COLUMNS = 6, 3
@@ -26,8 +26,8 @@ def add_reenactment(page: Page, result: Reenactment) -> None:
     page.findings += _findings(result)
     page.section(
         "What was done",
-        "Each recorded encounter was played again. The robot drove its recorded path. One simulated person got the real "
-        "one's start, mean speed and end point, and nothing else. They walked by each of three models: anticipatory "
+        "Each recorded encounter was played again. The robot drove its recorded path. One simulated person got the "
+        "real one's start, mean speed and end point, and nothing else. They walked by three models: anticipatory "
         "(Passerby's own), orca and social_force. All three were calibrated in the same way on NavWareSet, so only "
         "other data are a fair test. The baseline, straight, walks to the end point and ignores the robot. A person is "
         f"a disc of radius {Walking().radius:g} m, and the robot one of {result.robot_radius:g} m. There are no walls.",
@@ -51,11 +51,13 @@ def _findings(result: Reenactment) -> list[str]:
 
 def _add_examples(page: Page, result: Reenactment) -> None:
     ours = result.errors[result.errors["model"] == OURS].reset_index(drop=True)
-    count = min(_EXAMPLES, len(ours))
-    ranks = ((np.arange(count) + 0.5) / count * len(ours)).astype(int)
-    chosen, rows = np.argsort(ours[_PASSING].to_numpy(), kind="stable")[ranks], -(-count // _COLUMNS)
+    unavoided = result.errors[result.errors["model"] == STRAIGHT].reset_index(drop=True)["passing_distance"]
+    pool = ours[_PASSING][unavoided.nsmallest(max(len(ours) // 3, _EXAMPLES)).index].sort_values(kind="stable").index
+    count = min(_EXAMPLES, len(pool))
+    chosen, rows = pool[((np.arange(count) + 0.5) / count * len(pool)).astype(int)], -(-count // _COLUMNS)
     caption = (
-        f"Examples, evenly spaced from small to large errors of {OURS}. Squares mark the starts. Dots mark where each "
+        "Examples from the third of encounters in which the robot was most in the way, evenly spaced from small to "
+        f"large errors of {OURS}. Titles give the passing distances. Squares mark the starts. Dots mark where each "
         "person was when closest to the robot, and the ring is the robot when the real person was closest."
     )
     with page.figure("examples", caption, 0.4 + 2.8 * rows) as figure:
@@ -97,7 +99,7 @@ def _add_errors(page: Page, result: Reenactment) -> None:
         "robot. The side is the way round the robot that the person took. The error in path is the mean distance "
         f"between the simulated and the real person at the same moment. Intervals are 95%, {over}.",
     )
-    scores, differences = (table.replace({"measure": _NAMES}) for table in (result.scores, result.differences))
+    scores, differences = _in_hundredths(result.scores), _in_hundredths(result.differences)
     page.scores("errors", "The mean errors of each model.", scores, ["model"], "measure")
     caption = f"The error of {OURS} minus that of each other model, on the same encounters. Below 0, {OURS} is better."
     with page.figure("paired", caption, 1.8) as figure:
@@ -111,10 +113,17 @@ def _add_errors(page: Page, result: Reenactment) -> None:
     page.scores("differences", "The same differences as numbers.", differences, ["model"], "measure")
     _add_distances(page, result)
     if 1 < result.errors["label"].nunique() <= _MOST_KINDS:
-        kinds = result.errors.pivot_table(_PASSING, "label", "model", sort=False, observed=True)
+        kinds = 100 * result.errors.pivot_table(_PASSING, "label", "model", sort=False, observed=True)
         kinds.insert(0, "encounters", result.walks.details["label"].value_counts())
-        caption = "The error in passing distance (m), by kind. Where walls shaped the real path, all models are misled."
+        caption = (
+            "The error in passing distance (cm), by kind. Where walls shaped the real path, all models are misled."
+        )
         page.table("kinds", caption, kinds.rename_axis("kind").reset_index())
+
+
+def _in_hundredths(table: pd.DataFrame) -> pd.DataFrame:
+    """In centimetres and per cent, since the models differ by less than the tables would show in metres."""
+    return table.replace({"measure": _NAMES}).assign(**{name: 100 * table[name] for name in ("mean", "low", "high")})
 
 
 def _add_distances(page: Page, result: Reenactment) -> None:

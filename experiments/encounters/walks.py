@@ -112,7 +112,6 @@ def _walk(t: Floats, xy: Floats) -> tuple[Points, Script] | str:
 
 
 def _in_company(encounters: Encounters) -> np.ndarray:
-    """Whether each encounter has moments, with the robot in the same place, in common with another."""
-    moments = pd.DataFrame({"t": encounters.t, "x": encounters.xy[:, 2], "y": encounters.xy[:, 3]})
-    shared = np.add.reduceat(moments.duplicated(keep=False).to_numpy(int), encounters.first)
-    return np.asarray(shared > 1)  # one is only where an encounter ends and the next begins
+    """Whether, at some moment of each encounter, the same robot also met a person who was somewhere else."""
+    people = pd.Series(encounters.xy[:, 0]).groupby([encounters.t, *encounters.xy[:, 2:].T]).transform("nunique")
+    return np.asarray(np.maximum.reduceat(people.to_numpy(), encounters.first) > 1)

@@ -45,7 +45,7 @@ def play_back(crowd: Crowd) -> None:
 
 @jitable
 def play_robot(robot: Body, to: complex, dt: float) -> None:
-    """Move the robot to its next recorded position. People see it as they see a policy's robot, but nothing stops it."""
+    """Move the robot to its next recorded position. People see it like a policy's robot, but nothing stops it."""
     robot.velocity = (to - robot.at) * (1 / dt)
     robot.at, robot.pace, robot.rank = to, length(robot.velocity), ROBOT_RANK
     robot.moving = robot.pace > 2 * STOPPED

@@ -41,7 +41,8 @@ def test_errors_of_a_straight_line_follow_from_geometry():
 def test_each_model_avoids_the_robot_in_its_own_way_and_arrives():
     result = reenact(dataset(head_on()))
     distances = result.errors.set_index("model")["passing_distance"][list(WALKING_MODELS)]
-    assert distances.between(0.5, 1).all() and distances.is_unique
+    assert distances.between(0.5, 1).all()
+    assert distances.is_unique
     assert all(abs(paths[0][-1] - 8) < 0.8 for paths in result.paths.values())
 
 
@@ -84,8 +85,8 @@ def test_unusable_encounters_are_left_out_with_their_reason():
 
 
 def test_people_who_meet_the_robot_together_are_marked():
-    companion = head_on(bulge=-1).assign(encounter=1)
-    assert walks.RealWalks.of(dataset(head_on(), companion, head_on(2))).details["in_company"].sum() == 2
+    companion, twice = head_on(bulge=-1).assign(encounter=1), head_on(2).assign(encounter=3)
+    assert walks.RealWalks.of(dataset(head_on(), companion, head_on(2), twice)).details["in_company"].sum() == 2
 
 
 def test_repeating_a_scene_does_not_narrow_the_intervals():
