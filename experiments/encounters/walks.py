@@ -15,7 +15,8 @@ from passerby.tracks import Dataset, Encounters, InputError, as_paths
 from passerby.tracks.passing import REACH, with_encounters
 from passerby.tracks.paths import MAX_GAP, MIN_DISPLACEMENT
 
-_SPIKE = 9  # steps of a median filter, which removes a single wild pose at 10 Hz or more
+_WILD = 1.0  # m from the median of a pose and its two neighbours, beyond which that median replaces it
+_SPIKE = 9  # steps of a median filter, which removes smaller glitches that last under 0.2 s
 _SMOOTHING = 13  # steps: half a second, about one footstep, so that sway and noise do not count as speed
 _STANDING = 0.15  # m from the first or last position, within which the walk has not begun or is over
 _FASTEST = 5.0  # m/s; what is faster after smoothing is a jump of the tracker
@@ -90,6 +91,8 @@ def _walk(t: Floats, xy: Floats) -> tuple[Points, Script] | str:
     """One encounter's real path and its script, or the reason for which it has none."""
     if not _SHORTEST <= t[-1] <= _LONGEST:
         return BRIEF if t[-1] < _SHORTEST else LONG
+    middle = median_filter(xy, (3, 1), mode="nearest")
+    xy = np.where(abs(xy - middle) > _WILD, middle, xy)
     steps = np.arange(round(t[-1] / STEP) + 1) * STEP
     even = np.array([median_filter(np.interp(steps, t, column), _SPIKE, mode="nearest") for column in xy.T])
     smooth = savgol_filter(even, _SMOOTHING, 1)
@@ -113,5 +116,5 @@ def _walk(t: Floats, xy: Floats) -> tuple[Points, Script] | str:
 
 def _in_company(encounters: Encounters) -> np.ndarray:
     """Whether, at some moment of each encounter, the same robot also met a person who was somewhere else."""
-    people = pd.Series(encounters.xy[:, 0]).groupby([encounters.t, *encounters.xy[:, 2:].T]).transform("nunique")
-    return np.asarray(np.maximum.reduceat(people.to_numpy(), encounters.first) > 1)
+    people = pd.DataFrame(encounters.xy[:, :2]).groupby([encounters.t, *encounters.xy[:, 2:].T]).transform("nunique")
+    return np.asarray(np.maximum.reduceat(people.to_numpy().max(axis=1), encounters.first) > 1)

@@ -35,7 +35,7 @@ def test_errors_of_a_straight_line_follow_from_geometry():
     assert straight["real_passing_distance"].tolist() == pytest.approx([0.9, 0.7], abs=0.01)
     assert straight["passing_distance_error"].tolist() == pytest.approx([0.8, 0.6], abs=0.02)
     assert straight["side_error"].tolist() == [0, 1]
-    assert straight["path_error"].tolist() == pytest.approx([0.41, 0.41], abs=0.02)
+    assert straight["path_error"].between(0.4, 0.45).all()  # half the bulge, and a little for arriving early
 
 
 def test_each_model_avoids_the_robot_in_its_own_way_and_arrives():
