@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 from passerby.core.files.csv_output import write_csv
 from passerby.experiments.encounters.reenactment import OURS, STRAIGHT, Reenactment
 from passerby.report.page import Page
-from passerby.report.style import GREEN, GREY, INK, PINK, ROBOT, SEEN, literal
+from passerby.report.style import GREEN, GREY, INK, PINK, ROBOT, SEEN, START, literal
 from passerby.scenarios.schema import Walking
 
 _PASSING = "passing_distance_error"
@@ -73,7 +73,7 @@ def _plot_walk(ax: Axes, result: Reenactment, walk: int) -> None:
     real, robot = result.walks.paths[walk], result.walks.scripts[walk].robot
     real, robot, origin = real - real[0], robot - real[0], real[0]
     lines = [("real person", real, INK, 2.4)]
-    lines += [(model, paths[walk] - origin, _COLOURS.get(model), 1.2) for model, paths in result.paths.items()]
+    lines += [(model, paths[walk] - origin, _COLOURS.get(model, START), 1.2) for model, paths in result.paths.items()]
     for name, path, colour, width in lines:
         closest = [int(abs(path - robot).argmin())]
         ax.plot(path.real, path.imag, "o-", markevery=closest, ms=4, color=colour, lw=width, label=name)
@@ -131,7 +131,13 @@ def _add_distances(page: Page, result: Reenactment) -> None:
     with page.figure("passing_distances", caption, 2.7) as figure:
         axes = figure.subplots(1, len(result.paths), sharex=True, sharey=True)
         for ax, (model, rows) in zip(axes, result.errors.groupby("model", sort=False), strict=True):
-            ax.plot(rows["real_passing_distance"], rows["passing_distance"], ".", ms=3, color=_COLOURS.get(str(model)))
+            ax.plot(
+                rows["real_passing_distance"],
+                rows["passing_distance"],
+                ".",
+                ms=3,
+                color=_COLOURS.get(str(model), START),
+            )
             ax.axline((0, 0), slope=1, color=INK, lw=0.8)
             ax.set(title=model, xlabel="real (m)")
         axes[0].set_ylabel("simulated (m)")
