@@ -1,15 +1,10 @@
 """Find a policy by its name."""
 
-import sys
-import zlib
 from collections.abc import Callable
-from importlib import import_module
-from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
-from types import ModuleType
 from typing import Any
 
-from passerby.core.errors import InputError, suggest
+from passerby.experiments.loading import Source, find
 from passerby.experiments.policies.learned import Learned
 from passerby.experiments.policies.non_stopping import NonStopping
 from passerby.experiments.policies.oracle import Oracle
@@ -17,7 +12,7 @@ from passerby.experiments.policies.qtc import FollowsQtc
 from passerby.experiments.policies.reactive import Reactive
 from passerby.experiments.policies.stopping import Stopping
 
-PolicySource = str | Callable[..., Any]  # a built-in policy's name, `module:name`, or the policy itself
+PolicySource = Source  # a built-in policy's name, `module:name`, or the policy itself
 
 POLICIES: dict[str, type[Reactive]] = {
     "non-stopping": NonStopping,
@@ -31,43 +26,4 @@ POLICIES: dict[str, type[Reactive]] = {
 
 def find_policy(source: PolicySource, folder: Path) -> Callable[..., Any]:
     """The function or class. A module may also be a path to a file, and is looked for in `folder` first."""
-    if not isinstance(source, str):
-        found: Any = source
-    elif source in POLICIES:
-        found = POLICIES[source]
-    else:
-        module, colon, name = source.rpartition(":")
-        if not (colon and module and name):
-            raise InputError(f"{source!r} is neither module:name nor a built-in policy; {suggest(source, POLICIES)}")
-        try:
-            found = getattr(
-                _load_file((folder / module).resolve()) if module.endswith(".py") else _load(module, folder), name
-            )
-        except Exception as error:
-            raise InputError(f"cannot load the policy {source}: {type(error).__name__}: {error}") from error
-    if not callable(found):
-        raise InputError(f"the policy {source} is neither a function nor a class")
-    return found  # type: ignore[no-any-return]
-
-
-def _load(module: str, folder: Path) -> ModuleType:
-    if str(folder) not in sys.path:
-        sys.path.insert(0, str(folder))
-    return import_module(module)
-
-
-def _load_file(file: Path) -> ModuleType:
-    """Under a name of its own, since two files may have the same one. It can import the files beside it."""
-    name = f"{file.stem}_{zlib.crc32(bytes(file)):x}"
-    if name not in sys.modules:
-        spec = spec_from_file_location(name, file)
-        assert spec
-        assert spec.loader
-        sys.path.append(str(file.parent))
-        sys.modules[name] = module_from_spec(spec)
-        try:
-            spec.loader.exec_module(sys.modules[name])
-        except BaseException:
-            del sys.modules[name]
-            raise
-    return sys.modules[name]
+    return find("policy", source, POLICIES, folder)
