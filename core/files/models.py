@@ -42,6 +42,9 @@ class StoredModel:
         self._archive = archive
         self.header: dict[str, Any] = json.loads(archive["header"].tobytes())
 
+    def __contains__(self, key: str) -> bool:
+        return key in self._archive
+
     def array(self, key: str, dtype: type, *shape: int) -> NDArray[Any]:
         """A finite array, which must have this shape; -1 is any length."""
         array: NDArray[Any] = self._archive[key].astype(dtype)
