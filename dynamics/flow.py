@@ -37,9 +37,6 @@ _LEAST_ONWARD = 0.1  # the weight that a neighbour keeps even if it does not go 
 _OFF_COURSE = 1.8  # per rad²; how fast a landmark's prior falls with its angle from the heading
 _SURE_SPEED, _SURE_DISTANCE = 1.0, 1.0  # m/s and m; below these, that angle is noisy and counts for less
 _NEAR, _DISTANCE_POWER = 0.5, 3  # m, and no unit; the prior falls as this power of the distance plus `_NEAR`
-_PACE_OFFSET = 0.5  # m/s added to both speeds before they are compared, so that slow starters speed up
-_PACE_RANGE = (0.6, 1.6)  # how much slower or faster than a neighbour a person may be taken to walk
-_OFFSET_DECAY = 0.9  # the share of a person's offset from a neighbour's path that is left after each sample
 
 # Votes are calibrated by a power, whose logarithm is the sum of `Flow.calibration_features` with these weights. They
 # had the least log loss on true destinations, in offices and halls with 100 to 5,000 training tracks.
@@ -147,7 +144,6 @@ class Flow:
         self._last = offsets_of(np.bincount(self._piece))[1:] - 1  # the last sample of each piece
         weights, similar, stops = self._link_pieces()
         self._destinations, self._chains = self._follow_chains(weights, similar, stops)
-        self._next = self._draw_successors(weights, similar)
 
     def _link_pieces(self) -> tuple[Floats, Ints, Floats]:
         """For each piece: the chances of going on from similar samples, those samples, and the chance of stopping."""
@@ -176,16 +172,6 @@ class Flow:
             destinations = stops * prior + links @ destinations
             halted, chained = stops[:, 0] * halts + links @ halted, links @ (chained + 1)
         return destinations, np.column_stack([halted, chained])
-
-    def _draw_successors(self, weights: Floats, similar: Ints) -> Ints:
-        """The sample after each sample. Each piece is joined to one continuation, which is drawn by its weight."""
-        last = self._last
-        draws = np.random.default_rng(0).random((len(last), 1)) * weights.sum(axis=1, keepdims=True)
-        column = (weights.cumsum(axis=1) < draws).sum(axis=1).clip(max=similar.shape[1] - 1)
-        drawn = similar[np.arange(len(last)), column]
-        successors = np.arange(len(self._halts)) + 1
-        successors[last] = np.where(self._halts[last], last, drawn + (drawn != last[self._piece[drawn]]))
-        return successors
 
     def destinations(self, ends: Samples) -> Floats:
         """Let similar training samples vote on where people are going.
@@ -226,29 +212,6 @@ class Flow:
         ones = np.ones(len(votes))
         landmarks = ones * np.log(len(self._landmarks))
         return np.column_stack([ones, halted, np.log(voters), landmarks, np.log1p(way), np.log1p(links)])
-
-    def futures(self, ends: Samples, seconds: float) -> tuple[Points, Floats]:
-        """Predict where people may be, by following the tracks of similar samples.
-
-        Args:
-            ends: the last sample of each person.
-            seconds: how far to look ahead.
-
-        Returns:
-            Places as x + iy in metres, and their weights. Both have a row for each person.
-        """
-        weights, rows = self._similar(ends.features, _VOTES)
-        at, velocity = self.samples.at, self.samples.velocity
-        # Each follows those who went before, but at their own pace; slow starters speed up.
-        pace = (np.abs(ends.trend)[:, None] + _PACE_OFFSET) / (np.abs(self.samples.trend[rows]) + _PACE_OFFSET)
-        steps = np.rint(seconds / (STRIDE * STEP) * pace.clip(*_PACE_RANGE))
-        offset = ends.at[:, None] - at[rows]
-        for step in range(int(steps.max(initial=0))):
-            later = np.where(step < steps, self._next[rows], rows)
-            unseen = (later == rows) & (step < steps) & ~self._halts[rows]
-            offset = offset * _OFFSET_DECAY + unseen * velocity[rows] * (STRIDE * STEP)
-            rows = later
-        return at[rows] + offset, weights
 
     def _similar(self, features: Floats, count: int) -> tuple[Floats, Ints]:
         distances, rows = nearest(self._tree, features, count)

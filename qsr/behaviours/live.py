@@ -8,6 +8,7 @@ import shapely
 
 from passerby.core.arrays import Floats, points
 from passerby.core.errors import InputError
+from passerby.dynamics.forecasts.forecaster import Forecaster
 from passerby.qsr.behaviours.predictor import UNCLASSIFIED, BehaviourPredictor
 from passerby.qsr.behaviours.same_place import PlaceCheck, PlaceEvidence, wrong_place_error
 from passerby.qsr.behaviours.training_data import encoder_and_flow_frames
@@ -54,7 +55,9 @@ class LiveBehaviours:
         least_motion: float,
         region: shapely.Polygon | None,
         place: PlaceCheck | None,
+        forecaster: Forecaster,
     ) -> None:
+        self._forecaster = forecaster
         self._predictor, self._least_motion, self._region = predictor, least_motion, region
         self._names = predictor.encoder.landmarks["name"].tolist()
         self._tracks: dict[Hashable, _LiveTrack] = {}
@@ -62,6 +65,7 @@ class LiveBehaviours:
         self._evidence: dict[_LiveTrack, PlaceEvidence] = {}
         self._mismatch: str | None = None
         self.update(None, [0.0, 1.0], [(0.0, 0.0), (1.0, 0.0)])  # so that the first real update builds nothing
+        self.forecast(None, [1.0])
         self.end(None)
         self._place = place
         if place:
@@ -110,6 +114,22 @@ class LiveBehaviours:
         if behaviour == UNCLASSIFIED:
             return None
         return Prediction(int(behaviour), self._names[destination], float(novelty), chances)
+
+    def forecast(self, track: Hashable, times: Any, samples: int = 0) -> Floats:
+        """Forecast a track from its poses so far, as `BehaviourModel.forecast` does.
+
+        Args:
+            track: its name, as given to `update`.
+            times: rising seconds after its last pose, from 0 to 120.
+            samples: the number of paths to draw from the forecast distribution. The default is none.
+
+        Returns:
+            Positions in metres, as `[path, time, xy]`. Path 0 is the single best one, and the samples follow.
+        """
+        if (seen := self._tracks.get(track)) is None:
+            raise InputError(f"track {track}: it has had no update, or it has ended")
+        whole = Tracks(_ONE, np.array([0, len(seen.t)]), seen.t, seen.xy)
+        return np.asarray(self._forecaster.paths(whole, times, samples)[0])
 
     def end(self, track: Hashable) -> None:
         """Forget a track that has ended.

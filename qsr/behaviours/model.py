@@ -16,6 +16,7 @@ from passerby.core.errors import InputError, lookup
 from passerby.core.files.models import save_model, stored_model
 from passerby.core.files.output import PathLike
 from passerby.dynamics.flow import HORIZON
+from passerby.dynamics.forecasts.protocol import forecast_table, forecast_times
 from passerby.qsr.behaviours.clusters import Clusters, spread_limits
 from passerby.qsr.behaviours.descriptions import describe
 from passerby.qsr.behaviours.landmarks import propose_landmarks
@@ -264,6 +265,21 @@ class BehaviourModel(NotebookDisplayMixin, ClusterMixin, TransformerMixin, BaseE
             )
         return self._maps.targets(tracks, self._assign(tracks)[0], seconds)
 
+    def forecast(self, X: TrackData, *, seconds: float, step: float, samples: int = 0) -> pd.DataFrame:
+        """Forecast each person's path after the track's last pose. No path goes through a wall.
+
+        Args:
+            X: the tracks, as a dataset, a `track,t,x,y` table or `Tracks`. A dataset's walls replace the model's.
+            seconds: how far to look ahead, at most 120.
+            step: the seconds between positions.
+            samples: the number of paths to draw from the forecast distribution. The default is none.
+
+        Returns:
+            The table `track,sample,t,x,y`. Sample 0 is the single best path.
+        """
+        tracks, times = self._tracks(X), forecast_times(seconds, step)
+        return forecast_table(tracks, times, self._maps.forecaster.with_map(_world(X)).paths(tracks, times, samples))
+
     def live(self) -> LiveBehaviours:
         """Start classifying tracks while they are being seen.
 
@@ -272,7 +288,7 @@ class BehaviourModel(NotebookDisplayMixin, ClusterMixin, TransformerMixin, BaseE
         """
         check_is_fitted(self)
         place = self._place if self.check_place else None
-        return LiveBehaviours(self.predictor_, self._method.least_motion, self.region_, place)
+        return LiveBehaviours(self.predictor_, self._method.least_motion, self.region_, place, self._maps.forecaster)
 
     def moved_to(self, landmarks: pd.DataFrame) -> Self:
         """Use the same behaviours in another building. This needs an encoding with `objects="type"`.
@@ -460,7 +476,9 @@ class BehaviourModel(NotebookDisplayMixin, ClusterMixin, TransformerMixin, BaseE
         members = distances.argmin(axis=1)
         limits = spread_limits(distances.min(axis=1), members, len(clusters.centres))
         predictor = BehaviourPredictor(encoder, clusters, limits, training_data.samples, self._method.published)
-        self._set_fitted_attributes(BehaviourMaps(predictor, self.world_, training_data.samples, members))
+        self._set_fitted_attributes(
+            BehaviourMaps(predictor, self.world_, training_data.samples, members, training_data.walks)
+        )
 
     def _set_fitted_attributes(self, areas: BehaviourMaps) -> None:
         self._maps, self.predictor_, clusters = areas, areas.predictor, areas.predictor.clusters

@@ -23,8 +23,6 @@ _EDGE = 1e-5  # m; a cell whose centre is on the very edge of a wall is blocked,
 _CELL, _HEADINGS, _BLUR = 0.25, 8, 0.3  # m, sectors and m; tuned by hand
 _HEADING_BLUR = 0.6  # sectors, so that a heading near the edge of a sector also counts in the next
 _RING_MARGIN, _HEADING_MARGIN = 2.0, 1.5  # m of grid around all that was seen
-_TARGET_CELL = 0.1  # m; small beside `_SPREAD`, so that a target area has a smooth outline
-_SPREAD = 0.45  # m around each place where a person may be
 
 
 @dataclass(frozen=True, eq=False)
@@ -146,15 +144,3 @@ def heading_grids(samples: Samples, behaviours: Ints, count: int) -> OccupancyGr
 def heading_sector(samples: Samples) -> Ints:
     """Each sample's layer in `heading_grids`."""
     return np.asarray(np.rint(np.angle(samples.trend) / (2 * np.pi) * _HEADINGS).astype(np.int64) % _HEADINGS)
-
-
-def spread_over_grid(places: Points, weights: Floats) -> OccupancyGrid:
-    """The chance of each cell, given places where someone may be."""
-    grid = OccupancyGrid.covering(places, 4 * _SPREAD, _TARGET_CELL)
-    left, _, bottom, _ = grid.extent
-    across, along = (
-        np.exp(-0.5 * ((start + (np.arange(size) + 0.5) * grid.cell - axis[:, None]) / _SPREAD) ** 2)
-        for start, size, axis in zip((bottom, left), grid.values.shape, (places.imag, places.real), strict=True)
-    )
-    density = (across.T * weights) @ along
-    return OccupancyGrid(grid.origin, grid.cell, density / density.sum())

@@ -6,13 +6,21 @@ from functools import cached_property
 
 import numpy as np
 
-from passerby.core.arrays import Floats, Ints, owners, points
+from passerby.core.arrays import Floats, Ints, Points, owners, points
 from passerby.dynamics import flow
 from passerby.dynamics.flow import Samples
-from passerby.qsr.behaviours.occupancy import OccupancyGrid, heading_grids, heading_sector, ring_grids, spread_over_grid
+from passerby.dynamics.forecasts.forecaster import Forecaster
+from passerby.dynamics.forecasts.walks import NO_WALKS, Walks
+from passerby.qsr.behaviours.occupancy import OccupancyGrid, heading_grids, heading_sector, ring_grids
 from passerby.qsr.behaviours.predictor import UNCLASSIFIED, BehaviourPredictor
 from passerby.tracks.paths import Tracks
 from passerby.tracks.world import World
+
+_CELL = 0.1  # m
+_PLACES = 200  # samples of the forecast that make one target area
+_SPREAD = 0.4  # of their median distance from the best path, by which each is blurred
+_LEAST_SPREAD = 0.15  # m; more than a cell, so that the outline is smooth
+_BLUR_REACH = 4  # of the spread; beyond this, a sample adds nothing to a cell
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,6 +31,12 @@ class BehaviourMaps:
     world: World
     samples: Samples  # of the training tracks, if they were in this world
     members: Ints  # each training track's behaviour
+    walks: Walks = NO_WALKS  # the training tracks, if they were in this world
+
+    @cached_property
+    def forecaster(self) -> Forecaster:
+        """What target areas and forecasts come from."""
+        return Forecaster().fit_walks(self.walks, self.world)
 
     @cached_property
     def _grids(self) -> OccupancyGrid:
@@ -52,8 +66,27 @@ class BehaviourMaps:
         classified = behaviours != UNCLASSIFIED
         grids: Iterator[OccupancyGrid]
         if self.predictor.flow and classified.any():
-            ends = Samples.of(tracks[classified].resample(flow.STEP, flow.SMOOTHING), 1)
-            grids = map(spread_over_grid, *self.predictor.flow.futures(ends, seconds))
+            grids = map(self._target, points(self.forecaster.paths(tracks[classified], [seconds], _PLACES))[..., 0])
         else:
             grids = (replace(self._grids, values=self._grids.values[own]) for own in behaviours[classified])
         return [next(grids) if is_classified else None for is_classified in classified]
+
+    def _target(self, forecast: Points) -> OccupancyGrid:
+        """The chance of each cell, from the best place and the samples. The blur does not pass through walls."""
+        best, places = forecast[0], forecast[1:]
+        spread = max(_SPREAD * float(np.median(np.abs(places - best))), _LEAST_SPREAD)
+        grid = _blurred(places, spread)
+        values = grid.values * self.forecaster.in_sight(grid.centres, places, _BLUR_REACH * spread)
+        return replace(grid, values=values / values.sum()) if values.any() else grid
+
+
+def _blurred(places: Points, spread: float) -> OccupancyGrid:
+    """The chance of each cell, given places where someone may be."""
+    grid = OccupancyGrid.covering(places, _BLUR_REACH * spread, _CELL)
+    left, _, bottom, _ = grid.extent
+    across, along = (
+        np.exp(-0.5 * ((start + (np.arange(size) + 0.5) * grid.cell - axis[:, None]) / spread) ** 2)
+        for start, size, axis in zip((bottom, left), grid.values.shape, (places.imag, places.real), strict=True)
+    )
+    density = across.T @ along
+    return OccupancyGrid(grid.origin, grid.cell, density / density.sum())

@@ -8,6 +8,7 @@ from passerby.core.arrays import Bools, offsets_of, owners
 from passerby.core.files.models import StoredModel
 from passerby.dynamics import flow
 from passerby.dynamics.flow import Samples
+from passerby.dynamics.forecasts.walks import Walks
 from passerby.qsr.graphlets.codes import Bags
 from passerby.qsr.graphlets.encoder import BLOCK, Encoder
 from passerby.tracks.paths import Tracks
@@ -21,10 +22,11 @@ def encoder_and_flow_frames(encoder: Encoder, tracks: Tracks) -> tuple[Tracks, T
 
 
 class TrainingData(NamedTuple):
-    """Each track's graphlets and its samples. Every track has some of both."""
+    """Each track's graphlets and its samples. Every track has some of both. The forecaster learns from `walks`."""
 
     bags: Bags
     samples: Samples
+    walks: Walks
 
     @classmethod
     def gather(cls, encoder: Encoder, tracks: Tracks, usable: Bools) -> tuple["TrainingData", Bools]:
@@ -36,7 +38,7 @@ class TrainingData(NamedTuple):
             own, frames = encoder_and_flow_frames(encoder, block)
             lasts = (own.lengths > 1) & (frames.lengths > 1)
             bags = encoder.count(*encoder.relate(block[lasts], own[lasts]))
-            parts.append(cls(bags, Samples.of(frames[lasts]).moving()))
+            parts.append(cls(bags, Samples.of(frames[lasts]).moving(), Walks.of(block[lasts])))
             chosen[chosen.copy()] = lasts
         return cls.joined(parts), kept
 
@@ -46,7 +48,7 @@ class TrainingData(NamedTuple):
         starts = offsets_of(np.array([part.bags.tracks for part in parts]))
         shifted = [part.samples._replace(track=part.samples.track + n) for part, n in zip(parts, starts, strict=False)]
         samples = Samples(*(np.concatenate(column) for column in zip(*shifted, strict=True)))
-        return cls(Bags.joined([part.bags for part in parts]), samples)
+        return cls(Bags.joined([part.bags for part in parts]), samples, Walks.joined([part.walks for part in parts]))
 
     def arrays(self) -> dict[str, Any]:
         """As a model file holds it."""
@@ -55,6 +57,7 @@ class TrainingData(NamedTuple):
             "bags": np.array([self.bags.code, self.bags.times]),
             "sample_counts": np.bincount(self.samples.track),
             "samples": np.array(self.samples[1:]),
+            **self.walks.arrays(),
         }
 
     @classmethod
@@ -64,4 +67,5 @@ class TrainingData(NamedTuple):
         counts = stored.array("sample_counts", int, len(sizes))
         code, times = stored.array("bags", int, 2, sizes.sum())
         at, velocity, trend = stored.array("samples", complex, 3, counts.sum())
-        return cls(Bags(owners(sizes), code, times, len(sizes)), Samples(owners(counts), at, velocity, trend))
+        samples = Samples(owners(counts), at, velocity, trend)
+        return cls(Bags(owners(sizes), code, times, len(sizes)), samples, Walks.restored(stored, samples))
