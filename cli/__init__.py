@@ -5,7 +5,18 @@ from typing import Annotated
 
 import typer
 
-from passerby.cli import behaviours, data, encounters, guarding, policies, relations, scenario, simulation, view
+from passerby.cli import (
+    behaviours,
+    data,
+    encounters,
+    forecasts,
+    guarding,
+    policies,
+    relations,
+    scenario,
+    simulation,
+    view,
+)
 from passerby.cli.common import HELD, group
 
 app = group("Simulate what a patrolling robot sees of people, and learn from it or from real recordings.")
@@ -19,6 +30,7 @@ app.command()(encounters.compare)
 app.add_typer(guarding.app)
 app.add_typer(scenario.app, name="scenario")
 app.add_typer(behaviours.app, name="behaviours")
+app.add_typer(forecasts.app, name="forecasts")
 app.add_typer(encounters.app, name="encounters")
 app.add_typer(policies.app, name="policies")
 

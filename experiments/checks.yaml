@@ -75,6 +75,16 @@ checks:
       F1 at 20% seen: {value: 0.7354, published: 0.7, within: 0.18}
       occupancy F1: {value: 0.293, published: 0.55, within: 0.12}
       occupancy F1, best two: {value: 0.5761, published: 0.72, within: 0.2}
+  office forecasts:
+    about: The shares and gains are on the same windows. A share is 1 if the forecaster falls back on constant velocity.
+    study: forecasts
+    settings: {scenario: office, run.days: 6, observed: 1, seconds: 2}
+    seeds: [1]
+    expect:
+      ADE, share of constant velocity's: {value: 0.6014, within: 0.15}
+      ADE (m) minus nearest-windows's: {value: -0.2792, within: 0.17}
+      outcomes in the 90% region: {value: 0.9175, within: 0.08}
+      paths through a wall: {value: 0, within: 0}
   corridor, paper's protocol:
     about: The second paper's study, simulated, at 0.1 s and 1 cm.
     study: paper_protocol
@@ -91,6 +101,21 @@ checks:
       destination accuracy: {value: 0.8708, within: 0.01}
       agreement with true routes: {value: 0.4369, within: 0.03}
       occupancy F1: {value: 0.7446, within: 0.04}
+  atc forecasts:
+    study: forecasts
+    settings: {data: $PASSERBY_DATA/atc}
+    expect:
+      ADE, share of constant velocity's: {value: 0.5381, within: 0.015}
+      minADE, share of constant velocity's ADE: {value: 0.2758, within: 0.01}
+      ADE (m) minus nearest-windows's: {value: -0.1807, within: 0.06}
+      outcomes in the 90% region: {value: 0.903, within: 0.03}
+  edinburgh forecasts from fragments:
+    study: forecasts
+    settings: {data: $PASSERBY_DATA/edinburgh-days, fragments: true}
+    expect:
+      ADE, share of constant velocity's: {value: 0.7053, within: 0.015}
+      ADE (m) minus nearest-windows's: {value: -0.3632, within: 0.04}
+      outcomes in the 90% region: {value: 0.8766, within: 0.025}
   eth:
     study: behaviours
     settings: {data: $PASSERBY_DATA/eth, cut: sensor}

@@ -18,6 +18,8 @@ _COLOURS = {
     "EM on trajectories": PINK,
     "forest on angle, speeds and distance": GREEN,
     "constant velocity": GREY,
+    "constant-velocity": GREY,
+    "nearest-windows": GREEN,
     "landmarks ahead": "#8c6d31",
     "angle between headings": GREY,
     "supervised ceiling": INK,

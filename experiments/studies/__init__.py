@@ -3,6 +3,7 @@
 from passerby.experiments.studies.base import Measures, Study
 from passerby.experiments.studies.encounters import Classification, Gaps, PaperProtocol
 from passerby.experiments.studies.exact import Papers, Sight
+from passerby.experiments.studies.forecasts import Forecasts
 from passerby.experiments.studies.policies import PolicyStudy
 from passerby.experiments.studies.reenactment import ReenactmentStudy
 from passerby.experiments.studies.tracks import Behaviours, Physics, Relations, TrackLengths, Transfer
@@ -14,6 +15,7 @@ STUDIES: dict[str, type[Study]] = {
     "tracks": TrackLengths,
     "relations": Relations,
     "behaviours": Behaviours,
+    "forecasts": Forecasts,
     "transfer": Transfer,
     "encounters": Classification,
     "paper_protocol": PaperProtocol,
