@@ -52,7 +52,7 @@ nav:
   - Analyse:
       - relations.md
       - behaviours.md
-      # - forecasts.md
+      - forecasts.md
       # - traffic.md
       - encounters.md
       - viewing.md
