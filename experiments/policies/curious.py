@@ -18,4 +18,4 @@ class Curious(Learned):
             at = target.at + self.briefing.corner
             verdict = self._live.update(0, [state.now], [(at.real, at.imag)])
             self._novel = verdict is not None and verdict.novelty > 1
-        return super().decide(state) if self._novel else (target.at - state.at, 0.0)
+        return super().decide(state) if self._novel else self.stand(state, target.at)

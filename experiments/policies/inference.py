@@ -10,7 +10,7 @@ from passerby.core.arrays import Floats, Points
 from passerby.core.cells import CELL
 from passerby.dynamics.flow import TREND_SECONDS, Samples, landmarks_ahead
 from passerby.experiments.policies.planning.floor_map import FloorMap
-from passerby.experiments.policies.planning.forecasts import WALKING
+from passerby.experiments.policies.planning.people import WALKING
 from passerby.experiments.policies.tracking import TrackedPerson
 from passerby.qsr import BehaviourModel, EncounterClassifier, hmm
 from passerby.qsr.encounters.sequences import state_sequences
@@ -27,7 +27,9 @@ def destinations(model: BehaviourModel | None, landmarks: Points, person: Tracke
 
     The landmarks and the person are in the frame that has this `corner`, and the model is in the map's.
     """
-    since, start, _ = next(row for row in person.history if row[0] >= person.seen - TREND_SECONDS)
+    times, positions, _ = person.history.T
+    first = times.real.searchsorted(person.seen - TREND_SECONDS)
+    since, start = times[first].real, positions[first]
     trend = (person.at - start) / (person.seen - since) if person.seen - since > _SHORTEST_TREND else person.velocity
     latest = Samples(_ONE, *np.array([[person.at + corner], [person.velocity], [trend]]))
     flow = model and model.predictor_.flow
@@ -51,7 +53,7 @@ def traffic(model: BehaviourModel, floor: FloorMap, corner: complex) -> Floats:
 
 def encounter_so_far(person: TrackedPerson) -> Encounters:
     """Their path and the robot's, at each recent sighting."""
-    rows = np.array(person.history)
+    rows = person.history
     return Encounters(
         _ONE, np.array([0, len(rows)]), rows[:, 0].real, np.ascontiguousarray(rows[:, 1:]).view(np.float64)
     )

@@ -5,16 +5,25 @@ from pathlib import Path
 from typing import Any
 
 from passerby.experiments.loading import Source, find
+from passerby.experiments.policies.blind import Blind
+from passerby.experiments.policies.dwa import Dwa
 from passerby.experiments.policies.learned import Learned
 from passerby.experiments.policies.non_stopping import NonStopping
 from passerby.experiments.policies.oracle import Oracle
+from passerby.experiments.policies.orca import Orca
+from passerby.experiments.policies.protocol import Policy
 from passerby.experiments.policies.qtc import FollowsQtc
 from passerby.experiments.policies.reactive import Reactive
+from passerby.experiments.policies.social_force import SocialForce
 from passerby.experiments.policies.stopping import Stopping
 
 PolicySource = Source  # a built-in policy's name, `module:name`, or the policy itself
 
-POLICIES: dict[str, type[Reactive]] = {
+POLICIES: dict[str, type[Policy]] = {
+    "blind": Blind,
+    "orca": Orca,
+    "social-force": SocialForce,
+    "dwa": Dwa,
     "non-stopping": NonStopping,
     "stopping": Stopping,
     "reactive": Reactive,

@@ -21,7 +21,7 @@ class NonStopping(Reactive):
 
     def decide(self, state: RobotState) -> tuple[complex, float]:
         if self.briefing.has_target and abs(state.goal - state.at) < FURTHEST - _INSIDE:
-            return state.goal - state.at, 0.0
+            return self.stand(state, state.goal)
         return super().decide(state)
 
     def forecast_target(self, state: RobotState, moments: int) -> tuple[Forecast, float]:

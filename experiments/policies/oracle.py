@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from passerby.core.arrays import Ints
 from passerby.experiments.policies.planning.forecasts import Forecast
 from passerby.experiments.policies.protocol import Briefing
 from passerby.experiments.policies.reactive import Reactive
@@ -21,9 +22,10 @@ class Oracle(Reactive):
     def __init__(self, briefing: Briefing, counterfactual: Counterfactual) -> None:
         super().__init__(briefing)
         self._counterfactual, self._forecast_at, self._walked = counterfactual, -math.inf, 0.0
-        self._forecast = self._nobody
+        self._forecast = Forecast.empty(np.zeros(0), 0.0, 0)
 
-    def forecast_people(self, state: RobotState, moments: int) -> Forecast:
+    def forecast(self, slots: Ints, state: RobotState, moments: int) -> Forecast:
+        """Of everyone, whichever slots are asked for."""
         late = (state.now - self._forecast_at) / self.limits.step
         if late > _REFRESH - 0.01 or self._forecast.paths.shape[1] < 2 * (moments + _REFRESH):
             paths, walking = self._counterfactual.paths(2 * (moments + _REFRESH), self.limits.step / 2)
@@ -35,11 +37,11 @@ class Oracle(Reactive):
 
     def forecast_target(self, state: RobotState, moments: int) -> tuple[Forecast, float]:
         row = self._counterfactual.target - (ROBOT + 1)
-        paths, walking, probabilities, error_rates = self.forecast_people(state, moments)
+        paths, walking, probabilities, error_rates = self.forecast(np.zeros(0, np.int64), state, moments)
         forecast = Forecast(paths[[row]], walking[[row]], probabilities[:1], error_rates[:1])
         self._walked = state.now if forecast.walking[0, 0] else self._walked
         return forecast, state.now - self._walked
 
     def look_at(self, state: RobotState) -> complex:
-        now, soon = self.forecast_target(state, self._moments)[0].paths[0, :2]
+        now, soon = self.forecast_target(state, self.moments)[0].paths[0, :2]
         return complex(now + _GAZE_LEAD * (soon - now))

@@ -8,6 +8,7 @@ import numpy as np
 from passerby.core.cells import clear_line
 from passerby.experiments.policies import inference
 from passerby.experiments.policies.non_stopping import NonStopping
+from passerby.experiments.policies.planning.costmap import DistanceField
 from passerby.experiments.policies.protocol import Briefing
 from passerby.experiments.policies.tracking import RobotState, TrackedPerson
 from passerby.qsr import EncounterClassifier, Frames, hmm
@@ -32,11 +33,11 @@ class FollowsQtc(NonStopping):
         super().__init__(briefing)
         self._model = briefing.memory.encounters
 
-    def decide(self, state: RobotState) -> tuple[complex, float]:
-        aim, share = super().decide(state)
+    def course(self, field: DistanceField, state: RobotState, within: float) -> tuple[complex, float]:
+        aim, share = super().course(field, state, within)
         walkers = [one for one in self.people.known if one.walking and state.now - one.seen < _FRESH]
         person = min(walkers, key=lambda one: abs(one.at - state.at), default=None)
-        if not (self._model and person and share and abs(person.at - state.at) < _WITHIN):
+        if not (self._model and person and share > 0 and abs(person.at - state.at) < _WITHIN):
             return aim, share
         wanted = _next_part(self._model, inference.qtc_states(self._model, person))
         if wanted == "00":

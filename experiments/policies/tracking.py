@@ -1,17 +1,13 @@
-"""Follow people on the map, across broken tracks and for a while after they were last seen."""
+"""The robot and the people around it, as a policy reads them. People are followed across broken tracks."""
 
 import cmath
-from collections import deque
-from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from passerby.experiments.policies.planning.forecasts import WALKING
+from passerby.core.arrays import Points
+from passerby.experiments.policies.planning.people import WALKING, People, follow_tracks
 from passerby.experiments.policies.sightings import LEAD
-
-_REJOIN_WITHIN = 1.0  # m from where a lost person is expected, within which a new track may be theirs
-REJOIN = 1.2  # s after which a new track is no longer taken for a lost one
 
 
 class RobotState(NamedTuple):
@@ -19,7 +15,7 @@ class RobotState(NamedTuple):
 
     at: complex
     forward: complex
-    speed: float
+    velocity: complex
     turn_rate: float
     now: float
     goal: complex
@@ -31,25 +27,36 @@ class RobotState(NamedTuple):
         at, forward = complex(x, y), cmath.rect(1, heading)
         if corner:  # it was a single before the corner was added, so this takes away the error of adding it
             at = complex(np.complex64(at - corner))
-        return cls(at, forward, speed, turn_rate, now, at + complex(*observation["goal"].tolist()[:2]) * forward)
+        velocity = complex(*observation["velocity"].tolist()) if "velocity" in observation else speed
+        goal = at + complex(*observation["goal"].tolist()[:2]) * forward
+        return cls(at, forward, velocity * forward, turn_rate, now, goal)
 
 
-@dataclass(eq=False)
-class TrackedPerson:
-    """A person as they were last seen, in the planner's frame. Units are metres and seconds."""
+class TrackedPerson(NamedTuple):
+    """A person as they were last seen, in the planner's frame. Units are metres and seconds. See `Person`."""
 
+    number: int
     track: int
-    at: complex = 0j
-    velocity: complex = 0j
-    seen: float = 0.0
-    is_target: bool = False
-    walked: float = 0.0  # when they were last seen walking
-    history: deque[tuple[float, complex, complex]] = field(default_factory=deque)  # of the last `LEAD` seconds
+    at: complex
+    velocity: complex
+    seen: float
+    walked: float
+    is_target: bool
+    present: bool
+    sightings: int
+    ring: Points  # their row of `People.history`
 
     @property
     def walking(self) -> bool:
         """Or else standing."""
         return abs(self.velocity) >= WALKING
+
+    @property
+    def history(self) -> Points:
+        """A row for each sighting of the last `LEAD` seconds: the time, their position and the robot's."""
+        split = self.sightings % len(self.ring)
+        rows = self.ring[:split] if split == self.sightings else np.concatenate([self.ring[split:], self.ring[:split]])
+        return rows[rows[:, 0].real.searchsorted(self.seen - LEAD) :]
 
     def expected(self, now: float) -> complex:
         """Where they are by now, at the same velocity."""
@@ -60,37 +67,17 @@ class TrackedPeople:
     """Those who are tracked, or were within `track_timeout` seconds. Velocities are averaged over `inertia` seconds."""
 
     def __init__(self, track_timeout: float, inertia: float) -> None:
-        self.known: list[TrackedPerson] = []
-        self._track_timeout, self._inertia = track_timeout, inertia
+        self.records = People.nobody(track_timeout, inertia)
+        self.present = self.records.slots["present"]
 
     def update(self, observation: dict[str, Any], state: RobotState) -> None:
-        """Each one's `history` gains the time, their position and the robot's."""
-        tracks = [track for track in observation["tracks"].tolist() if track >= 0]
-        for track, (x, y, vx, vy, _, is_target) in zip(
-            tracks, observation["people"][: len(tracks)].tolist(), strict=True
-        ):
-            at, velocity = state.at + complex(x, y) * state.forward, complex(vx, vy) * state.forward
-            person = self._identify(track, at, bool(is_target), tracks, state.now)
-            kept = self._inertia / (self._inertia + state.now - person.seen) if person.history else 0.0
-            person.track, person.at, person.velocity = track, at, velocity + (person.velocity - velocity) * kept
-            person.seen, person.is_target = state.now, bool(is_target)
-            person.walked = state.now if person.walking else person.walked
-            person.history.append((state.now, at, state.at))
-            while person.history[0][0] < state.now - LEAD:
-                person.history.popleft()
-        self.known = [one for one in self.known if one.is_target or state.now - one.seen <= self._track_timeout]
+        """Take in what the tracker reports."""
+        follow_tracks(self.records, observation["people"], observation["tracks"], state.at, state.forward, state.now)
 
-    def _identify(self, track: int, at: complex, is_target: bool, tracks: list[int], now: float) -> TrackedPerson:
-        nearest, least = None, _REJOIN_WITHIN
-        for person in self.known:
-            if person.is_target != is_target or (person.seen == now and person.history):
-                continue
-            if is_target or person.track == track:
-                return person
-            if person.track not in tracks and now - person.seen <= REJOIN:
-                nearest, least = min(
-                    (nearest, least), (person, abs(person.expected(now) - at)), key=lambda pair: pair[1]
-                )
-        if nearest is None:
-            self.known.append(nearest := TrackedPerson(track))
-        return nearest
+    def __getitem__(self, slot: int) -> TrackedPerson:
+        return TrackedPerson._make((*self.records.slots.item(slot), self.records.history[slot]))
+
+    @property
+    def known(self) -> list[TrackedPerson]:
+        """Everyone, as they are now."""
+        return [self[slot] for slot in self.present.nonzero()[0].tolist()]

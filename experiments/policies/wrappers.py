@@ -11,7 +11,8 @@ from gymnasium.utils import RecordConstructorArgs
 from passerby.core.arrays import points
 from passerby.core.errors import InputError, lookup
 from passerby.experiments.policies import inference
-from passerby.experiments.policies.tracking import REJOIN, RobotState, TrackedPeople
+from passerby.experiments.policies.planning.people import REJOIN
+from passerby.experiments.policies.tracking import RobotState, TrackedPeople
 from passerby.qsr import CALCULI, BehaviourModel, Calculus, EncounterClassifier, Frames
 from passerby.qsr.behaviours.predictor import UNCLASSIFIED
 from passerby.qsr.calculi.base import UNDEFINED
@@ -61,7 +62,7 @@ class QualitativeStates(gymnasium.ObservationWrapper[Observation, Any, Observati
         """
         state, people, moment = RobotState.of(observation), observation["people"].astype(float), 0.01
         human, robot = points(people[:, :2]) * state.forward, np.zeros(len(people), complex)  # the robot is the origin
-        walked, driven = points(people[:, 2:4]) * state.forward * moment, state.forward * state.speed * moment
+        walked, driven = points(people[:, 2:4]) * state.forward * moment, state.velocity * moment
         frames, tracked = (
             Frames(human, robot, human - walked, robot - driven, self._still * moment, *self._sizes),
             people[:, 4] > 0,
@@ -124,7 +125,7 @@ class Predictions(gymnasium.ObservationWrapper[Observation, Any, Observation], R
         added.get("behaviour", np.zeros(0))[:] = UNCLASSIFIED
         for person in (one for one in self._people.known if one.seen == state.now):
             row = observation["tracks"].tolist().index(person.track)
-            if self._live and (verdict := self._live.update(person, [state.now], [(person.at.real, person.at.imag)])):
+            if self._live and (verdict := self._live.update(person.number, [state.now], [(person.at.real, person.at.imag)])):
                 added["behaviour"][row], added["destination"][row] = (
                     verdict.behaviour,
                     np.nan_to_num(verdict.probabilities),

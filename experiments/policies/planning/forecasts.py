@@ -12,10 +12,10 @@ from passerby.core.eikonal import WAY_SCALE
 from passerby.core.geometry import dot, length, unit
 from passerby.core.jit import inline, kernel
 from passerby.experiments.policies.planning.floor_map import FloorMap
+from passerby.experiments.policies.planning.people import WALKING, People
 
-WALKING = 0.3  # m/s; a slower person stands
 _OFF_WALLS = 0.3  # m from a person's centre, about a body's radius
-_SUBSTEP = 0.1  # s; a walker crosses about one cell in this time
+_SUBSTEP = 0.2  # s at most; a walker cannot get through the room beside a wall in this time
 _ARRIVED = 0.3  # m from a landmark, about a body's radius
 
 
@@ -51,23 +51,26 @@ class MotionHypotheses(NamedTuple):
     blur: float
     inertia: float = 1.0  # s in which they turn onto a way
 
-    def forecast(
-        self,
-        floor: FloorMap,
-        ways: NDArray[np.int8],
-        at: complex,
-        velocity: complex,
-        age: float,
-        step: float,
-        moments: int,
-    ) -> Forecast:
-        """The paths of someone who had this position and velocity `age` seconds ago. They slide along walls.
 
-        `ways` is the result of `ways_to_landmarks`, and is read only by the rows that have a goal.
-        """
-        forecast = Forecast.empty(self.probabilities, self.blur, moments)
-        _walk_on(floor, ways, self, at, velocity, age, step, forecast)
-        return forecast
+def forecast_of(
+    floor: FloorMap,
+    ways: NDArray[np.int8],
+    hypotheses: MotionHypotheses,
+    people: People,
+    slots: Ints,
+    now: float,
+    step: float,
+    moments: int,
+) -> Forecast:
+    """The paths of the people in these slots: one for each hypothesis if they walk, and one if they stand.
+
+    They slide along walls. `ways` is the result of `ways_to_landmarks`, and is read only by hypotheses with a goal.
+    """
+    most = len(slots) * len(hypotheses.goals)
+    paths, walking = np.empty((most, moments), np.complex128), np.empty((most, moments), bool)
+    probabilities, error_rates = np.empty(most), np.empty(most)
+    rows = _walk_on(floor, ways, hypotheses, people, slots, now, step, paths, walking, probabilities, error_rates)
+    return Forecast(paths[:rows], walking[:rows], probabilities[:rows], error_rates[:rows])
 
 
 @kernel
@@ -75,26 +78,42 @@ def _walk_on(
     floor: FloorMap,
     ways: NDArray[np.int8],
     hypotheses: MotionHypotheses,
-    at: complex,
-    seen: complex,
-    age: float,
+    people: People,
+    slots: Ints,
+    now: float,
     step: float,
-    forecast: Forecast,
-) -> None:
-    for row in range(len(hypotheses.goals)):
-        point, velocity, goal, clock = at, seen * hypotheses.turns[row], hypotheses.goals[row], 0.0
-        speed = length(velocity)
-        for moment in range(forecast.paths.shape[1]):
-            while clock < age + moment * step - 0.5 * _SUBSTEP and velocity != 0:
-                if goal >= 0:
-                    velocity += (_way_to(floor, ways, goal, point) * speed - velocity) * min(
-                        _SUBSTEP / hypotheses.inertia, 1.0
-                    )
-                velocity = _slide(floor, point, velocity)
-                point, clock = point + velocity * _SUBSTEP, clock + _SUBSTEP
-                there = length(floor.landmarks[goal] - point) < _ARRIVED if goal >= 0 else length(velocity) < WALKING
-                velocity *= not there and clock < hypotheses.halts[row]
-            forecast.paths[row, moment], forecast.walking[row, moment] = point, velocity != 0
+    paths: Points,
+    walking: Bools,
+    probabilities: Floats,
+    error_rates: Floats,
+) -> int:
+    row = 0
+    for slot in slots:
+        person = people.slots[slot]
+        speed = length(person.velocity)
+        walks = speed >= WALKING
+        for n in range(len(hypotheses.goals) if walks else 1):
+            point, velocity, goal = person.at, person.velocity * hypotheses.turns[n] * walks, hypotheses.goals[n]
+            clock = 0.0
+            for moment in range(paths.shape[1]):
+                until = now - person.seen + moment * step
+                while clock < until - 1e-6 and velocity != 0:
+                    dt = min(until - clock, _SUBSTEP)
+                    if goal >= 0:
+                        wanted = _way_to(floor, ways, goal, point) * speed
+                        velocity += (wanted - velocity) * min(dt / hypotheses.inertia, 1.0)
+                    velocity = _slide(floor, point, velocity)
+                    point, clock = point + velocity * dt, clock + dt
+                    left = floor.landmarks[goal] - point if goal >= 0 else velocity
+                    there = dot(left, left) < (_ARRIVED if goal >= 0 else WALKING) ** 2
+                    velocity *= not there and clock < hypotheses.halts[n]
+                paths[row, moment], walking[row, moment] = point, velocity != 0
+            probabilities[row], error_rates[row] = (
+                hypotheses.probabilities[n] if walks else 1.0,
+                hypotheses.blur * walks,
+            )
+            row += 1
+    return row
 
 
 @inline

@@ -1,0 +1,42 @@
+"""Where a robot can wait without being in anybody's way."""
+
+import math
+
+from passerby.core.cells import CELL, Cell
+from passerby.core.eikonal import FAR
+from passerby.core.geometry import length
+from passerby.core.jit import inline, kernel
+from passerby.experiments.policies.planning.costmap import DistanceField
+from passerby.experiments.policies.planning.drive import RobotLimits
+from passerby.experiments.policies.planning.floor_map import FloorMap
+from passerby.experiments.policies.planning.people import People
+
+# These numbers were chosen by hand on maps of real buildings.
+_WALL_GAP = 0.06  # m from the robot's edge to a wall where it waits
+_PASSING_GAP = 0.15  # m that a person needs to get by, beyond the width of their body
+_ENOUGH = 1.8  # m from the nearest person, beyond which a place is no better
+_PER_METRE = 0.2  # m of that distance that a metre of driving must gain
+
+
+@inline
+def may_wait(cell: Cell, limits: RobotLimits) -> bool:
+    """Whether the robot fits in this cell, and a person can still get by. So it never waits in a door."""
+    beside = cell.width - cell.clearance - limits.radius
+    return cell.clearance > limits.radius + _WALL_GAP and beside > 2 * (limits.touching - limits.radius) + _PASSING_GAP
+
+
+@kernel
+def place_to_give_way(floor: FloorMap, field: DistanceField, limits: RobotLimits, people: People) -> complex:
+    """A place to wait that is far from people and quick to reach. `field` leads to the robot."""
+    best, place = -math.inf, field.goal
+    for row in range(field.metres.shape[0]):
+        for column in range(field.metres.shape[1]):
+            cell = floor.cells[field.bottom + row, field.left + column]
+            if field.metres[row, column] < 0.5 * FAR and may_wait(cell, limits):
+                here, room = floor.origin + complex(field.left + column + 0.5, field.bottom + row + 0.5) * CELL, _ENOUGH
+                for person in people.slots:
+                    if person.present:
+                        room = min(room, length(person.at - here))
+                if room - _PER_METRE * field.metres[row, column] > best:
+                    best, place = room - _PER_METRE * field.metres[row, column], here
+    return place

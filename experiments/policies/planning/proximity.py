@@ -1,0 +1,147 @@
+"""What the short-range scan adds to the tracker: the robot's true place among the walls, and untracked people."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from passerby.core.arrays import Ints, Points
+from passerby.core.cells import CELL, locate
+from passerby.core.geometry import capped, cross, dot, length, unit
+from passerby.core.jit import inline, kernel
+from passerby.experiments.policies.planning.floor_map import FloorMap
+from passerby.experiments.policies.planning.people import (
+    UNTRACKED,
+    People,
+    admit,
+    expected,
+    follow_tracks,
+    note_sighting,
+)
+from passerby.sim.sensing.sensor import PROXIMITY_BEAMS, PROXIMITY_RANGE
+
+NOTHING, WALL, PERSON, UNKNOWN = range(4)  # what a beam hit; furniture counts as a wall
+_BEAMS = np.exp(2j * np.pi * (np.arange(PROXIMITY_BEAMS) - PROXIMITY_BEAMS // 2) / PROXIMITY_BEAMS)
+# The next numbers were chosen by hand on generated floor plans.
+_HIT = PROXIMITY_RANGE - 1e-3  # m; a longer beam hit nothing
+_MATCH_WITHIN, _MATCH_SCALE = 0.35, 0.06  # m from a wall at which a point no longer counts, and at which it counts half
+_MATCH_ROUNDS, _DAMPING = 2, 0.5  # Gauss-Newton steps, and the weight of the last correction, in points
+_FADING = 0.97  # the share of the correction that is kept at each scan, so that it fades where no wall is near
+_ON_WALL = 0.09  # m from a wall of the map, within which a point is part of it
+_ON_BODY, _ON_TRACKED = 0.05, 0.15  # m beyond a body's radius, if the scan placed it, and if the tracker did
+_SAME_PERSON = 0.7  # m from where someone was expected, within which a body is theirs
+_VELOCITY_GAIN = 0.7  # the share of a newly measured velocity that is taken
+_FASTEST = 2.5  # m/s; a faster body was taken for another one
+
+
+class Scan(NamedTuple):
+    """The latest reading of `proximity`, in the planner's frame."""
+
+    points: Points  # where each beam ended
+    kinds: Ints
+    correction: Points  # its one element leads from the position that the robot believes to its true one
+    person_radius: float
+
+    @classmethod
+    def empty(cls, person_radius: float) -> "Scan":
+        """At the start of an episode, among people of this radius (m)."""
+        points, kinds = np.zeros(PROXIMITY_BEAMS, np.complex128), np.zeros(PROXIMITY_BEAMS, np.int64)
+        return cls(points, kinds, np.zeros(1, np.complex128), float(person_radius))
+
+
+@kernel
+def perceive(
+    floor: FloorMap,
+    scan: Scan,
+    people: People,
+    ranges: NDArray[np.float32],
+    rows: NDArray[np.float32],
+    tracks: Ints,
+    believed: complex,
+    forward: complex,
+    now: float,
+) -> complex:
+    """Take in an observation's `proximity`, `people` and `tracks`, and return the robot's corrected position."""
+    at = _match_scan(floor, ranges, believed + scan.correction[0] * _FADING, forward)
+    scan.correction[0] = at - believed
+    follow_tracks(people, rows, tracks, at, forward, now)
+    for beam in range(len(ranges)):
+        scan.points[beam], scan.kinds[beam] = at + _BEAMS[beam] * forward * ranges[beam], NOTHING
+        if ranges[beam] < _HIT:
+            scan.kinds[beam] = WALL if abs(_off_wall(floor, scan.points[beam])[0]) < _ON_WALL else UNKNOWN
+    for person in people.slots:
+        if person.present and person.seen == now:
+            _explain(scan, person.at, _ON_TRACKED)
+    for beam in range(len(ranges)):
+        if scan.kinds[beam] == UNKNOWN:
+            _find_body(scan, people, beam, at, now)
+    for person in people.slots:
+        if person.present and person.seen < now and not person.is_target:  # forget those whom a beam passes through
+            offset = (expected(person, now) - at) * forward.conjugate()
+            beam = round(math.atan2(offset.imag, offset.real) * len(ranges) / math.tau) + len(ranges) // 2
+            person.present = ranges[beam % len(ranges)] < length(offset) + _ON_TRACKED
+    return at
+
+
+@inline
+def _off_wall(floor: FloorMap, point: complex) -> tuple[float, complex]:
+    """The distance to the nearest wall's line, and the direction in which that is measured."""
+    row, column = locate(floor, point)
+    to_wall = floor.cells[row, column].to_wall
+    if to_wall == 0:  # the cell's centre is on a wall, or far from all
+        return floor.cells[row, column].clearance, 0j
+    normal = unit(to_wall)
+    return dot(floor.origin + complex(column + 0.5, row + 0.5) * CELL + to_wall - point, normal), normal
+
+
+@inline
+def _match_scan(floor: FloorMap, ranges: NDArray[np.float32], at: complex, forward: complex) -> complex:
+    """Shift the position so that the beams end on the map's walls: point-to-line scan matching."""
+    for _ in range(_MATCH_ROUNDS):
+        xx, xy, yy, pull = _DAMPING, 0.0, _DAMPING, 0j
+        for beam in range(len(ranges)):
+            if ranges[beam] < _HIT:
+                error, normal = _off_wall(floor, at + _BEAMS[beam] * forward * ranges[beam])
+                weight = (abs(error) < _MATCH_WITHIN) / (1 + (error / _MATCH_SCALE) ** 2) ** 2
+                xx, yy = xx + weight * normal.real**2, yy + weight * normal.imag**2
+                xy, pull = xy + weight * normal.real * normal.imag, pull + normal * (weight * error)
+        at += complex(yy * pull.real - xy * pull.imag, xx * pull.imag - xy * pull.real) * (1 / (xx * yy - xy * xy))
+    return at
+
+
+@inline
+def _explain(scan: Scan, centre: complex, slack: float) -> None:
+    for beam in range(len(scan.points)):
+        if scan.kinds[beam] == UNKNOWN and length(scan.points[beam] - centre) < scan.person_radius + slack:
+            scan.kinds[beam] = PERSON
+
+
+@inline
+def _find_body(scan: Scan, people: People, beam: int, at: complex, now: float) -> None:
+    """If this beam and the next end on one body, its radius gives its centre. Note that as someone's sighting."""
+    following = (beam + 1) % len(scan.points)
+    chord = scan.points[following] - scan.points[beam]
+    depth = scan.person_radius**2 - 0.25 * dot(chord, chord)
+    if scan.kinds[following] != UNKNOWN or depth <= 0:
+        return
+    middle = scan.points[beam] + 0.5 * chord
+    centre = middle + unit(chord) * 1j * math.copysign(math.sqrt(depth), cross(chord, middle - at))
+    _explain(scan, centre, _ON_BODY)
+    slot, least = UNTRACKED, _SAME_PERSON
+    for n in range(len(people.slots)):
+        person = people.slots[n]
+        if person.present:
+            distance = length(expected(person, now) - centre)
+            if person.seen == now and distance < 2 * scan.person_radius - _ON_BODY:
+                return  # two people cannot be so near, so this one has been noted
+            if person.seen < now and distance < least:
+                slot, least = n, distance
+    velocity = 0j
+    if slot == UNTRACKED:
+        slot = admit(people)
+    else:
+        person = people.slots[slot]
+        measured = capped((centre - person.at) * (1 / (now - person.seen)), _FASTEST)
+        velocity = person.velocity + (measured - person.velocity) * (_VELOCITY_GAIN if person.sightings > 1 else 1.0)
+    note_sighting(people, slot, centre, velocity, at, now)
