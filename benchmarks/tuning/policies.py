@@ -1,81 +1,123 @@
 """Tune a built-in policy with the cross-entropy method. Every policy gets the same episodes and the same budget.
 
-    python benchmarks/tuning/policies.py reactive avoid --out reactive-avoid.json
+    python benchmarks/tuning/policies.py dwa place --out dwa-place.json --recording A.csv --recording B.csv
 
 Each generation draws candidates from a normal distribution, and moves the distribution towards the best of them.
+Each generation has new episodes, so the result is the last mean, and not the candidate that was luckiest.
 The file is written after each generation. Run the same command again to go on, or raise `--generations`.
-The best cost is that of the training episodes, so it is optimistic: report the policy on another seed.
 """
 
 import argparse
 import json
 from functools import reduce
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 
 from passerby.experiments.policies import POLICIES
-from passerby.experiments.policies.evaluation import PERIOD, scenarios_for, share_out
+from passerby.experiments.policies.floor_plans import floor_plan
 from passerby.experiments.policies.trials import Trials, TrialSetup
-from passerby.sim.envs.tasks.registry import TASKS
+from passerby.scenarios import load_scenario
 
-TRAINING_SEED = 50  # its floor plans are 1000 to 1019; no result is reported on them
-FIRST_SPREAD, LEAST_SPREAD = 0.25, 0.02  # standard deviations, as shares of a setting's range
+TRAINING_SEED = 1000  # of floor plans, days and episodes; no result is reported on this seed or a later one
+PERIOD = 0.2  # s between actions, unless the scenario's own step is longer
+FIRST_SPREAD, LEAST_SPREAD = 0.2, 0.02  # standard deviations, as shares of a setting's range
 ELITE = 0.25  # the share of a generation that the next is fitted to
 LEARNING_RATE = 0.7  # below 1, so that one lucky generation does not collapse the search
-INTRUSION, FAILURE = 10.0, 100.0  # s that a person-second of intrusion costs, and a failure or a collision
+INTRUSION, CONTACT, FAILURE = 2.0, 5.0, 100.0  # s that a person-second of intrusion costs, a contact, and a failure
 
-
-class SearchSpace(NamedTuple):
-    """What to tune in one policy."""
-
-    attribute: str  # of the policy's class: a dict from each task to a NamedTuple of settings
-    ranges: dict[str, tuple[float, float]]  # by field, with dots for nested ones; two ints mean whole numbers
-
-
-SPACES = {
-    "reactive": SearchSpace(
-        "planner_settings",
-        {
-            "costs.intrusion": (0.0, 20.0),
-            "costs.near_miss": (0.0, 15.0),
-            "costs.margin": (0.0, 0.3),
-            "costs.blur": (0.05, 0.5),
-            "costs.discount": (0.0, 0.3),
-            "costs.lane": (-0.6, 0.6),
-            "costs.change": (0.0, 0.3),
-            "horizon": (3.0, 9.0),
-            "track_timeout": (1.0, 6.0),
-            "inertia": (0.05, 0.5),
-            "fan": (0.05, 0.5),
-            "halting": (0.0, 0.95),
-            "halts_within": (1.0, 8.0),
-            "blur": (0.02, 0.3),
-        },
-    ),
-    "learned": SearchSpace(
-        "forecast_settings",
-        {
-            "destinations": (3, 20),
-            "inertia": (0.2, 1.5),
-            "blur": (0.02, 0.3),
-            "prior_power": (0.1, 1.5),
-            "prior_floor": (0.005, 0.2),
-            "heading_concentration": (0.0, 6.0),
-            "evidence_decay": (0.0, 0.9),
-            "straight": (0.0, 0.8),
-            "risk_scale": (0.3, 4.0),
-            "traffic_cost": (0.0, 3.0),
-        },
-    ),
+SHARED = {"stop.gap": (0.0, 0.5), "stop.lookahead": (0.0, 1.2), "track_timeout": (0.5, 5.0), "inertia": (0.0, 0.4)}
+STRAIGHT_ON = {"fan": (0.02, 0.5), "blur": (0.0, 0.3)}
+MEETING = {
+    "halting": (0.05, 0.95),
+    "halts_within": (1.0, 10.0),
+    "interception.blur": (0.15, 0.7),
+    "interception.lateness": (0.1, 3.0),
+    "interception.lateness_per_error": (0.0, 30.0),
+    "interception.stopping": (0.1, 1.0),
+    "interception.driving_penalty": (0.0, 0.06),
+    "interception.hysteresis": (0.0, 1.0),
+}
+LOCAL = {
+    "reactive": {
+        "intrusion": (0.0, 10.0),
+        "blur": (0.05, 0.5),
+        "near_miss": (0.0, 40.0),
+        "collision": (0.0, 120.0),
+        "near": (0.05, 0.6),
+        "urgency": (0.0, 2.0),
+        "discount": (0.0, 0.5),
+        "lane": (-0.4, 0.4),
+        "change": (0.0, 0.3),
+        "horizon": (2.0, 7.0),
+    },
+    "orca": {
+        "margin": (0.0, 0.8),
+        "horizon": (0.5, 6.0),
+        "share": (0.3, 1.0),
+        "standing_margin": (0.08, 0.3),
+        "standing_horizon": (0.5, 4.0),
+        "wall_horizon": (0.3, 2.0),
+    },
+    "social-force": {
+        "strength": (0.2, 6.0),
+        "decay": (0.1, 1.2),
+        "lookahead": (0.0, 4.0),
+        "behind": (0.0, 1.0),
+        "standing_strength": (0.2, 3.0),
+        "standing_decay": (0.05, 0.4),
+        "wall_strength": (0.1, 1.5),
+    },
+    "dwa": {
+        "horizon": (1.0, 4.0),
+        "window": (0.2, 1.0),
+        "heading": (0.05, 1.0),
+        "clearance": (0.0, 5.0),
+        "room": (0.2, 1.5),
+        "margin": (0.0, 0.5),
+        "speed": (0.0, 0.6),
+    },
+}
+LEARNED = {
+    "destinations": (3, 20),  # two ints mean whole numbers
+    "inertia": (0.2, 1.5),
+    "blur": (0.02, 0.3),
+    "prior_power": (0.1, 1.5),
+    "prior_floor": (0.005, 0.2),
+    "heading_concentration": (0.0, 6.0),
+    "evidence_decay": (0.0, 0.9),
+    "straight": (0.0, 0.9),
+    "risk_scale": (0.3, 4.0),
+    "traffic_cost": (0.0, 2.0),
 }
 
 
-def episode_cost(task, row):
-    """The objective, in seconds. In `approach` the robot must come near, so only failures and collisions count."""
+def search_space(name, situation):
+    """The attribute of the policy's class that holds its settings, and the range of each by its dotted path."""
+    if name == "learned":
+        return "forecast_settings", LEARNED
+    if situation == "person":  # all policies meet a person in the same way
+        return "tuned", STRAIGHT_ON | MEETING
+    local = {f"local.{field}": ends for field, ends in LOCAL[name].items()}
+    return "tuned", local | SHARED | (STRAIGHT_ON if name == "reactive" else {})
+
+
+def training_set(situation, recordings):
+    """Pairs of a task and a scenario."""
+    if situation == "ideal":
+        return [("navigate", load_scenario("circle-crossing"))]
+    if situation == "person":
+        return [("approach", floor_plan("approach", TRAINING_SEED + n)) for n in range(3)]
+    simulated = [(task, floor_plan(task, TRAINING_SEED)) for task in ("avoid", "corridor")]
+    return simulated + [("navigate", load_scenario(source)) for source in ("crowd", *recordings)]
+
+
+def episode_cost(situation, row):
+    """The objective, in seconds. It is the same for every policy."""
     harm = FAILURE * (1 - row["success"] + row["collisions"])
-    return harm if task == "approach" else harm + row["time"] + INTRUSION * row["intrusions"]
+    if situation == "place":
+        return harm + row["time"] + CONTACT * row["contacts"] + INTRUSION * row["intrusions"]
+    return harm + row["time"]
 
 
 def replaced(settings, path, value):
@@ -84,52 +126,60 @@ def replaced(settings, path, value):
     return settings._replace(**{name: replaced(getattr(settings, name), rest, value) if rest else value})
 
 
-def values_at(space, point):
+def values_at(ranges, point):
     """The settings at a point of the unit cube."""
     values = {}
-    for (path, (low, high)), share in zip(space.ranges.items(), point, strict=True):
+    for (path, (low, high)), share in zip(ranges.items(), point, strict=True):
         value = float(low + share * (high - low))
-        values[path] = round(value) if isinstance(low, int) else round(value, 4)
+        values[path] = round(value) if isinstance(low, int) else round(value, 2)
     return values
 
 
-def with_values(policy, space, task, values):
-    """A subclass of the policy that has these settings in this task."""
-    settings = getattr(policy, space.attribute)[task]
+def with_values(policy, attribute, situation, values):
+    """A subclass of the policy that has these settings in this situation."""
+    settings = getattr(policy, attribute)[situation]
     for path, value in values.items():
         settings = replaced(settings, path, value)
-    return type(policy.__name__, (policy,), {space.attribute: {task: settings}})
+    return type(policy.__name__, (policy,), {attribute: {situation: settings}})
 
 
-def search(name, task, out, *, generations, population, episodes, seed, days):
+def places_for(situation, recordings, days):
+    """The environments to tune in."""
+    return [
+        Trials(TrialSetup(task, task, one.model_dump_json(), TRAINING_SEED, days, max(PERIOD, one.clock.step)))
+        for task, one in training_set(situation, recordings)
+    ]
+
+
+def search(name, situation, out, *, generations, population, episodes, days, recordings=()):
     """Run the generations that the file `out` does not have yet, and return its contents."""
-    policy, space = POLICIES[name], SPACES[name]
-    current = getattr(policy, space.attribute)[task]
-    low, high = np.array(list(space.ranges.values())).T
-    start = (np.array([reduce(getattr, path.split("."), current) for path in space.ranges]) - low) / (high - low)
-    setup = {"policy": name, "task": task, "population": population, "episodes": episodes, "seed": seed, "days": days}
-    setup["ranges"] = {path: list(ends) for path, ends in space.ranges.items()}
+    policy, (attribute, ranges) = POLICIES[name], search_space(name, situation)
+    current = getattr(policy, attribute)[situation]
+    low, high = np.array(list(ranges.values())).T
+    start = (np.array([reduce(getattr, path.split("."), current) for path in ranges]) - low) / (high - low)
+    setup = {"policy": name, "situation": situation, "population": population, "episodes": episodes, "days": days}
+    setup |= {"recordings": list(recordings), "ranges": {path: list(ends) for path, ends in ranges.items()}}
     state = {"setup": setup, "mean": start.tolist(), "spread": [FIRST_SPREAD] * len(start), "generations": []}
     if out.exists():
         state = json.loads(out.read_text("utf-8"))
         if state.get("setup") != setup:
             raise SystemExit(f"{out} holds a search with other options; give those, or another file")
 
-    scenarios = scenarios_for(task, None, None, episodes, seed)
-    setups = [TrialSetup(task, place, one.model_dump_json(), seed, days, PERIOD) for place, one in scenarios.items()]
-    places = [(Trials(place), seeds) for place, seeds in share_out(setups, episodes, seed)]
+    places = places_for(situation, recordings, days)
     for generation in range(len(state["generations"]), generations):
         mean, spread = np.array(state["mean"]), np.array(state["spread"])
-        drawn = np.random.default_rng([seed, generation]).normal(mean, spread, (population - 1, len(mean)))
+        drawn = np.random.default_rng([TRAINING_SEED, generation]).normal(mean, spread, (population - 1, len(mean)))
         points = np.vstack([mean, drawn]).clip(0, 1)  # so the first candidate of all has the present settings
-        values = [values_at(space, point) for point in points]
-        candidates, costs = [with_values(policy, space, task, own) for own in values], np.zeros(population)
-        for trials, seeds in places:
-            costs += [sum(episode_cost(task, trials.run(name, one, n)) for n in seeds) / episodes for one in candidates]
+        values = [values_at(ranges, point) for point in points]
+        candidates, costs = [with_values(policy, attribute, situation, own) for own in values], np.zeros(population)
+        for n, seed in enumerate(TRAINING_SEED + generation * episodes + np.arange(episodes)):
+            trials = places[n * len(places) // episodes]
+            costs += [episode_cost(situation, trials.run(name, one, int(seed))) / episodes for one in candidates]
         elite = points[np.argsort(costs, kind="stable")[: max(round(ELITE * population), 2)]]
         state["mean"] = (mean + LEARNING_RATE * (elite.mean(axis=0) - mean)).tolist()
         state["spread"] = np.maximum(spread + LEARNING_RATE * (elite.std(axis=0) - spread), LEAST_SPREAD).tolist()
         state["generations"].append([{"cost": cost, "values": own} for cost, own in zip(costs, values, strict=True)])
+        state["result"] = values_at(ranges, state["mean"])
         (partial := out.with_name(f"{out.name}.partial")).write_text(json.dumps(state, indent=1), "utf-8")
         partial.replace(out)
         print(f"generation {generation}: {costs[0]:.2f} s at the mean, {costs.min():.2f} s at best", flush=True)
@@ -138,17 +188,16 @@ def search(name, task, out, *, generations, population, episodes, seed, days):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("name", choices=SPACES)
-    parser.add_argument("task", choices=TASKS)
+    parser.add_argument("name", choices=[*LOCAL, "learned"])
+    parser.add_argument("situation", choices=["place", "person", "ideal"])
     parser.add_argument("--out", type=Path, required=True)
-    budget = {"generations": 15, "population": 24, "episodes": 200, "seed": TRAINING_SEED, "days": 5}
-    for option, default in budget.items():
+    parser.add_argument("--recording", dest="recordings", action="append", default=[], help="real people, for `place`")
+    for option, default in {"generations": 6, "population": 16, "episodes": 60, "days": 2}.items():
         parser.add_argument(f"--{option}", type=int, default=default, help=f"default {default}")
     options = parser.parse_args()
     if options.generations < 1 or options.population < 3:
         parser.error("a search needs at least 1 generation of 3 candidates")
-    tried = [one for generation in search(**vars(options))["generations"] for one in generation]
-    print(json.dumps(min(tried, key=lambda one: one["cost"]), indent=1))
+    print(json.dumps(search(**vars(options))["result"]))
 
 
 if __name__ == "__main__":

@@ -41,7 +41,7 @@ _HALTS = np.array([0.1, 0.3, 0.6, 1.0])  # of `halts_within`
 _STEP_LENGTH, _SHORTEST_STEP, _LONGEST_STEP = 0.25, 0.15, 0.4  # m at top speed, s and s, between a forecast's moments
 _ARRIVED = 0.2  # m from a place; less than any task asks for
 _SETTLED = 0.6 * POSITION_TOLERANCE  # m; it drives nearer than it must, so that it does not start again
-_DETOUR = 3.0  # m around the waiting place, beyond the robot's own distance, in which a way is planned
+_DETOUR = 2.0  # m around the waiting place, beyond the robot's own distance, in which a way is planned
 _GAZE_LEAD, _GAZE_TIMEOUT = 0.3, 0.7  # s that it looks ahead of the target, and s unseen after which it stops
 _MEETING_HORIZON = 18.0  # s; long enough for most walks in an office to end
 _REACH = 6.0  # m within which it looks for a place to stand
@@ -119,7 +119,7 @@ class Navigator(ABC, Generic[Local]):
         self.scan, self.costmap = Scan.empty(briefing.person_radius), self.build_costmap()
         self.straight_on = _straight_on(self.settings)
         self._field: DistanceField | None = None
-        self._obstacles: list[complex] = []
+        self._obstacles, self._berth = list[complex](), self.limits.touching + STANDING_GAP + _BERTH
         self._waiting_place = self._meeting = self._held_at = self._lay_by = 0j
         self._chosen_at = self._held_since = self._gives_way_until = -math.inf
         self._times_held, self._turns = 0, situation_of(briefing) != "ideal"  # an ideal robot has no front
@@ -198,6 +198,7 @@ class Navigator(ABC, Generic[Local]):
     def _drive_to(self, goal: complex, state: RobotState, within: float, *, nearby: bool) -> tuple[complex, float]:
         """Keep a field that leads to the goal, and plan it anew round people who hold the robot up."""
         if self._field is None or abs(self._field.goal - goal) > _SETTLED:
+            self._obstacles = [at for at in self._obstacles if abs(at - state.at) < _IN_THE_WAY]
             self._field = self._plan_way(goal, state, nearby)
         if abs(state.at - self._held_at) > _HEADWAY and state.now >= self._gives_way_until:
             self._held_at, self._held_since, self._times_held = state.at, state.now, 0
@@ -213,19 +214,15 @@ class Navigator(ABC, Generic[Local]):
         if any(all(abs(at - old) > _BERTH for old in self._obstacles) for at in standing):
             self._obstacles = standing + [old for old in self._obstacles if abs(old - state.at) > _IN_THE_WAY]
             self._field = self._plan_way(goal, state, nearby)
-        if self._times_held % _GIVES_WAY_AFTER == 0:
-            around = self._around(state.at, _GIVES_WAY_WITHIN)
+        if near and self._times_held % _GIVES_WAY_AFTER == 0:
+            around = self.costmap.around(state.at, _GIVES_WAY_WITHIN, self._obstacles, self._berth)
             self._lay_by = place_to_give_way(self.floor, around, self.limits, self.people.records)
             self._gives_way_until = state.now + _GIVES_WAY_FOR
 
     def _plan_way(self, goal: complex, state: RobotState, nearby: bool) -> DistanceField:
         if nearby or self._obstacles:
-            return self._around(goal, abs(goal - state.at) + _DETOUR if nearby else math.inf)
+            return self.costmap.around(goal, abs(goal - state.at) + _DETOUR if nearby else math.inf, self._obstacles, self._berth)
         return self.costmap.to(goal)
-
-    def _around(self, goal: complex, reach: float, *, ways: bool = True) -> DistanceField:
-        berth = self.limits.touching + STANDING_GAP + _BERTH
-        return self.costmap.around(goal, reach, ways=ways, avoiding=self._obstacles, by=berth)
 
     def _has_only_to_wait(self, state: RobotState) -> bool:
         """Whether the target stands at a social distance, or is about to walk up to the standing robot."""
@@ -241,7 +238,7 @@ class Navigator(ABC, Generic[Local]):
 
     def _choose_interception(self, state: RobotState) -> None:
         forecast, stood = self.forecast_target(state, round(_MEETING_HORIZON / self.limits.step))
-        nearby, settings = self._around(self._stopping_place(state), _REACH, ways=False), self.settings.interception
+        nearby, settings = self.costmap.roughly(self._stopping_place(state), _REACH, self._obstacles, self._berth), self.settings.interception
         self._waiting_place, self._meeting = best_interception(
             self.floor, nearby, self.limits, settings, forecast, stood, state.forward, self._waiting_place
         )

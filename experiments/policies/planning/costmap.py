@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -16,7 +17,7 @@ from passerby.core.jit import inline
 from passerby.experiments.policies.planning.floor_map import FloorMap
 from passerby.tracks.floor_grid import slowness_of
 
-STRIDE = 2  # cells; windows begin at multiples of this, so that they agree on every other cell
+STRIDE = 2  # cells between the places of a rough field
 _WALL_PENALTY = 0.5  # extra cost of a metre beside a wall; small, so that ways stay near the shortest
 _BLOCKED = 10.0  # a cell that is slower than this is too near a wall for the body
 _OBSTRUCTED = 25.0  # extra cost of a metre, for each cell of depth into the room that someone takes up
@@ -54,25 +55,39 @@ class Costmap:
             self._whole[cell] = self.around(goal, math.inf)
         return self._whole[cell]._replace(goal=goal)
 
-    def around(
-        self, goal: complex, reach: float, *, ways: bool = True, avoiding: Sequence[complex] = (), by: float = 0.0
-    ) -> DistanceField:
+    def around(self, goal: complex, reach: float, avoiding: Sequence[complex] = (), by: float = 0.0) -> DistanceField:
         """Within `reach` (m) of the goal on each axis. Where they can, ways keep `by` m from the points to avoid."""
-        row, column = (int(index[locate(self._floor, goal)]) for index in self._nearest_free)
-        span = math.ceil(min(reach / CELL, max(self._slowness.shape))) + 3
-        bottom, left = (max(middle - span, 0) // STRIDE * STRIDE for middle in (row, column))
-        slowness = self._slowness[bottom : row + span + 1, left : column + span + 1].copy()
+        bottom, left, metres = self._march(self._slowness, 1, goal, reach, avoiding, by)
+        point_the_way(ways := np.zeros((*metres.shape, 2), np.int8), metres)
+        return DistanceField(bottom, left, goal, metres, ways)
+
+    def roughly(self, goal: complex, reach: float, avoiding: Sequence[complex] = (), by: float = 0.0) -> DistanceField:
+        """The same much faster, but without ways, and with `metres` only for every `STRIDE`th row and column."""
+        bottom, left, metres = self._march(self._coarse, STRIDE, goal, reach, avoiding, by)
+        return DistanceField(bottom, left, goal, metres * STRIDE, np.zeros((0, 0, 2), np.int8))
+
+    @cached_property
+    def _coarse(self) -> Floats:
+        """The least of each block of cells, so that no door closes. The band along a wall is wider than a block."""
+        rows, columns = (size // STRIDE for size in self._slowness.shape)
+        blocks = self._slowness[: rows * STRIDE, : columns * STRIDE].reshape(rows, STRIDE, columns, STRIDE)
+        return np.asarray(blocks.min(axis=(1, 3)))
+
+    def _march(
+        self, grid: Floats, stride: int, goal: complex, reach: float, avoiding: Sequence[complex], by: float
+    ) -> tuple[int, int, NDArray[np.float32]]:
+        cell, size, rim = locate(self._floor, goal), CELL * stride, 3 // stride
+        row, column = (int(index[cell]) // stride for index in self._nearest_free)
+        span = math.ceil(min(reach / size, max(grid.shape))) + rim
+        bottom, left = max(row - span, 0), max(column - span, 0)
+        slowness = grid[bottom : row + span + 1, left : column + span + 1].copy()
         for point in avoiding:
-            _obstruct(slowness, (point - self._floor.origin) / CELL - complex(left + 0.5, bottom + 0.5), by / CELL)
-        slowness[:3] = slowness[-3:] = slowness[:, :3] = slowness[:, -3:] = FAR
+            _obstruct(slowness, (point - self._floor.origin) / size - complex(left + 0.5, bottom + 0.5), by / size)
+        slowness[:rim] = slowness[-rim:] = slowness[:, :rim] = slowness[:, -rim:] = FAR
         metres, queue = np.full_like(slowness, FAR, np.float32), np.zeros((2, slowness.size), np.int64)
-        march(
-            metres.ravel(), slowness.ravel(), metres.shape[1], (row - bottom) * metres.shape[1] + column - left, queue
-        )
-        directions = np.zeros((*metres.shape, 2), np.int8)
-        if ways:
-            point_the_way(directions, metres)
-        return DistanceField(bottom, left, goal, metres, directions)
+        columns = metres.shape[1]
+        march(metres.ravel(), slowness.ravel(), columns, (row - bottom) * columns + column - left, queue)
+        return bottom * stride, left * stride, metres
 
 
 def _obstruct(slowness: Floats, centre: complex, radius: float) -> None:

@@ -53,10 +53,10 @@ def best_interception(
 ) -> tuple[complex, complex]:
     """The place, and where the person will likeliest be met from it.
 
-    `field` leads to where the robot could stop. If a path begins with the person standing, their walk ended
+    `field` is a rough one, and leads to where the robot could stop. If a path begins with the person standing, their walk ended
     `stood` seconds ago.
     """
-    scratch = np.zeros((4, *field.metres[::STRIDE, ::STRIDE].shape))
+    scratch = np.zeros((4, *field.metres.shape))
     meetings = np.full(scratch.shape[1:], forecast.paths[forecast.probabilities.argmax(), -1])
     return _best_interception(floor, field, limits, interception, forecast, stood, forward, last, scratch, meetings)
 
@@ -155,7 +155,7 @@ def _seconds_to(
 
     A chord stands in for the angle.
     """
-    metres = field.metres[row * STRIDE, column * STRIDE]
+    metres = field.metres[row, column]
     cell = floor.cells[field.bottom + row * STRIDE, field.left + column * STRIDE]
     if metres > 0.5 * FAR or not may_wait(cell, limits):
         return FAR

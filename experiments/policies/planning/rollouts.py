@@ -9,6 +9,7 @@ import numpy as np
 
 from passerby.core.arrays import Floats, Ints
 from passerby.core.cells import locate
+from passerby.core.eikonal import FAR
 from passerby.core.geometry import capped, clamp, cross, direction, dot, length, unit
 from passerby.core.jit import Record, Records, inline, kernel
 from passerby.experiments.policies.planning.costmap import DistanceField, query_field
@@ -25,7 +26,7 @@ _WALL_GAIN = 2.5  # per m of spare clearance: the share of its direction that ma
 _WALL_PUSH = 0.3  # the greatest share of its direction that must point away from a wall that is too near
 _TURNING = 0.8  # the share of the top turn rate that a rollout uses, since turning takes time to build up
 _BLOCKED = 0.5  # s of cost for each m/s that it loses when something blocks it
-_OPTIMISM = 0.95  # the share of the remaining time that counts when a rollout is given up early
+_OPTIMISM = 0.15  # s that each remaining second of a rollout might still gain, since a metre by a wall counts as more
 _GOOD_ENOUGH = 0.02  # s that a manoeuvre must be able to gain, to be tried to its end
 _MOST_RISK = 1.5  # the limit on the risk, as a multiple of that of touching
 _DRIVES_INTO = 0.15  # m/s towards someone, from which a contact is wholly the robot's doing
@@ -210,8 +211,10 @@ def _roll_out(
         lane = _lane_cost(floor, at, way, to_wall, costs.lane) if costs.lane else 0.0
         cost += dt + rate * weight + (cell_costs[locate(floor, at)] + lane) * dt
         troubled |= rate + lane > 0
-        if metres < within or cost + _OPTIMISM * (metres - within) / limits.speed > bound:
+        if metres < within:
             return cost + (metres - within) / limits.speed, troubled
+        if cost + (metres - within) / limits.speed - _OPTIMISM * (len(near) - moment) * dt > bound:
+            return FAR, troubled
     turning = 0.0 if limits.holonomic else 0.5 * (1 - dot(forward, way)) * math.pi / limits.turn_rate
     starting = 0.5 * (limits.speed - dot(velocity, way if limits.holonomic else forward)) / limits.acceleration
     return cost + (metres - within) / limits.speed + turning + starting, troubled
