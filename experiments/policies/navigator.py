@@ -25,6 +25,7 @@ from passerby.experiments.policies.planning.interception import (
     InterceptionSettings,
     best_interception,
 )
+from passerby.experiments.policies.planning.people import TARGET
 from passerby.experiments.policies.planning.proximity import Scan, perceive
 from passerby.experiments.policies.protocol import Briefing
 from passerby.experiments.policies.tracking import RobotState, TrackedPeople, TrackedPerson
@@ -49,7 +50,7 @@ _CHOOSE_EVERY = 0.55  # s between choices of where to stand
 _SURELY = 0.05  # m inside the social distance at which a tracked person surely is
 _PASSES_WITHIN, _COMES_WITHIN = 1.1, 3.0  # m and s; it does not move for a walker who will come so near so soon
 _HEADWAY, _PATIENCE = 0.4, 2.0  # it is held up when it gets no further than so many m in so many s
-_IN_THE_WAY = 2.0  # m within which it then plans round those who stand
+_IN_THE_WAY, _HELD_BY = 3.5, 2.0  # m within which it then plans round those who stand, and gives way to anyone
 _BERTH = 0.15  # m by which such a way clears them, beyond the gap that it must keep
 _GIVES_WAY_AFTER, _GIVES_WAY_FOR, _GIVES_WAY_WITHIN = 3, 7.0, 3.5  # times held up in a row, s, and m
 
@@ -182,18 +183,22 @@ class Navigator(ABC, Generic[Local]):
 
     def forecast_target(self, state: RobotState, moments: int) -> tuple[Forecast, float]:
         """The paths of the person to approach, and the seconds since their walk ended, if it has."""
-        target, slots = self.target, self.people.records.slots["is_target"].nonzero()[0]
-        return self.forecast(slots, state, moments), 0.0 if target.walking else state.now - target.walked
+        target = self.target
+        return self.forecast(np.array([TARGET]), state, moments), 0.0 if target.walking else state.now - target.walked
+
+    def sight_target(self, state: RobotState) -> TrackedPerson:
+        """The person to approach, as the robot last saw them."""
+        return self.target
 
     def look_at(self, state: RobotState) -> complex:
         """The point to face while it waits."""
-        target = self.target
+        target = self.sight_target(state)
         return target.expected(state.now + _GAZE_LEAD) if state.now - target.seen < _GAZE_TIMEOUT else self._meeting
 
     @property
     def target(self) -> TrackedPerson:
-        """The person to approach. They are listed first when the episode begins, and are never forgotten."""
-        return self.people[0]
+        """The person to approach. They are never forgotten."""
+        return self.people[TARGET]
 
     def _drive_to(self, goal: complex, state: RobotState, within: float, *, nearby: bool) -> tuple[complex, float]:
         """Keep a field that leads to the goal, and plan it anew round people who hold the robot up."""
@@ -214,7 +219,7 @@ class Navigator(ABC, Generic[Local]):
         if any(all(abs(at - old) > _BERTH for old in self._obstacles) for at in standing):
             self._obstacles = standing + [old for old in self._obstacles if abs(old - state.at) > _IN_THE_WAY]
             self._field = self._plan_way(goal, state, nearby)
-        if near and self._times_held % _GIVES_WAY_AFTER == 0:
+        if self._times_held % _GIVES_WAY_AFTER == 0 and any(abs(one.at - state.at) < _HELD_BY for one in near):
             around = self.costmap.around(state.at, _GIVES_WAY_WITHIN, self._obstacles, self._berth)
             self._lay_by = place_to_give_way(self.floor, around, self.limits, self.people.records)
             self._gives_way_until = state.now + _GIVES_WAY_FOR
@@ -226,7 +231,7 @@ class Navigator(ABC, Generic[Local]):
 
     def _has_only_to_wait(self, state: RobotState) -> bool:
         """Whether the target stands at a social distance, or is about to walk up to the standing robot."""
-        target = self.target
+        target = self.sight_target(state)
         if state.now - target.seen > _GAZE_TIMEOUT:
             return False
         offset = self._stopping_place(state) - target.expected(state.now)

@@ -8,12 +8,11 @@ from passerby.core.arrays import Ints
 from passerby.experiments.policies.planning.forecasts import Forecast
 from passerby.experiments.policies.protocol import Briefing
 from passerby.experiments.policies.reactive import Reactive
-from passerby.experiments.policies.tracking import RobotState
-from passerby.sim.envs.counterfactual import Counterfactual
+from passerby.experiments.policies.tracking import RobotState, TrackedPerson
+from passerby.sim.envs.counterfactual import ELSEWHERE, Counterfactual
 from passerby.sim.state import ROBOT
 
 _REFRESH = 2  # moments for which the oracle keeps a forecast, since each one runs the simulator
-_GAZE_LEAD = 0.75  # of a forecast's step that it looks ahead of the target; about as far as `reactive` does
 
 
 class Oracle(Reactive):
@@ -39,9 +38,11 @@ class Oracle(Reactive):
         row = self._counterfactual.target - (ROBOT + 1)
         paths, walking, probabilities, error_rates = self.forecast(np.zeros(0, np.int64), state, moments)
         forecast = Forecast(paths[[row]], walking[[row]], probabilities[:1], error_rates[:1])
+        gone = forecast.paths == ELSEWHERE  # someone who leaves cannot be met, so they walk on the spot at the exit
+        forecast.paths[gone], forecast.walking[gone] = [self.target.at, *forecast.paths[~gone][-1:]][-1], True
         self._walked = state.now if forecast.walking[0, 0] else self._walked
         return forecast, state.now - self._walked
 
-    def look_at(self, state: RobotState) -> complex:
-        now, soon = self.forecast_target(state, self.moments)[0].paths[0, :2]
-        return complex(now + _GAZE_LEAD * (soon - now))
+    def sight_target(self, state: RobotState) -> TrackedPerson:
+        now, soon = self.forecast_target(state, 2)[0].paths[0, :2]
+        return self.target._replace(at=complex(now), velocity=complex(soon - now) / self.limits.step, seen=state.now)

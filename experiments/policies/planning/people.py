@@ -12,6 +12,7 @@ from passerby.core.jit import Record, Records, inline, jitable, kernel
 WALKING = 0.3  # m/s; a slower person stands
 REJOIN = 1.2  # s after which a new track is no longer taken for a lost one
 UNTRACKED = -1  # the track of someone whom only `proximity` has shown, and the slot of nobody
+TARGET = 0  # the slot of the person to approach, who is listed first when the episode begins
 _REJOIN_WITHIN = 1.0  # m from where a lost person is expected, within which a new track may be theirs
 _SLOTS = 32  # people; beyond that, whoever has been unseen for longest is forgotten
 _SIGHTINGS = 256  # that are kept of each; over 10 s at the simulator's usual step

@@ -8,11 +8,13 @@ from numpy.typing import NDArray
 
 from passerby.core.arrays import Ints, Points
 from passerby.core.cells import CELL, locate
-from passerby.core.geometry import capped, cross, dot, length, unit
+from passerby.core.geometry import capped, cross, dot, length, to_segment, unit
 from passerby.core.jit import inline, kernel
 from passerby.experiments.policies.planning.floor_map import FloorMap
 from passerby.experiments.policies.planning.people import (
+    TARGET,
     UNTRACKED,
+    WALKING,
     People,
     admit,
     expected,
@@ -32,6 +34,8 @@ _ON_WALL = 0.09  # m from a wall of the map, within which a point is part of it
 _ON_BODY, _ON_TRACKED = 0.05, 0.15  # m beyond a body's radius, if the scan placed it, and if the tracker did
 _SAME_PERSON = 0.7  # m from where someone was expected, within which a body is theirs
 _VELOCITY_GAIN = 0.7  # the share of a newly measured velocity that is taken
+_LOST = 0.3  # s unseen, after which the person to approach is looked for in the scan
+_SITS_AFTER, _SITS_WITHIN = 1.0, 0.8  # s that they may have walked on, and m from that line
 _FASTEST = 2.5  # m/s; a faster body was taken for another one
 
 
@@ -81,7 +85,25 @@ def perceive(
             offset = (expected(person, now) - at) * forward.conjugate()
             beam = round(math.atan2(offset.imag, offset.real) * len(ranges) / math.tau) + len(ranges) // 2
             person.present = ranges[beam % len(ranges)] < length(offset) + _ON_TRACKED
+    if people.slots[TARGET].is_target and now - people.slots[TARGET].seen > _LOST:
+        _find_seated_target(people, at, now)
     return at
+
+
+@inline
+def _find_seated_target(people: People, at: complex, now: float) -> None:
+    """The tracker loses someone who sits down. So an untracked body just beyond their last sighting is theirs."""
+    target = people.slots[TARGET]
+    onward, found, least = target.velocity * _SITS_AFTER + 1e-6, UNTRACKED, _SITS_WITHIN
+    for slot in range(len(people.slots)):
+        person = people.slots[slot]
+        if person.present and person.track == UNTRACKED and person.seen == now and person.sightings > 1:
+            distance = length(to_segment(person.at, target.at, onward))
+            if distance < least and length(person.velocity) < WALKING:
+                found, least = slot, distance
+    if found != UNTRACKED:
+        people.slots[found].present = False
+        note_sighting(people, TARGET, people.slots[found].at, 0j, at, now)
 
 
 @inline

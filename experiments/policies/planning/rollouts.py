@@ -28,6 +28,7 @@ _TURNING = 0.8  # the share of the top turn rate that a rollout uses, since turn
 _BLOCKED = 0.5  # s of cost for each m/s that it loses when something blocks it
 _OPTIMISM = 0.15  # s that each remaining second of a rollout might still gain, since a metre by a wall counts as more
 _GOOD_ENOUGH = 0.02  # s that a manoeuvre must be able to gain, to be tried to its end
+_MAKES_WAY = 0.35  # the share of a wait before someone who stands that is not lost, since they then make way
 _MOST_RISK = 1.5  # the limit on the risk, as a multiple of that of touching
 _DRIVES_INTO = 0.15  # m/s towards someone, from which a contact is wholly the robot's doing
 _STANDING_GAP = 1.6 * STANDING_GAP  # m, so that it plans round a standing person before it must brake
@@ -120,7 +121,7 @@ def plan(
         number = last if tried < 0 else tried  # the last one first, as it likely sets a tight bound
         manoeuvre, change = manoeuvres[number], costs.change * (manoeuvres[number].veer != manoeuvres[last].veer)
         change *= number > 0  # going back to the best way is free
-        bound = least - change - _GOOD_ENOUGH * (number > 0)
+        bound = least - change - _GOOD_ENOUGH if number else math.inf
         cost, troubled = _roll_out(
             floor, field, cell_costs, limits, costs, forecast, near, manoeuvre, at, forward, velocity, within, bound
         )
@@ -203,7 +204,7 @@ def _roll_out(
         rate, blocked = _people_cost(limits, costs, forecast, near, moment, at, step, urgency)
         closing = dot(step, to_wall)
         if blocked or (closing > 0 and dot(to_wall, to_wall) - closing < limits.radius * length(to_wall)):
-            velocity, cost, troubled = 0j, cost + _BLOCKED * length(velocity), True
+            velocity, cost, troubled = 0j, cost + _BLOCKED * urgency * length(velocity) - _MAKES_WAY * blocked * dt, True
         else:
             velocity, at = reached, at + step
             metres, way, to_wall = query_field(floor, field, at)
