@@ -26,7 +26,7 @@ ELITE = 0.25  # the share of a generation that the next is fitted to
 LEARNING_RATE = 0.7  # below 1, so that one lucky generation does not collapse the search
 INTRUSION, CONTACT, FAILURE = 2.0, 5.0, 100.0  # s that a person-second of intrusion costs, a contact, and a failure
 
-SHARED = {"stop.gap": (0.0, 0.5), "stop.lookahead": (0.0, 1.2), "track_timeout": (0.5, 5.0), "inertia": (0.0, 0.4)}
+SHARED = {"stop.gap": (0.05, 0.3), "stop.swerve": (0.2, 0.8), "track_timeout": (0.5, 5.0), "inertia": (0.0, 0.4)}
 STRAIGHT_ON = {"fan": (0.02, 0.5), "blur": (0.0, 0.3)}
 MEETING = {
     "halting": (0.05, 0.95),
@@ -78,6 +78,7 @@ LOCAL = {
         "speed": (0.0, 0.6),
     },
 }
+COURTESY = ("intrusion", "blur", "collision", "urgency", "lane")  # the benchmark for an ideal robot scores none of it
 LEARNED = {
     "destinations": (3, 20),  # two ints mean whole numbers
     "inertia": (0.2, 1.5),
@@ -98,8 +99,9 @@ def search_space(name, situation):
         return "forecast_settings", LEARNED
     if situation == "person":  # all policies meet a person in the same way
         return "tuned", STRAIGHT_ON | MEETING
-    local = {f"local.{field}": ends for field, ends in LOCAL[name].items()}
-    return "tuned", local | SHARED | (STRAIGHT_ON if name == "reactive" else {})
+    unused = COURTESY if situation == "ideal" else ()
+    local = {f"local.{field}": ends for field, ends in LOCAL[name].items() if field not in unused}
+    return "tuned", local | (SHARED if situation == "place" else {}) | (STRAIGHT_ON if name == "reactive" else {})
 
 
 def training_set(situation, recordings):

@@ -25,7 +25,7 @@ from passerby.experiments.policies.planning.interception import (
     InterceptionSettings,
     best_interception,
 )
-from passerby.experiments.policies.planning.people import TARGET
+from passerby.experiments.policies.planning.people import TARGET, WALKING
 from passerby.experiments.policies.planning.proximity import Scan, perceive
 from passerby.experiments.policies.protocol import Briefing
 from passerby.experiments.policies.tracking import RobotState, TrackedPeople, TrackedPerson
@@ -66,6 +66,7 @@ class Settings(NamedTuple, Generic[Local]):
     halting: float = 0.0  # the chance that they stop instead
     halts_within: float = 4.0  # s
     blur: float = 0.1  # m/s at which the error of going straight on grows
+    slowest: float = WALKING  # m/s; someone slower is expected to stay where they are
     interception: InterceptionSettings = InterceptionSettings()
 
     def for_a_person(self) -> "Settings[Local]":
@@ -226,7 +227,9 @@ class Navigator(ABC, Generic[Local]):
 
     def _plan_way(self, goal: complex, state: RobotState, nearby: bool) -> DistanceField:
         if nearby or self._obstacles:
-            return self.costmap.around(goal, abs(goal - state.at) + _DETOUR if nearby else math.inf, self._obstacles, self._berth)
+            return self.costmap.around(
+                goal, abs(goal - state.at) + _DETOUR if nearby else math.inf, self._obstacles, self._berth
+            )
         return self.costmap.to(goal)
 
     def _has_only_to_wait(self, state: RobotState) -> bool:
@@ -243,7 +246,10 @@ class Navigator(ABC, Generic[Local]):
 
     def _choose_interception(self, state: RobotState) -> None:
         forecast, stood = self.forecast_target(state, round(_MEETING_HORIZON / self.limits.step))
-        nearby, settings = self.costmap.roughly(self._stopping_place(state), _REACH, self._obstacles, self._berth), self.settings.interception
+        nearby, settings = (
+            self.costmap.roughly(self._stopping_place(state), _REACH, self._obstacles, self._berth),
+            self.settings.interception,
+        )
         self._waiting_place, self._meeting = best_interception(
             self.floor, nearby, self.limits, settings, forecast, stood, state.forward, self._waiting_place
         )
@@ -260,7 +266,12 @@ def _straight_on(settings: Settings[Any]) -> MotionHypotheses:
         np.array([0.5, 0.25, 0.25]) * (1 - settings.halting), [settings.halting / len(_HALTS)] * len(halts)
     )
     return MotionHypotheses(
-        turns, np.full(len(turns), -1), np.array([math.inf] * 3 + [*halts]), probabilities, settings.blur
+        turns,
+        np.full(len(turns), -1),
+        np.array([math.inf] * 3 + [*halts]),
+        probabilities,
+        settings.blur,
+        slowest=settings.slowest,
     )
 
 

@@ -23,7 +23,12 @@ class Reactive(Navigator[CostWeights]):
         "place": Settings(CostWeights()),
         "person": Settings(CostWeights(intrusion=0.0, near_miss=0.3)).for_a_person(),
         "ideal": Settings(
-            CostWeights(intrusion=0.0, near_miss=20.0, collision=0.0, horizon=4.0), SafetyStop(0.0, 0.0), inertia=0.0
+            CostWeights(intrusion=0.0, near_miss=15.0, collision=0.0, near=0.25, discount=0.1, change=0.1, horizon=4.5),
+            SafetyStop(enabled=False),
+            inertia=0.0,
+            fan=0.13,
+            blur=0.05,
+            slowest=0.02,
         ),
     }
 

@@ -44,6 +44,8 @@ class TrackedPerson(NamedTuple):
     is_target: bool
     present: bool
     sightings: int
+    ranged: float
+    ranged_at: complex
     ring: Points  # their row of `People.history`
 
     @property

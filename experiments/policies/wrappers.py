@@ -125,7 +125,9 @@ class Predictions(gymnasium.ObservationWrapper[Observation, Any, Observation], R
         added.get("behaviour", np.zeros(0))[:] = UNCLASSIFIED
         for person in (one for one in self._people.known if one.seen == state.now):
             row = observation["tracks"].tolist().index(person.track)
-            if self._live and (verdict := self._live.update(person.number, [state.now], [(person.at.real, person.at.imag)])):
+            if self._live and (
+                verdict := self._live.update(person.number, [state.now], [(person.at.real, person.at.imag)])
+            ):
                 added["behaviour"][row], added["destination"][row] = (
                     verdict.behaviour,
                     np.nan_to_num(verdict.probabilities),

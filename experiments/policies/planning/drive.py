@@ -15,6 +15,7 @@ STANDING_GAP = 0.08  # m between surfaces that it never closes to someone who st
 _WALL_GAP, _LEAST_WALL_GAP = 0.025, 0.008  # m that it keeps from a wall, and that it keeps once it is nearer than that
 _GRAZING = 0.004  # m by which it may then close in on the wall, so that it can still drive along it
 _BRAKING = 0.75  # the share of its braking that it counts on
+_LEVELS, _MOMENTS = 8, 5  # the speeds that the safety stop tries, and the moments of braking that it checks
 _FREE = 1e3  # m of room where nothing is in the way
 _TURN_PERIODS, _QUICKEST_TURN = 1.3, 0.2  # periods, and s, in which a heading error is removed without overshoot
 
@@ -37,8 +38,8 @@ class RobotLimits(NamedTuple):
 class SafetyStop(NamedTuple):
     """How the robot brakes for a walker in its path. It also brakes for all that `proximity` shows."""
 
-    gap: float = 0.18  # m between surfaces
-    lookahead: float = 0.4  # s; it brakes for where they are, and for where they will be by then
+    gap: float = 0.12  # m between surfaces
+    swerve: float = 0.35  # m/s by which their velocity may change while the robot brakes
     enabled: bool = True
 
 
@@ -105,13 +106,28 @@ def _safe_speed(
             if scan.kinds[beam] == WALL:
                 keep = clamp(length(offset) - _GRAZING, limits.radius + _LEAST_WALL_GAP, limits.radius + _WALL_GAP)
             room = min(room, _room_before(offset, keep))
-    for person in people.slots:
-        if person.present and now - person.seen < RECENT and length(person.velocity) >= WALKING:
-            for ahead in (0.0, 0.5 * stop.lookahead, stop.lookahead):
-                offset = (expected(person, now + ahead) - at) * to_course
-                room = min(room, _room_before(offset, limits.touching + stop.gap))
     braking = _BRAKING * limits.acceleration
-    return math.sqrt((braking * limits.period) ** 2 + 2 * braking * room) - braking * limits.period
+    speed = min(math.sqrt((braking * limits.period) ** 2 + 2 * braking * room) - braking * limits.period, limits.speed)
+    for person in people.slots:
+        if person.present and now - person.seen < RECENT:
+            offset = (expected(person, now) - at) * to_course
+            while speed > 0 and _may_hit(limits, stop, offset, person.velocity * to_course, speed):
+                speed = max(speed - limits.speed / _LEVELS, 0.0)
+    return speed
+
+
+@inline
+def _may_hit(limits: RobotLimits, stop: SafetyStop, offset: complex, velocity: complex, speed: float) -> bool:
+    """Whether the robot may drive into someone, if it goes along the x axis at this speed for a period and brakes."""
+    walking = min(length(velocity) / WALKING, 1.0) ** 2
+    seconds, keep = limits.period + speed / limits.acceleration, limits.touching + stop.gap * walking
+    for moment in range(1, _MOMENTS + 1):
+        ahead = seconds * moment / _MOMENTS
+        driven = speed * ahead - 0.5 * limits.acceleration * max(ahead - limits.period, 0.0) ** 2
+        then, doubt = offset + velocity * ahead - driven, stop.swerve * walking * ahead
+        if length(then) < keep + doubt and (offset.real > 0 or then.real > 0):
+            return True
+    return False
 
 
 @inline

@@ -50,6 +50,7 @@ class MotionHypotheses(NamedTuple):
     probabilities: Floats
     blur: float
     inertia: float = 1.0  # s in which they turn onto a way
+    slowest: float = WALKING  # m/s; someone slower is expected to stay where they are
 
 
 def forecast_of(
@@ -91,7 +92,7 @@ def _walk_on(
     for slot in slots:
         person = people.slots[slot]
         speed = length(person.velocity)
-        walks = speed >= WALKING
+        walks = speed >= hypotheses.slowest
         for n in range(len(hypotheses.goals) if walks else 1):
             point, velocity, goal = person.at, person.velocity * hypotheses.turns[n] * walks, hypotheses.goals[n]
             clock = 0.0
@@ -105,7 +106,7 @@ def _walk_on(
                     velocity = _slide(floor, point, velocity)
                     point, clock = point + velocity * dt, clock + dt
                     left = floor.landmarks[goal] - point if goal >= 0 else velocity
-                    there = dot(left, left) < (_ARRIVED if goal >= 0 else WALKING) ** 2
+                    there = dot(left, left) < (_ARRIVED if goal >= 0 else hypotheses.slowest) ** 2
                     velocity *= not there and clock < hypotheses.halts[n]
                 paths[row, moment], walking[row, moment] = point, velocity != 0
             probabilities[row], error_rates[row] = (

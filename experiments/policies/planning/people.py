@@ -30,6 +30,8 @@ class Person(Record):
     is_target: bool
     present: bool  # or else the slot is free
     sightings: int
+    ranged: float  # when `proximity` last gave their exact position
+    ranged_at: complex
 
 
 class People(NamedTuple):
@@ -84,6 +86,7 @@ def admit(people: People) -> int:
             slot, oldest = n, seen
     person = people.slots[slot]
     person.number, person.track, person.present = people.count[0], UNTRACKED, True
+    person.ranged = -np.inf
     person.sightings, person.walked, people.count[0] = 0, 0.0, people.count[0] + 1
     return slot
 

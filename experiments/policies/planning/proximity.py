@@ -31,9 +31,11 @@ _MATCH_WITHIN, _MATCH_SCALE = 0.35, 0.06  # m from a wall at which a point no lo
 _MATCH_ROUNDS, _DAMPING = 2, 0.5  # Gauss-Newton steps, and the weight of the last correction, in points
 _FADING = 0.97  # the share of the correction that is kept at each scan, so that it fades where no wall is near
 _ON_WALL = 0.09  # m from a wall of the map, within which a point is part of it
-_ON_BODY, _ON_TRACKED = 0.05, 0.15  # m beyond a body's radius, if the scan placed it, and if the tracker did
-_SAME_PERSON = 0.7  # m from where someone was expected, within which a body is theirs
-_VELOCITY_GAIN = 0.7  # the share of a newly measured velocity that is taken
+_ON_BODY = 0.03  # m from the surface of a body, within which a point is part of it
+_GONE = 0.15  # m that a beam must reach past where someone is expected, to show that they are not there
+_SAME_PERSON, _SAME_TRACKED = 0.7, 0.4  # m within which a body is that of someone expected, or tracked just now
+_MEASURES_WITHIN = 0.55  # s between two positions from the scan that give a velocity
+_VELOCITY_TIME = 0.25  # s over which such velocities are averaged
 _LOST = 0.3  # s unseen, after which the person to approach is looked for in the scan
 _SITS_AFTER, _SITS_WITHIN = 1.0, 0.8  # s that they may have walked on, and m from that line
 _FASTEST = 2.5  # m/s; a faster body was taken for another one
@@ -74,9 +76,6 @@ def perceive(
         scan.points[beam], scan.kinds[beam] = at + _BEAMS[beam] * forward * ranges[beam], NOTHING
         if ranges[beam] < _HIT:
             scan.kinds[beam] = WALL if abs(_off_wall(floor, scan.points[beam])[0]) < _ON_WALL else UNKNOWN
-    for person in people.slots:
-        if person.present and person.seen == now:
-            _explain(scan, person.at, _ON_TRACKED)
     for beam in range(len(ranges)):
         if scan.kinds[beam] == UNKNOWN:
             _find_body(scan, people, beam, at, now)
@@ -84,7 +83,7 @@ def perceive(
         if person.present and person.seen < now and not person.is_target:  # forget those whom a beam passes through
             offset = (expected(person, now) - at) * forward.conjugate()
             beam = round(math.atan2(offset.imag, offset.real) * len(ranges) / math.tau) + len(ranges) // 2
-            person.present = ranges[beam % len(ranges)] < length(offset) + _ON_TRACKED
+            person.present = ranges[beam % len(ranges)] < length(offset) + _GONE
     if people.slots[TARGET].is_target and now - people.slots[TARGET].seen > _LOST:
         _find_seated_target(people, at, now)
     return at
@@ -133,9 +132,9 @@ def _match_scan(floor: FloorMap, ranges: NDArray[np.float32], at: complex, forwa
 
 
 @inline
-def _explain(scan: Scan, centre: complex, slack: float) -> None:
+def _explain(scan: Scan, centre: complex) -> None:
     for beam in range(len(scan.points)):
-        if scan.kinds[beam] == UNKNOWN and length(scan.points[beam] - centre) < scan.person_radius + slack:
+        if scan.kinds[beam] == UNKNOWN and length(scan.points[beam] - centre) < scan.person_radius + _ON_BODY:
             scan.kinds[beam] = PERSON
 
 
@@ -149,21 +148,34 @@ def _find_body(scan: Scan, people: People, beam: int, at: complex, now: float) -
         return
     middle = scan.points[beam] + 0.5 * chord
     centre = middle + unit(chord) * 1j * math.copysign(math.sqrt(depth), cross(chord, middle - at))
-    _explain(scan, centre, _ON_BODY)
+    for beside in (beam - 1, (following + 1) % len(scan.points)):
+        if length(to_segment(centre, at, scan.points[beside] - at)) < scan.person_radius - _ON_BODY:
+            return  # a beam passes through it, so the two ended on different things
+    _explain(scan, centre)
+    _note_body(people, centre, at, now)
+
+
+@inline
+def _note_body(people: People, centre: complex, at: complex, now: float) -> None:
+    """The scan is exact, so near the robot it shows a change of course sooner than the tracker does."""
     slot, least = UNTRACKED, _SAME_PERSON
     for n in range(len(people.slots)):
         person = people.slots[n]
-        if person.present:
-            distance = length(expected(person, now) - centre)
-            if person.seen == now and distance < 2 * scan.person_radius - _ON_BODY:
-                return  # two people cannot be so near, so this one has been noted
-            if person.seen < now and distance < least:
-                slot, least = n, distance
-    velocity = 0j
+        distance = length(expected(person, now) - centre)
+        if (
+            person.present
+            and person.ranged < now
+            and distance < min(least, _SAME_TRACKED if person.seen == now else least)
+        ):
+            slot, least = n, distance
     if slot == UNTRACKED:
         slot = admit(people)
-    else:
-        person = people.slots[slot]
-        measured = capped((centre - person.at) * (1 / (now - person.seen)), _FASTEST)
-        velocity = person.velocity + (measured - person.velocity) * (_VELOCITY_GAIN if person.sightings > 1 else 1.0)
+        note_sighting(people, slot, centre, 0j, at, now)
+    person = people.slots[slot]
+    velocity, seconds = person.velocity, now - person.ranged
+    if seconds < _MEASURES_WITHIN:
+        measured = capped((centre - person.ranged_at) * (1 / seconds), _FASTEST)
+        velocity += (measured - velocity) * (min(seconds / _VELOCITY_TIME, 1.0) if person.sightings > 1 else 1.0)
+    person.sightings -= person.seen == now  # it takes the place of the tracker's sighting
+    person.ranged, person.ranged_at = now, centre
     note_sighting(people, slot, centre, velocity, at, now)

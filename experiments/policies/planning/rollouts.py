@@ -34,6 +34,7 @@ _DRIVES_INTO = 0.15  # m/s towards someone, from which a contact is wholly the r
 _STANDING_GAP = 1.6 * STANDING_GAP  # m, so that it plans round a standing person before it must brake
 _VEERS = (0.3, 0.7, 1.25, 1.9, 2.7)  # rad to either side of the best way
 _SLOW_FOR, _VEER_FOR, _STOP_AFTER = (0.8, 2, 4, 99), (0.8, 2, 3.6, 99), (1.2, 2.4, 4)  # s; 99 is the whole rollout
+_FINE_VEERS, _FINE_FOR = (0.12, 0.5, 0.95), (1.3, 2.8)  # rad and s; further choices for a holonomic robot
 _BACK_FOR = (0.8, 2, 4)  # s
 
 
@@ -71,7 +72,9 @@ def manoeuvres_for(limits: RobotLimits) -> Records:
     rows += [(veer, seconds, 1, 1) for veer, seconds in product(veers, _VEER_FOR)]
     rows += [(veer, seconds, 1, 0) for veer, seconds in product(veers[2:], _STOP_AFTER)]
     if limits.holonomic:
-        rows += [(veer, seconds, 0.5, 1) for veer, seconds in product(veers[2:], _VEER_FOR[:2])]
+        fine = [np.exp(1j * side * angle) for angle in _FINE_VEERS for side in (1, -1)]
+        rows += [(veer, seconds, 1, 1) for veer, seconds in product(fine, _FINE_FOR)]
+        rows += [(veer, seconds, 0.6, 1) for veer, seconds in product([1, *veers[:6]], _FINE_FOR)]
     if back := limits.reverse_speed / limits.speed:
         rows += [(veer, seconds, -back, 1) for veer, seconds in product([1, *veers[2:4]], _BACK_FOR)]
     return np.array(rows, dtype=Manoeuvre.array(0).dtype)
@@ -204,7 +207,11 @@ def _roll_out(
         rate, blocked = _people_cost(limits, costs, forecast, near, moment, at, step, urgency)
         closing = dot(step, to_wall)
         if blocked or (closing > 0 and dot(to_wall, to_wall) - closing < limits.radius * length(to_wall)):
-            velocity, cost, troubled = 0j, cost + _BLOCKED * urgency * length(velocity) - _MAKES_WAY * blocked * dt, True
+            velocity, cost, troubled = (
+                0j,
+                cost + _BLOCKED * urgency * length(velocity) - _MAKES_WAY * blocked * dt,
+                True,
+            )
         else:
             velocity, at = reached, at + step
             metres, way, to_wall = query_field(floor, field, at)
