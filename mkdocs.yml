@@ -60,7 +60,7 @@ nav:
   - Test policies:
       - policies.md
       - environments.md
-      # - benchmark.md
+      - benchmark.md
   - Results and methods:
       - results.md
       - methods.md

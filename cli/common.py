@@ -27,6 +27,11 @@ Landmarks = Annotated[
 ]
 Preset = Annotated[str, typer.Option(metavar="NAME", help="default, or paper for the published method.")]
 Workers = Annotated[int | None, typer.Option(min=1, metavar="N", help="Processes; by default up to one a core.")]
+Scheduler = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask cluster.")]
+Public = Annotated[
+    Path | None,
+    typer.Option("--data", metavar="DIR", help="The public datasets; by default where `data fetch` puts them."),
+]
 Overrides = Annotated[
     list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Change a setting, such as sensor.range=5.")
 ]

@@ -5,13 +5,9 @@ from typing import Annotated
 
 import typer
 
-from passerby.cli.common import Force, Json, OutFolder, Workers, command_line, progress, report
+from passerby.cli.common import Force, Json, OutFolder, Public, Scheduler, Workers, command_line, progress, report
 
 app = typer.Typer()
-Public = Annotated[
-    Path | None,
-    typer.Option("--data", metavar="DIR", help="The public datasets; by default where `data fetch` puts them."),
-]
 
 
 @app.command()
@@ -48,7 +44,7 @@ def sweep(
     out: OutFolder,
     public: Public = None,
     workers: Workers = None,
-    scheduler: Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask cluster.")] = None,
+    scheduler: Scheduler = None,
     force: Force = False,
     as_json: Json = False,
 ) -> None:

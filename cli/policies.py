@@ -11,6 +11,8 @@ from passerby.cli.common import (
     Json,
     OutFolder,
     Overrides,
+    Public,
+    Scheduler,
     Seed,
     Workers,
     check_output,
@@ -22,11 +24,16 @@ from passerby.cli.common import (
 if TYPE_CHECKING:
     import pandas as pd
 
-app = group("Test approach and avoid policies in closed loop.")
-Task = Annotated[str, typer.Argument(metavar="TASK", help="approach, avoid or corridor.")]
+app = group("Test a robot's policies among simulated and recorded people.")
+Task = Annotated[str, typer.Argument(metavar="TASK", help="navigate, approach, avoid or corridor.")]
 Episodes = Annotated[int, typer.Option(metavar="N", help="For each policy.")]
 Place = Annotated[
-    str | None, typer.Option("--scenario", metavar="S", help="A name or a file. By default, generated floor plans.")
+    str | None,
+    typer.Option(
+        "--scenario",
+        metavar="S",
+        help="A name, a file, or DATA to replay. By default, the task's own places.",
+    ),
 ]
 
 
@@ -39,7 +46,7 @@ def evaluate(
         typer.Option(
             "--policy",
             metavar="P",
-            help="module:name, or non-stopping, stopping, reactive, learned, qtc or oracle. By default, all six.",
+            help="module:name, file.py:name, or a built-in policy such as reactive. By default, all built-in ones.",
         ),
     ] = None,
     baseline: Annotated[
@@ -49,8 +56,15 @@ def evaluate(
     seed: Seed = 0,
     scenario: Place = None,
     changes: Overrides = None,
-    days: Annotated[int, typer.Option(metavar="N", help="Days of patrolling that policies may learn from.")] = 5,
-    period: Annotated[float, typer.Option(metavar="S", help="Seconds between actions.")] = 0.2,
+    days: Annotated[
+        int | None, typer.Option(metavar="N", help="Days of patrolling to learn from. By default 5; 0 on a recording.")
+    ] = None,
+    experience: Annotated[
+        Path | None, typer.Option(metavar="DATA", help="Tracks to learn from, in place of simulated days.")
+    ] = None,
+    period: Annotated[
+        float | None, typer.Option(metavar="S", help="Seconds between actions. By default 0.2, or a longer clock.step.")
+    ] = None,
     target: Annotated[str, typer.Option(metavar="WHO", help="anyone, ordinary or anomalous.")] = "anyone",
     workers: Workers = None,
     force: Force = False,
@@ -64,13 +78,14 @@ def evaluate(
     from passerby.tracks import InputError, write_csv
 
     names = list(dict.fromkeys([*(policies or POLICIES), *([baseline] if baseline else [])]))
-    check_output(out, force, *_files(scenario, *(name.rpartition(":")[0] for name in names)))
+    check_output(out, force, experience, *_files(scenario, *_modules(names)))
     overrides = parse_overrides(changes or [])
     options = {
         "episodes": episodes,
         "seed": seed,
         "scenario": scenario,
         "days": days,
+        "experience": experience,
         "period": period,
         "target": target,
     }
@@ -83,14 +98,67 @@ def evaluate(
 
     baseline = baseline or ("reactive" if "reactive" in names else names[0])
     settings = {"task": task, "policies": names, **options, "scenario": list(results.places), "changes": overrides}
+    settings["days"] = max(place.days for place in results.places.values())
+    settings["period"] = sorted({place.period for place in results.places.values()})
     numbers = {
         "policies": _nested(results.summary),
         "baseline": baseline,
         "sampling_unit": results.sampling_unit,
         "differences": _nested(results.differences(baseline)),
+        **({"leakage": results.leakage} if experience else {}),
     }
     with reporting(f"Policies: {task}", out, settings=settings, numbers=numbers, force=force, as_json=as_json) as page:
         add_policy_evaluation(page, results, baseline)
+
+
+@app.command()
+def benchmark(
+    out: OutFolder,
+    policies: Annotated[
+        list[str] | None,
+        typer.Option("--policy", metavar="P", help="Added to the baselines. By default, all built-in policies."),
+    ] = None,
+    episodes: Annotated[int, typer.Option(metavar="N", help="For each policy, scenario and walking model.")] = 20,
+    seed: Seed = 0,
+    public: Public = None,
+    recordings: Annotated[
+        list[Path] | None, typer.Option("--recording", metavar="DATA", help="Your own whole tracks. Repeat it.")
+    ] = None,
+    days: Annotated[int, typer.Option(metavar="N", help="Days of patrolling to learn from, in simulated places.")] = 0,
+    workers: Workers = None,
+    scheduler: Scheduler = None,
+    force: Force = False,
+    as_json: Json = False,
+) -> None:
+    """Rank policies under each walking model and among real people. It resumes after a kill."""
+    from passerby.core.files.output import unfinished
+    from passerby.experiments.policies import benchmark_policies
+    from passerby.report.benchmark import add_benchmark
+
+    names, recordings = list(dict.fromkeys(policies or [])), recordings or []
+    check_output(out, force, *recordings, *_files(*_modules(names)))
+    options: dict[str, Any] = {"episodes": episodes, "seed": seed, "days": days, "recordings": recordings}
+    with unfinished(out, "runs") as journal:
+        with progress("Running episodes") as show:
+            results = benchmark_policies(
+                names, public=public, workers=workers, scheduler=scheduler, journal=journal, progress=show, **options
+            )
+        if results.missing:
+            typer.echo(f"These public recordings are missing: {', '.join(results.missing)}", err=True)
+        crowds = {str(crowd): _nested(rows) for crowd, rows in results.summary.groupby("crowd", sort=False)}
+        numbers = {
+            "ranking": results.rankings["overall"],
+            "policies": crowds.pop("overall"),
+            "crowds": {crowd: {"ranking": results.rankings[crowd], "policies": crowds[crowd]} for crowd in crowds},
+            "places": {place: _nested(rows) for place, rows in results.by_place.groupby("place", sort=False)},
+            "kendall_tau": results.agreement.set_index("crowd").to_dict("index"),
+            "missing": results.missing,
+        }
+        settings = {"policies": list(results.episodes["policy"].unique()), **options}
+        with reporting(
+            "Policy benchmark", out, settings=settings, numbers=numbers, force=force, as_json=as_json
+        ) as page:
+            add_benchmark(page, results)
 
 
 @app.command()
@@ -132,7 +200,14 @@ def loop(
 
 
 def _files(*names: str | None) -> list[Path]:
-    return [Path(name) for name in names if name and Path(name).is_file()]
+    from passerby.scenarios import BUILT_IN
+
+    return [Path(name) for name in names if name and Path(name).exists() and name not in BUILT_IN]
+
+
+def _modules(policies: list[str]) -> list[str]:
+    """The files among the policies' modules."""
+    return [module for name in policies if (module := name.rpartition(":")[0]).endswith(".py")]
 
 
 def _nested(table: "pd.DataFrame") -> dict[str, Any]:

@@ -12,7 +12,13 @@ if TYPE_CHECKING:
     from passerby.scenarios import Scenario
 
 app = group("List, show, check and make scenarios.")
-Name = Annotated[str, typer.Argument(metavar="SCENARIO", help="A built-in scenario's name, or a YAML file.")]
+Name = Annotated[
+    str,
+    typer.Argument(
+        metavar="SCENARIO",
+        help="A built-in scenario's name, a YAML file, or data with whole tracks.",
+    ),
+]
 
 
 @app.command("list")
@@ -33,9 +39,12 @@ def show(
     """Print a scenario as YAML, to copy and edit."""
     from passerby.scenarios import load_scenario, loader, yaml_text
 
-    settings = load_scenario(scenario, loader.parse_overrides(changes or [])).model_dump(mode="json")
+    loaded = load_scenario(scenario, loader.parse_overrides(changes or []))
+    settings = loaded.model_dump(mode="json")
     if as_json:
         report(settings, as_json)
+    elif loaded.recording and not resolved:
+        typer.echo(yaml_text.dump(loaded.model_dump(mode="json", exclude_defaults=True)), nl=False)
     else:
         text = yaml_text.dump(settings) if resolved or changes else yaml_text.read_text(loader.scenario_file(scenario))
         typer.echo(text, nl=False)
@@ -63,11 +72,13 @@ def check(
     from passerby.core.errors import InputError, reading
     from passerby.report.maps import save_scenario_picture
     from passerby.scenarios import load_scenario, loader
+    from passerby.scenarios.from_recording import around_recording
     from passerby.sim import check_scenario
 
     loaded = load_scenario(scenario, loader.parse_overrides(changes or []))
     with reading(scenario):
         problems = check_scenario(loaded)
+        loaded = around_recording(loaded) if loaded.recording else loaded
     picture = out or Path(f"{Path(scenario).stem}.check.png")
     save_scenario_picture(loaded, picture, force=force or not out)  # checking is done again after each edit
     report({**_contents(loaded), "problems": problems if as_json else len(problems), "picture": picture}, as_json)

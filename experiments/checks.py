@@ -13,7 +13,7 @@ from passerby.core.errors import InputError, lookup, reading, suggest
 from passerby.core.files.inputs import inputs_read
 from passerby.core.files.output import PathLike, staged
 from passerby.experiments.findings import Expectation, Findings, Result
-from passerby.experiments.runs import outcomes
+from passerby.experiments.runs import outcomes, study_job
 from passerby.experiments.studies import Measures, Study
 from passerby.experiments.studies.settings import NoData, Seeds, named_files, prepare, read_file, rebased, typed
 from passerby.scenarios.values import Section
@@ -143,7 +143,7 @@ class Baseline:
         runs = [(name, seed) for name in studies for seed in self.checks[name].seeds]
         workers = 1 if workers is None and len(runs) < _WORTH_WORKERS else workers
         found: dict[str, dict[int, Measures]] = {name: {} for name in studies}
-        for done, outcome in enumerate(outcomes([(studies[name], seed) for name, seed in runs], workers), 1):
+        for done, outcome in enumerate(outcomes([study_job(studies[name], seed) for name, seed in runs], workers), 1):
             name, seed = runs[outcome.number]
             found[name][seed] = outcome.measures
             errors |= {name: outcome.error} if outcome.error else {}

@@ -1,10 +1,8 @@
 """A grid of settings by seeds, through one study, into one tidy table."""
 
-import hashlib
 import json
 import math
 from collections.abc import Callable
-from importlib.metadata import version
 from itertools import product
 from pathlib import Path
 from typing import Annotated, Any
@@ -13,8 +11,8 @@ import pandas as pd
 from pydantic import Field
 
 from passerby.core.errors import InputError, reading
-from passerby.core.files.output import PathLike, staged
-from passerby.experiments.runs import Outcome, outcomes
+from passerby.core.files.output import PathLike
+from passerby.experiments.runs import Outcome, file_states, resumed, stamp_of, study_job
 from passerby.experiments.studies import Study
 from passerby.experiments.studies.settings import Seeds, prepare, read_file, typed
 from passerby.scenarios.values import Section
@@ -76,15 +74,11 @@ class Sweep:
             A table with a column for each key of the grid, and then `seed,measure,value,error`.
         """
         runs = [(point, seed) for seed in self.seeds for point in range(len(self.studies))]
-        stamps = _stamps(self.studies) if journal else []
-        kept = {run: Path(journal, f"{stamps[run[0]]}-{run[1]}.json") for run in runs} if journal else {}
-        found = {run: outcome for run, file in kept.items() if (outcome := _restored(file))}
-        left = [run for run in runs if run not in found]
-        for outcome in outcomes([(self.studies[point], seed) for point, seed in left], workers, scheduler):
-            found[left[outcome.number]] = outcome
-            if journal and not outcome.error:
-                with staged(kept[left[outcome.number]], force=True, inputs=()) as draft:
-                    draft.write_text(json.dumps(outcome.measures), "utf-8")
+        jobs, found = [study_job(self.studies[point], seed) for point, seed in runs], dict[tuple[int, int], Outcome]()
+        digests = _stamps(self.studies) if journal else []
+        stamps = [f"{digests[point]}-{seed}" for point, seed in runs] if journal else []
+        for outcome in resumed(jobs, stamps, journal, workers, scheduler):
+            found[runs[outcome.number]] = outcome
             if progress:
                 progress(len(found) / len(runs))
         if all(outcome.error for outcome in found.values()):
@@ -110,17 +104,5 @@ def _cells(key: str, values: list[Any]) -> list[Any]:
 
 def _stamps(studies: list[Study]) -> list[str]:
     """For each study, a digest of all that its results depend on, but for the seed."""
-    states = {}
-    for path in {path for study in studies for path in study.files()}:
-        files = sorted(file for file in (path, *path.rglob("*")) if file.is_file())
-        states[path] = [(str(file), file.stat().st_size, file.stat().st_mtime_ns) for file in files]
-    release = version("passerby")
-    facts = ([release, type(s).__name__, s.model_dump_json(), *map(states.get, s.files())] for s in studies)
-    return [hashlib.sha256(json.dumps(fact).encode()).hexdigest()[:24] for fact in facts]
-
-
-def _restored(file: Path) -> Outcome | None:
-    try:
-        return Outcome(0, json.loads(file.read_bytes()))
-    except (FileNotFoundError, ValueError):  # not run yet, or cut short by a loss of power
-        return None
+    states = {path: file_states(path) for path in {path for study in studies for path in study.files()}}
+    return [stamp_of(type(one).__name__, one.model_dump_json(), *map(states.get, one.files())) for one in studies]

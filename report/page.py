@@ -30,12 +30,14 @@ class Page:
         folder: The folder that receives the report's files.
         findings: Sentences that state the main results.
         blocks: The headings, figures, tables and links so far.
+        lead: How many of the blocks stand before the findings, such as an opening picture.
     """
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self.findings: list[str] = []
         self.blocks: list[dict[str, Any]] = []
+        self.lead = 0
 
     def section(self, heading: str, text: str) -> None:
         """Begin a section.

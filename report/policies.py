@@ -7,61 +7,76 @@ import pandas as pd
 from passerby.experiments.policies.evaluation import PolicyResults, Replay
 from passerby.experiments.policies.learning_loop import CURIOUS
 from passerby.report.page import Page
-from passerby.report.policy_figures import METRIC_NAMES, plot_differences, plot_experience, plot_trade_off
+from passerby.report.policy_figures import METRIC_NAMES, plot_experience, plot_means, plot_trade_off, policy_colours
+from passerby.report.policy_words import (
+    INTERVALS,
+    TASKS,
+    add_glossary,
+    interval_text,
+    leakage_text,
+    outcome_text,
+    setting_of,
+    verdict,
+)
 from passerby.report.replay import write_replay
 from passerby.tracks import write_csv
 
-_TASKS = {
-    "approach": "The robot must stop 0.8 to 1.5 m from a walking person, facing them, by 5 s after their walk ends.",
-    "avoid": "The robot must drive a stretch of its patrol, and keep out of people's way.",
-    "corridor": "The robot must reach its next waypoint, while someone comes the other way or from behind.",
-}
-_INTERVALS = {
-    "places": "Intervals are 95%, over the places, so they allow for the differences between places of this kind.",
-    "episodes": "Intervals are 95%, over the episodes, so they hold only for this one place.",
-}
-_DRAWN = ("success", "time", "intrusions", "delay")
+DRAWN = ("success", "collisions", "time_to_goal", "intrusions", "delay")
 
 
 def add_policy_evaluation(page: Page, results: PolicyResults, baseline: str) -> None:
-    """The scores, and a replay of each policy's worst episode."""
-    add_policy_scores(page, results, baseline)
+    """The scores under an opening picture, and a replay of each policy's worst episode."""
     worst = pd.concat(map(results.worst, results.policies))
+    _add_picture(page, results, baseline)
+    page.lead = len(page.blocks)
     add_replays(page, worst, results.replays(worst))
+    _add_details(page, results, baseline)
 
 
 def add_policy_scores(page: Page, results: PolicyResults, baseline: str) -> None:
     """The findings, the means and their paired differences, and every episode as a file."""
-    summary, differences, main = results.summary, results.differences(baseline), _main_metric(results.task)
-    page.findings += _findings(summary, differences, baseline, main)
-    count, places = len(results.episodes) // len(results.policies), len(results.places)
-    where = f"{places} places" if places > 1 else next(iter(results.places))
-    page.section(
-        f"Policies on {results.task}",
-        f"{_TASKS[results.task]} Each policy had the same {count:,} episodes, in {where}. "
-        + _INTERVALS[results.sampling_unit],
-    )
-    with page.figure("trade_off", "Each policy's mean per episode, with its intervals.", 3.4, 6.5) as figure:
-        plot_trade_off(figure.subplots(), summary, "time", main)
-    page.scores("policies", "Means per episode. A timeout counts its full time.", _named(summary), ["metric"], "policy")
+    _add_picture(page, results, baseline)
+    _add_details(page, results, baseline)
+
+
+def _add_picture(page: Page, results: PolicyResults, baseline: str) -> None:
+    page.findings += _findings(results, baseline)
+    page.section(f"Policies on {results.task}", f"{TASKS[results.task]} {setting_of(results)}")
+    caption = f"Each policy's mean per episode. {INTERVALS[results.sampling_unit]}"
+    with page.figure("means", caption, 1.0 + 0.26 * len(results.policies)) as figure:
+        plot_means(figure.subplots(1, len(DRAWN), sharey=True), results.summary, DRAWN)
+
+
+def _add_details(page: Page, results: PolicyResults, baseline: str) -> None:
+    summary, differences = results.summary, results.differences(baseline)
     if len(differences):
-        caption = (
-            f"Each policy minus {baseline}, episode by episode. An interval that is clear of 0 is a real difference."
+        page.section(
+            f"Compared with {baseline}",
+            f"Each policy's result minus that of {baseline}, episode by episode. If an interval does not contain 0, "
+            "the difference is unlikely to be chance. A finding calls a policy better only if it also has at least "
+            "as much success, and no more collisions.",
         )
-        with page.figure("differences", caption, 0.9 + 0.28 * differences["policy"].nunique()) as figure:
-            for ax, metric in zip(figure.subplots(1, len(_DRAWN), sharey=True), _DRAWN, strict=True):
-                plot_differences(ax, differences, metric)
-        page.scores("differences", f"Paired differences from {baseline}.", _named(differences), ["metric"], "policy")
+        caption = f"Each policy minus {baseline}."
+        with page.figure("differences", caption, 1.0 + 0.26 * differences["policy"].nunique()) as figure:
+            axes = figure.subplots(1, len(DRAWN), sharey=True)
+            plot_means(axes, differences, DRAWN, policy_colours(results.policies))
+        page.scores("differences", f"Paired differences from {baseline}.", named(differences), ["metric"], "policy")
+    page.section("All measures", "The small numbers are the 95% intervals. An empty cell has no successful episode.")
+    with page.figure("trade_off", "Each policy's mean per episode, with its intervals.", 3.4, 6.5) as figure:
+        plot_trade_off(figure.subplots(), summary, "time", _main_metric(results.task))
+    page.scores("policies", "Means per episode.", named(summary), ["metric"], "policy")
     write_csv(results.episodes, page.folder / "episodes.csv")
     page.links("Every episode's metrics.", {"episodes.csv": "episodes.csv"})
+    add_glossary(page, results.policies)
 
 
 def add_replays(page: Page, worst: pd.DataFrame, replays: Sequence[Replay]) -> None:
     """A link to a replay of each of these episodes."""
     files = {}
     for number, (row, replay) in enumerate(zip(worst.itertuples(), replays, strict=True), 1):
-        ending = f"{'succeeds' if row.success else 'fails'} in {row.time:.0f} s, with {row.intrusions:.1f} intrusions"
-        ending += f" and {row.collisions:.0f} collisions" if row.collisions else ""
+        ending = "succeeds" if row.success else "times out" if row.timeout else "fails"
+        ending += f" in {row.time:.0f} s, with {row.intrusions:.1f} person-s of intrusions"
+        ending += f" and {row.collisions:.0f} collision{'s' * int(row.collisions > 1)}" if row.collisions else ""
         file = files[f"{row.policy} in {row.place}, seed {row.seed}: {ending}"] = page.folder / f"worst_{number}.html"
         title = f"The worst episode of {row.policy}"
         write_replay(replay.dataset, file, behaviours=replay.behaviours, encounters=replay.encounters, title=title)
@@ -77,33 +92,38 @@ def add_long_loop(page: Page, task: str, table: pd.DataFrame) -> None:
 
     def value(policy: str, day: int = 0, metric: str = main) -> str:
         rows = table[(table["policy"] == policy) & (table["metric"] == metric) & (table["days"].fillna(0) == day)]
-        return _interval(*rows[["mean", "low", "high"]].iloc[0])
+        return interval_text(*rows[["mean", "low", "high"]].iloc[0])
 
     page.findings.append(
         f"For learned, {METRIC_NAMES[main]} goes from {value('learned')} with only the map, to {value('learned', 1)} "
         f"after one day and {value('learned', last)} after {last}. "
-        f"Reactive has {value('reactive')}, and the oracle {value('oracle')}."
+        f"Reactive has {value('reactive')}, and the oracle {value('oracle')}. "
+        f"On the last day, learned has {value('learned', last, 'collisions')} collisions an episode, and delays people "
+        f"by {value('learned', last, 'delay')} s."
     )
     page.section(
         "Learning on the job",
-        f"{_TASKS[task]} Each morning the robot meets the same episodes, with that night's model. "
-        + _INTERVALS[table.attrs["sampling_unit"]],
+        f"{TASKS[task]} Each morning the robot meets the same episodes, with that night's model. "
+        + INTERVALS[table.attrs["sampling_unit"]],
     )
     with page.figure("experience", "Means per episode, with 95% intervals.", 3.2) as figure:
         for ax, metric in zip(axes := figure.subplots(1, 2), (main, "time"), strict=True):
             plot_experience(ax, table[~curious], metric)
         axes[-1].legend(loc="upper left", bbox_to_anchor=(1, 1))
+    page.lead = len(page.blocks)
     if curious.any():
         page.findings.append(
             f"Approaching only novel tracks, after {last} days it reaches {value(CURIOUS['anomalous'], last)} of the "
-            f"anomalous walkers, and {value(CURIOUS['ordinary'], last)} of the ordinary ones."
+            f"anomalous walkers, and {value(CURIOUS['ordinary'], last)} of the ordinary ones. "
+            f"Towards the anomalous ones, it has {value(CURIOUS['anomalous'], last, 'collisions')} collisions an "
+            f"episode, and delays people by {value(CURIOUS['anomalous'], last, 'delay')} s."
         )
         with page.figure(
             "curiosity", "The share of walkers reached by a robot that approaches only novel tracks.", 3.2, 7.5
         ) as figure:
             plot_experience(ax := figure.subplots(), table[curious], "success")
             ax.legend(loc="upper left", bbox_to_anchor=(1, 1))
-    shown = _named(table[table["metric"].isin([*_DRAWN, "collisions"])])
+    shown = named(table[table["metric"].isin([*DRAWN, "time"])])
     page.scores(
         "experience",
         "Means per episode.",
@@ -111,25 +131,18 @@ def add_long_loop(page: Page, task: str, table: pd.DataFrame) -> None:
         ["policy", "days"],
         "metric",
     )
+    add_glossary(page, table["policy"][~curious].unique(), [*DRAWN, "time"])
 
 
-def _findings(summary: pd.DataFrame, differences: pd.DataFrame, baseline: str, main: str) -> list[str]:
-    means, gaps = summary.set_index(["policy", "metric"])["mean"], differences.set_index(["policy", "metric"])
-    lines = []
-    for name in sorted(summary["policy"].unique(), key=lambda name: name != baseline):
-        line = (
-            f"{name} succeeds {means[name, 'success']:.0%} of the time, in {means[name, 'time']:.1f} s, with "
-            f"{means[name, 'intrusions']:.2f} person-s of intrusions and "
-            f"{means[name, 'collisions']:.3f} collisions an episode."
-        )
+def _findings(results: PolicyResults, baseline: str) -> list[str]:
+    gaps, lines = results.differences(baseline).set_index(["policy", "metric"]), []
+    for name in sorted(results.policies, key=lambda name: name != baseline):
+        line = f"{name} {outcome_text(results.summary, name)}."
         if name != baseline:
-            mean, low, high = gaps.loc[name, main]
-            verdict = "better than" if (mean > 0) == (main == "success") else "worse than"
-            verdict = verdict if low > 0 or high < 0 else "no clear difference from"
-            line += f" In {main}, {verdict} {baseline}: {_interval(mean, low, high, '+')}."
-            if main != "success" and gaps.loc[(name, "success"), "high"] < 0:
-                line += " But it fails more often."
+            line += " " + verdict(gaps.loc[name], baseline, _main_metric(results.task))
         lines.append(line)
+    if results.leakage:
+        lines[0] = f"{leakage_text(results)} {lines[0]}"
     return lines
 
 
@@ -137,9 +150,6 @@ def _main_metric(task: str) -> str:
     return "success" if task == "approach" else "intrusions"
 
 
-def _interval(mean: float, low: float, high: float, sign: str = "") -> str:
-    return f"{mean:{sign}.2f} ({low:{sign}.2f} to {high:{sign}.2f})"
-
-
-def _named(table: pd.DataFrame) -> pd.DataFrame:
-    return table.assign(metric=table["metric"].map(METRIC_NAMES))
+def named(table: pd.DataFrame) -> pd.DataFrame:
+    """The table with its metrics as a reader sees them."""
+    return table.assign(metric=table["metric"].replace(METRIC_NAMES))

@@ -1,3 +1,5 @@
+from .benchmark import BenchmarkResults as BenchmarkResults
+from .benchmark import benchmark_policies as benchmark_policies
 from .evaluation import PolicyResults as PolicyResults
 from .evaluation import evaluate_policies as evaluate_policies
 from .learning_loop import long_loop as long_loop

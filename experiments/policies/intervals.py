@@ -1,46 +1,60 @@
 """95% intervals for the means of episodes.
 
 Episodes in one place are alike, so they are not independent evidence about other places. With several places, each
-interval therefore uses a cluster-robust standard error, with the places as the clusters. With one place, each episode
+interval therefore uses a cluster-robust standard error, with the places as the clusters. On one recording, the
+clusters are blocks of time, because episodes that are close in time share people. In one simulated place, each episode
 is its own cluster, which gives Student's interval.
 """
+
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
 from scipy import stats
 
 from passerby.experiments.statistics import clustered_interval, jeffreys_interval
-from passerby.sim.envs.metrics import METRICS
+from passerby.sim.envs.metrics import EVALUATION_METRICS, METRICS
 
-MEASURES = (*METRICS, "delay")
+MEASURES = METRICS | EVALUATION_METRICS
+_RATES, _SIGNED = ("success", "timeout"), ("delay", "score")
 
 
 def sampling_unit(episodes: pd.DataFrame) -> str:
-    """What the intervals of this table are over: `places` if it has several, and otherwise `episodes`."""
-    return "places" if episodes["place"].nunique() > 1 else "episodes"
+    """What the intervals of this table are over: `places` or `blocks` if it has several, and otherwise `episodes`."""
+    if episodes["place"].nunique() > 1:
+        return "places"
+    return "blocks" if "block" in episodes and episodes["block"].nunique() > 1 else "episodes"
 
 
-def summarised(episodes: pd.DataFrame, by: list[str], *, differences: bool = False) -> pd.DataFrame:
+def clusters_of(episodes: pd.DataFrame) -> np.ndarray:
+    """Each row's place, block or episode, as `sampling_unit` decides."""
+    column = {"places": "place", "blocks": "block", "episodes": "seed"}[sampling_unit(episodes)]
+    return np.asarray(episodes[column] if column in episodes else np.arange(len(episodes)))
+
+
+def summarised(
+    episodes: pd.DataFrame, by: list[str], *, differences: bool = False, metrics: Sequence[str] = tuple(MEASURES)
+) -> pd.DataFrame:
     """The mean of each metric in each group, with its interval.
 
     Args:
-        episodes: A row for each episode, with `place`, the columns `by`, and `MEASURES`.
+        episodes: A row for each episode, with `place`, the columns `by`, and the metrics.
         by: The columns that define the groups.
         differences: Whether the rows are paired differences, which may be negative. Default False.
+        metrics: The columns to average. By default, all of `MEASURES`.
 
     Returns:
-        A table of the columns `by` and `metric,mean,low,high`.
+        A table of the columns `by` and `metric,mean,low,high`. A mean that no episode defines is NaN.
     """
-    clusters = episodes["place"] if sampling_unit(episodes) == "places" else np.arange(len(episodes))
-    values = episodes.assign(cluster=clusters).melt([*by, "cluster"], list(MEASURES), "metric").dropna(subset="value")
+    values = episodes.assign(cluster=clusters_of(episodes)).melt([*by, "cluster"], list(metrics), "metric")
     keys = [*by, "metric"]
-    table = clustered_interval(values, keys)
+    table = values[keys].drop_duplicates().merge(clustered_interval(values.dropna(subset="value"), keys), "left", keys)
     if not differences:
         quantile = stats.t.ppf(0.975, table["clusters"] - 1)
         # Korn and Graubard (1998): a rate has the interval of the number of independent trials that it is worth.
-        rate, count, is_rate = table["mean"], table["count"], table["metric"] == "success"
+        rate, count, is_rate = table["mean"], table["count"], table["metric"].isin(_RATES)
         worth = (rate * (1 - rate) / table["variance"]).where(table["variance"] > 0, count)
         trials = (np.minimum(worth, count) * (stats.t.ppf(0.975, count - 1) / quantile) ** 2)[is_rate].to_numpy()
         table.loc[is_rate, ["low", "high"]] = jeffreys_interval(rate[is_rate].to_numpy() * trials, trials)
-        table["low"] = table["low"].where(table["metric"] == "delay", table["low"].clip(0))
+        table["low"] = table["low"].where(table["metric"].isin(_SIGNED), table["low"].clip(0))
     return table[[*keys, "mean", "low", "high"]]

@@ -1,29 +1,24 @@
 """The long loop: patrol by day, learn by night, and act on the new model the next day."""
 
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
 import pandas as pd
 from joblib import Parallel, cpu_count, delayed
 
-from passerby.core.files.output import PathLike
+from passerby.core.errors import InputError
 from passerby.experiments.policies.curious import Curious
-from passerby.experiments.policies.evaluation import (
-    MAX_DAYS,
-    PERIOD,
-    checked_workers,
-    scenarios_for,
-    share_out,
-)
+from passerby.experiments.policies.evaluation import checked_workers
 from passerby.experiments.policies.intervals import sampling_unit, summarised
 from passerby.experiments.policies.learned import Learned
 from passerby.experiments.policies.loading import POLICIES
 from passerby.experiments.policies.memory import Memory, patrol
+from passerby.experiments.policies.places import MAX_DAYS, scenarios_for, set_up, share_out
 from passerby.experiments.policies.trials import Trials, TrialSetup
-from passerby.scenarios import Scenario
+from passerby.scenarios.loader import ScenarioSource
 from passerby.scenarios.values import whole_number
-from passerby.sim.envs.timetable import prepare
 
 CURIOUS = {"anomalous": "curious, of an anomaly", "ordinary": "curious, of someone ordinary"}
 _BASELINES = ("reactive", "oracle")
@@ -35,7 +30,7 @@ def long_loop(
     days: int = 10,
     episodes: int = 200,
     seed: int = 0,
-    scenario: Scenario | PathLike | None = None,
+    scenario: ScenarioSource | None = None,
     overrides: Mapping[str, Any] | None = None,
     workers: int | None = None,
     progress: Callable[[float], None] | None = None,
@@ -46,11 +41,11 @@ def long_loop(
     people whose track is novel.
 
     Args:
-        task: `approach`, `avoid` or `corridor`.
+        task: `navigate`, `approach`, `avoid` or `corridor`.
         days: The number of days of patrolling. Default 10.
         episodes: The number of episodes for each policy. Default 200.
         seed: Decides the floor plans, the days and the episodes. Default 0.
-        scenario: A scenario, its name or its file. By default, floor plans are generated.
+        scenario: A scenario, its name or its file. By default, the places are those of `evaluate_policies`.
         overrides: Changes to each scenario, by dotted key. Default none.
         workers: The number of processes, which never changes the results. By default, up to one for each core.
         progress: Called with the share of the work that is done. Default none.
@@ -61,8 +56,8 @@ def long_loop(
         `places` or `episodes`.
     """
     days, processes = whole_number("days", days, 1, MAX_DAYS), checked_workers(workers) or cpu_count()
-    scenarios = scenarios_for(task, scenario, overrides, episodes, seed)
-    places = [TrialSetup(task, name, one.model_dump_json(), seed, days, PERIOD) for name, one in scenarios.items()]
+    scenarios = scenarios_for(task, scenario, overrides, episodes, seed, days)
+    places = [set_up(task, name, one, seed, days=days) for name, one in scenarios.items()]
     processes = min(processes, episodes)
     parts = max(processes // len(places), 1)
     jobs = [
@@ -86,16 +81,12 @@ def _run_days(place: TrialSetup, seeds: range) -> list[dict[str, Any]]:
     memory, scenario, trials = Memory(), place.scenario, Trials(place)
     rows = [trials.run(name, POLICIES[name], seed) | {"days": 0} for name in _BASELINES for seed in seeds]
     learners: dict[str, tuple[Trials, type[Learned]]] = {"learned": (trials, Learned)}
-    if trials.briefing.has_target and _has_both_kinds(scenario, place.seed):
-        learners |= {name: (Trials(replace(place, target=target)), Curious) for target, name in CURIOUS.items()}
+    if trials.briefing.has_target:
+        with suppress(InputError):  # the environment refuses a kind of walker that the scenario lacks
+            learners |= {name: (Trials(replace(place, target=target)), Curious) for target, name in CURIOUS.items()}
     for day in range(place.days + 1):
         for name, (own, policy) in learners.items():
             own.remember(memory)
             rows += [own.run(name, policy, seed) | {"days": day} for seed in seeds]
         memory = memory.learn([patrol(scenario, place.seed, day)]) if day < place.days else memory
     return rows
-
-
-def _has_both_kinds(scenario: Scenario, seed: int) -> bool:
-    setting = prepare(scenario, seed)
-    return len(set(setting.bodies[0]["anomaly"].to_numpy()[setting.timetable.walks["body"]])) == 2

@@ -58,7 +58,8 @@ class Memory:
         """Learn from more days. This memory is not changed.
 
         Args:
-            days: Simulated or real datasets, each with tracks, the robot's poses and landmarks.
+            days: Simulated or real datasets, each with tracks. Encounters are learned only from those with the
+                robot's poses. Without landmarks, they are proposed from the tracks.
 
         Returns:
             A new memory of the earlier days and these.
@@ -67,7 +68,7 @@ class Memory:
         unsearched = list(self.unsearched)
         for day in days:
             unlearned.append(day.tracks)
-            unsearched.append((day.tracks, day.robot))
+            unsearched += [(day.tracks, day.robot)] if "robot" in day else []
             while sum(len(tracks) + len(robot) for tracks, robot in unsearched) > _MOST_KEPT:
                 sightings.append(seen_encounters(*unsearched.pop(0)))
             landmarks = day.world.landmarks

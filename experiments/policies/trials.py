@@ -1,8 +1,10 @@
 """Run policies through the episodes of one place."""
 
+import math
 import random
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from pathlib import Path
@@ -11,12 +13,17 @@ from typing import Any
 import numpy as np
 
 from passerby.experiments.policies.memory import Memory
+from passerby.experiments.policies.memory_store import MemoryStore
 from passerby.experiments.policies.oracle import Oracle
 from passerby.experiments.policies.protocol import Briefing
 from passerby.scenarios import Scenario
+from passerby.scenarios.from_recording import recorded_tracks, version_of
 from passerby.sim.envs.counterfactual import Counterfactual
 from passerby.sim.envs.single import PasserbyEnv
-from passerby.tracks import Dataset, InputError
+from passerby.tracks import Dataset, InputError, load
+
+_BLOCKS = 20  # of time, into which a recording is cut, since episodes that are close in time share people
+_SHORTEST_BLOCK, _FEWEST_BLOCKS = 60.0, 4  # s, which is longer than most episodes; but a short recording has 4 blocks
 
 
 class PolicyError(InputError):
@@ -40,6 +47,7 @@ class TrialSetup:
     days: int  # of experience
     period: float
     target: str = "anyone"
+    experience: str | None = None  # the path of data that are learned from, in place of the days
 
     @property
     def scenario(self) -> Scenario:
@@ -53,17 +61,34 @@ class Trials:
     def __init__(self, place: TrialSetup) -> None:
         self.place = place
         self._env = self._make()
-        self.briefing = Briefing.of(self._env, lambda: _memory(place.scenario_json, place.days, place.seed))
+        self._store: MemoryStore | None = None
+        self.briefing = Briefing.of(self._env, self._recall)
         self._without_robot = Counterfactual(self._env.batch)
 
     def remember(self, memory: Memory) -> None:
         """Give this memory to the policies of all later episodes, in place of the place's own."""
         self.briefing = replace(self.briefing, recall=lambda: memory)
 
+    @contextmanager
+    def sharing(self, store: MemoryStore | None) -> Iterator[None]:
+        """Within the block, read the place's memory from the store if it is there. Afterwards, put it there."""
+        self._store = store
+        try:
+            yield
+        finally:
+            self._store = None
+        if store and "memory" in vars(self.briefing):  # or else no policy has asked for it
+            store.put(self.place.name, self.briefing.memory)
+
     def run(self, name: str, policy: Callable[..., Any], seed: int) -> dict[str, Any]:
-        """One episode's row of the results."""
-        metrics = self._play(self._env, name, policy, seed)
-        return {"policy": name, "place": self.place.name, "seed": seed, **metrics, "delay": self._without_robot.delay()}
+        """One episode's row of the results. It also has `least_time`, for the shortest way at top speed (s)."""
+        metrics, batch = self._play(self._env, name, policy, seed), self._env.batch
+        row = {"policy": name, "place": self.place.name, "seed": seed, **metrics, "delay": self._without_robot.delay()}
+        row["time_to_goal"] = metrics["time"] if metrics["success"] else math.nan
+        row["least_time"] = float(batch.each[0].mission[0]["shortest"]) / self.briefing.robot.max_speed
+        if self._env.scenario.recording:
+            row["block"] = int(batch.episodes[0]["first_step"] * self._env.scenario.clock.step // self._block_length)
+        return row
 
     def record(self, name: str, policy: Callable[..., Any], seed: int) -> Dataset:
         """The same episode as a dataset."""
@@ -74,6 +99,17 @@ class Trials:
         if self.briefing.has_target:
             facts["person"] = self._recorder.target
         return Dataset(dataset.tables, dataset.world, {**dataset.manifest, "episode": facts})
+
+    def _recall(self) -> Memory:
+        place, kept = self.place, self._store.get(self.place.name) if self._store else None
+        if kept is None and place.experience:
+            return Memory().learn([load(place.experience)])
+        return kept or _memory(place.scenario_json, place.days, place.seed)
+
+    @cached_property
+    def _block_length(self) -> float:
+        seconds = float(np.ptp(recorded_tracks(str(self._env.scenario.recording)).t))
+        return max(seconds / _BLOCKS, min(_SHORTEST_BLOCK, seconds / _FEWEST_BLOCKS))
 
     @cached_property
     def _recorder(self) -> PasserbyEnv:
@@ -109,9 +145,13 @@ def _cause(error: BaseException) -> str:
     return f"{type(error).__name__}: {error} ({Path(line.filename).name}, line {frames[-1].lineno})"
 
 
-@lru_cache(maxsize=4)
 def trials_of(place: TrialSetup) -> Trials:
-    """Kept, because a worker is given the episodes of a place a few at a time."""
+    """Kept while its data stay the same, because a worker is given the episodes of a place a few at a time."""
+    return _trials(place, tuple(map(version_of, filter(None, (place.scenario.recording, place.experience)))))
+
+
+@lru_cache(maxsize=4)
+def _trials(place: TrialSetup, versions: object) -> Trials:
     return Trials(place)
 
 

@@ -1,12 +1,14 @@
 """The study of a robot's policy."""
 
+from pathlib import Path
 from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
 from passerby.core.errors import lookup
-from passerby.experiments.policies.evaluation import MAX_DAYS, evaluate_policies, scenarios_for
+from passerby.experiments.policies.evaluation import evaluate_policies
 from passerby.experiments.policies.loading import POLICIES
+from passerby.experiments.policies.places import MAX_DAYS, scenarios_for
 from passerby.experiments.studies.base import InScenario, Measures, gains
 
 
@@ -17,14 +19,20 @@ class PolicyStudy(InScenario):
     policy: str
     baseline: str | None = None  # another policy, for paired differences
     episodes: int = 200
-    days: Annotated[int, Field(ge=0, le=MAX_DAYS)] = 5
+    days: Annotated[int, Field(ge=0, le=MAX_DAYS)] | None = None
+    experience: Path | None = None
 
     @model_validator(mode="after")
     def _possible(self) -> Self:
         for name in self._policies:
             lookup("built-in policy", name, POLICIES)  # a module's name in a file would run its code
-        scenarios_for(self.task, self.scenario, self.overrides, self.episodes, 0)
+        scenarios_for(self.task, self.scenario, self.overrides, self.episodes, 0, self.days)
         return self
+
+    def files(self) -> list[Path]:
+        """The experience, and the recording that is replayed."""
+        recording = self.scenario and self.scenario.recording
+        return [*super().files(), *([Path(recording)] if recording else [])]
 
     @property
     def _policies(self) -> list[str]:
@@ -40,6 +48,7 @@ class PolicyStudy(InScenario):
             scenario=self.scenario,
             overrides=self.overrides,
             days=self.days,
+            experience=self.experience,
             workers=1,
         )
         means = {name: dict(rows[["metric", "mean"]].to_numpy()) for name, rows in results.summary.groupby("policy")}

@@ -24,7 +24,7 @@ MAX_SEEDS = 10_000
 _NUMBER = re.compile(r"-?(0|[1-9][0-9]{0,14})(\.[0-9]+)?([eE][-+]?[0-9]{1,2})?")
 # What the commands' options are called here.
 _CALLED = {"days": "run.days", "seconds": "run.seconds", "preset": "method", "model.preset": "method"}
-_PATHS = ("data", "test", "landmarks")
+_PATHS = ("data", "test", "landmarks", "experience")
 
 
 def _counted(seeds: Any) -> Any:
@@ -82,7 +82,7 @@ def prepare(name: str, settings: Mapping[str, Any], folder: Path, public: PathLi
     if any(key.startswith("run.") for key in overrides):
         overrides = {"run": {}} | overrides  # its keys are alternatives
     if own.get("scenario") is not None:
-        own["scenario"] = load_scenario(scenario_file(str(own["scenario"]), folder), overrides)
+        own["scenario"] = load_scenario(_scenario_source(str(own["scenario"]), folder, public), overrides)
     elif overrides:
         own["overrides"] = overrides
     paths = {key: str(own[key]) for key in _PATHS if own.get(key) is not None}
@@ -116,6 +116,14 @@ def typed(value: Any) -> Any:
     if isinstance(value, list):
         return [typed(item) for item in value]
     return json.loads(value) if isinstance(value, str) and _NUMBER.fullmatch(value) else value
+
+
+def _scenario_source(written: str, folder: Path, public: PathLike | None) -> Path:
+    """A scenario's file, or data to replay."""
+    path = _located(written, folder, public)
+    if written.startswith(PUBLIC) and not path.exists():
+        raise NoData(f"{path}: no such file or folder")
+    return path if written not in BUILT_IN and path.exists() else scenario_file(written, folder)
 
 
 def _located(path: str, folder: Path, public: PathLike | None) -> Path:

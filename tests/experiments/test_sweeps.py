@@ -40,8 +40,8 @@ def serial(grid):
 @pytest.fixture
 def counted(monkeypatch):
     """The seeds of the runs that this process makes."""
-    seeds, run = [], runs._run
-    monkeypatch.setattr(runs, "_run", lambda number, study, seed: seeds.append(seed) or run(number, study, seed))
+    seeds, run = [], runs._measure
+    monkeypatch.setattr(runs, "_measure", lambda study, seed: seeds.append(seed) or run(study, seed))
     return seeds
 
 
