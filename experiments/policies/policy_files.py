@@ -10,9 +10,9 @@ from passerby.experiments.policies.loading import POLICIES, find_policy
 
 def source_digests(name: str, folder: Path) -> dict[str, str]:
     """A digest of the policy's module, of the Python files beside it, and of those imported from below its folder."""
-    find_policy(name, folder)
     if name in POLICIES:
         return {}
+    find_policy(name, folder)
     module = name.rpartition(":")[0]
     own = (folder / module if module.endswith(".py") else Path(sys.modules[module].__file__ or folder)).resolve()
     loaded = (vars(one).get("__file__") for one in list(sys.modules.values()) if hasattr(one, "__dict__"))

@@ -11,16 +11,18 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from passerby.experiments.policies.memory import Memory
 from passerby.experiments.policies.memory_store import MemoryStore
 from passerby.experiments.policies.oracle import Oracle
 from passerby.experiments.policies.protocol import Briefing
+from passerby.qsr.behaviours.landmarks import propose_landmarks
 from passerby.scenarios import Scenario
 from passerby.scenarios.from_recording import recorded_tracks, version_of
 from passerby.sim.envs.counterfactual import Counterfactual
 from passerby.sim.envs.single import PasserbyEnv
-from passerby.tracks import Dataset, InputError, load
+from passerby.tracks import Dataset, InputError, Tracks, as_paths, load
 
 _BLOCKS = 20  # of time, into which a recording is cut, since episodes that are close in time share people
 _SHORTEST_BLOCK, _FEWEST_BLOCKS = 60.0, 4  # s, which is longer than most episodes; but a short recording has 4 blocks
@@ -63,6 +65,8 @@ class Trials:
         self._env = self._make()
         self._store: MemoryStore | None = None
         self.briefing = Briefing.of(self._env, self._recall)
+        if place.experience and (world := self.briefing.world).landmarks.empty:
+            self.briefing = replace(self.briefing, world=replace(world, landmarks=_landmarks_of(place.experience)))
         self._without_robot = Counterfactual(self._env.batch)
 
     def remember(self, memory: Memory) -> None:
@@ -103,7 +107,7 @@ class Trials:
     def _recall(self) -> Memory:
         place, kept = self.place, self._store.get(self.place.name) if self._store else None
         if kept is None and place.experience:
-            return Memory().learn([load(place.experience)])
+            return Memory().learn([Dataset(load(place.experience).tables, self.briefing.world)])
         return kept or _memory(place.scenario_json, place.days, place.seed)
 
     @cached_property
@@ -135,6 +139,14 @@ class Trials:
             where = f"the policy {name} failed in {self.place.name} with seed {seed} at step {step}"
             raise PolicyError(f"{where}: {_cause(error)}") from error
         return dict(info["metrics"])
+
+
+def _landmarks_of(experience: str) -> pd.DataFrame:
+    """For a place that has none: those of the data, or else the places where their tracks begin and end."""
+    tracks = as_paths(data := load(experience), Tracks)
+    if len(data.world.landmarks) or not (moves := tracks.moves()).any():
+        return data.world.landmarks
+    return propose_landmarks(tracks[moves])
 
 
 def _cause(error: BaseException) -> str:
