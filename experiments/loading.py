@@ -42,8 +42,8 @@ def _load(module: str, folder: Path) -> ModuleType:
 
 
 def _load_file(file: Path) -> ModuleType:
-    """Under a name of its own, since two files may have the same one. It can import the files beside it."""
-    name = f"{file.stem}_{zlib.crc32(bytes(file)):x}"
+    """Under a name of its own, since names recur and files are edited. It can import the files beside it."""
+    name = f"{file.stem}_{zlib.crc32(bytes(file) + file.read_bytes()):x}"
     if name not in sys.modules:
         spec = spec_from_file_location(name, file)
         assert spec
