@@ -97,7 +97,13 @@ def evaluate(
             raise InputError(f"{error}\nThe {rows} episodes that had finished are in {shown}") from error
 
     baseline = baseline or ("reactive" if "reactive" in names else names[0])
-    settings = {"task": task, "policies": names, **options, "scenario": list(results.places), "changes": overrides}
+    settings: dict[str, Any] = {
+        "task": task,
+        "policies": names,
+        **options,
+        "scenario": list(results.places),
+        "changes": overrides,
+    }
     settings["days"] = max(place.days for place in results.places.values())
     settings["period"] = sorted({place.period for place in results.places.values()})
     numbers = {

@@ -72,7 +72,7 @@ def check(
     from passerby.core.errors import InputError, reading
     from passerby.report.maps import save_scenario_picture
     from passerby.scenarios import load_scenario, loader
-    from passerby.scenarios.from_recording import around_recording
+    from passerby.scenarios.from_recording import around_recording, recorded_tracks
     from passerby.sim import check_scenario
 
     loaded = load_scenario(scenario, loader.parse_overrides(changes or []))
@@ -81,7 +81,8 @@ def check(
         loaded = around_recording(loaded) if loaded.recording else loaded
     picture = out or Path(f"{Path(scenario).stem}.check.png")
     save_scenario_picture(loaded, picture, force=force or not out)  # checking is done again after each edit
-    report({**_contents(loaded), "problems": problems if as_json else len(problems), "picture": picture}, as_json)
+    contents = _contents(loaded) | ({"people": len(recorded_tracks(loaded.recording))} if loaded.recording else {})
+    report({**contents, "problems": problems if as_json else len(problems), "picture": picture}, as_json)
     if problems:
         raise InputError(f"{scenario}: " + "\n".join(problems))
 

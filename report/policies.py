@@ -41,7 +41,9 @@ def add_policy_scores(page: Page, results: PolicyResults, baseline: str) -> None
 
 def _add_picture(page: Page, results: PolicyResults, baseline: str) -> None:
     page.findings += _findings(results, baseline)
-    page.section(f"Policies on {results.task}", f"{TASKS[results.task]} {setting_of(results)}")
+    page.section(
+        f"The task {results.task}", f"A policy decides how a robot moves. {TASKS[results.task]} {setting_of(results)}"
+    )
     caption = f"Each policy's mean per episode. {INTERVALS[results.sampling_unit]}"
     with page.figure("means", caption, 1.0 + 0.26 * len(results.policies)) as figure:
         plot_means(figure.subplots(1, len(DRAWN), sharey=True), results.summary, DRAWN)

@@ -1,12 +1,13 @@
 """Figures of policies, from rows of `policy,metric,mean,low,high`."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from colorsys import hsv_to_rgb
 from itertools import chain, count
 
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.colors import hsv_to_rgb, to_hex
+from matplotlib.colors import to_hex
 
 from passerby.experiments.policies.intervals import MEASURES
 from passerby.experiments.policies.ranking import SCORE
@@ -34,7 +35,7 @@ _GOLDEN = 0.618  # of the colour wheel between further colours, so that no two a
 
 def policy_colours(names: Iterable[str]) -> dict[str, str]:
     """A colour for each policy. A built-in policy has the same one in every report."""
-    spare = chain(_USERS, (to_hex(hsv_to_rgb((n * _GOLDEN % 1, 0.6, 0.7))) for n in count()))
+    spare = chain(_USERS, (to_hex(hsv_to_rgb(n * _GOLDEN % 1, 0.6, 0.7)) for n in count()))
     return {name: _COLOURS.get(name) or next(spare) for name in dict.fromkeys(names)}
 
 

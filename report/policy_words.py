@@ -43,7 +43,7 @@ def setting_of(results: PolicyResults) -> str:
     """What the policies were run on, and what they could learn from."""
     count, place = len(results.episodes) // len(results.policies), next(iter(results.places.values()))
     where = f"{len(results.places)} places" if len(results.places) > 1 else place.name
-    text = f"A policy decides how the robot moves. Each had the same {count:,} attempts, or episodes, in {where}. "
+    text = f"Each policy had the same {count:,} attempts, or episodes, in {where}. "
     text += f"The people are replayed from a recording. {RECORDED} " if place.scenario.recording else ""
     text += "" if place.scenario.recording else "The people are simulated. "
     if place.experience:
@@ -82,9 +82,9 @@ def verdict(gaps: pd.DataFrame, baseline: str, main: str) -> str:
     if not clear:
         return f"In {', '.join(list(gains)[:-1])} and {list(gains)[-1]}, there is no clear difference from {baseline}."
     metric, gain = clear[0], gains[clear[0]]
-    difference = interval_text(*gaps.loc[metric, ["mean", "low", "high"]], "+")
+    difference = interval_text(*gaps.loc[metric, ["mean", "low", "high"]], sign="+")
     if against := [name for name in _SAFETY if gains[name] == -gain]:
-        other = interval_text(*gaps.loc[against[0], ["mean", "low", "high"]], "+")
+        other = interval_text(*gaps.loc[against[0], ["mean", "low", "high"]], sign="+")
         return f"Against {baseline}, the result is mixed: {metric} {difference}, but {against[0]} {other}."
     return f"In {metric}, it is {'better' if gain > 0 else 'worse'} than {baseline}: {difference}."
 
@@ -98,7 +98,7 @@ def add_glossary(page: Page, policies: Iterable[str], metrics: Iterable[str] = t
     page.table("metric_key", "The measures.", pd.DataFrame(rows, columns=["measure", "best if", "meaning"]))
 
 
-def interval_text(mean: float, low: float, high: float, sign: str = "") -> str:
+def interval_text(mean: float, low: float, high: float, *, sign: str = "") -> str:
     """A mean, with its interval in brackets if it has one."""
     return f"{mean:{sign}z.2f}" + ("" if np.isnan(low) else f" ({low:{sign}z.2f} to {high:{sign}z.2f})")
 

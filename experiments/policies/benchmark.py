@@ -22,7 +22,7 @@ from passerby.experiments.policies.intervals import MEASURES, summarised
 from passerby.experiments.policies.loading import PolicySource, find_policy
 from passerby.experiments.policies.places import MAX_EPISODES, STANDARD_SCENARIOS, set_up
 from passerby.experiments.policies.policy_files import source_digests
-from passerby.experiments.policies.ranking import agreement, scores
+from passerby.experiments.policies.ranking import LOWEST_SCORE, agreement, scores
 from passerby.experiments.policies.trials import TrialSetup
 from passerby.experiments.runs import file_states, resumed, stamp_of
 from passerby.scenarios import Scenario, load_scenario
@@ -60,8 +60,7 @@ class BenchmarkResults:
     def summary(self) -> pd.DataFrame:
         """`crowd,policy,metric,mean,low,high`, with 95% intervals over places. The crowd `overall` is all together."""
         tables = {OVERALL: self.episodes} | {crowd: results.episodes for crowd, results in self.crowds.items()}
-        means = {crowd: summarised(rows, ["policy"], metrics=["score", *MEASURES]) for crowd, rows in tables.items()}
-        return pd.concat(means, names=["crowd"]).reset_index("crowd").reset_index(drop=True)
+        return _summaries(tables, "crowd", ["score", *MEASURES])
 
     @cached_property
     def rankings(self) -> dict[str, list[str]]:
@@ -75,9 +74,16 @@ class BenchmarkResults:
     @cached_property
     def by_place(self) -> pd.DataFrame:
         """`place,policy,metric,mean,low,high` of the score. Intervals are over episodes, or blocks of a recording."""
-        places = self.episodes.groupby("place", sort=False)
-        means = {place: summarised(rows, ["policy"], metrics=["score"]) for place, rows in places}
-        return pd.concat(means, names=["place"]).reset_index("place").reset_index(drop=True)
+        tables = {str(place): rows for place, rows in self.episodes.groupby("place", sort=False)}
+        return _summaries(tables, "place", ["score"])
+
+    @cached_property
+    def gaps(self) -> pd.DataFrame:
+        """`policy,metric,mean,low,high`: each score minus that of the first policy overall, episode by episode."""
+        wide = self.episodes.pivot(index=["crowd", "place", "seed"], columns="policy", values="score")
+        first, *others = self.rankings[OVERALL]
+        paired = wide[others].sub(wide[first], axis=0).melt(value_name="score", ignore_index=False).reset_index()
+        return summarised(paired, ["policy"], differences=True, metrics=["score"])
 
     @cached_property
     def agreement(self) -> pd.DataFrame:
@@ -183,6 +189,15 @@ def recordings_at_hand(public: PathLike | None, own: Iterable[PathLike]) -> tupl
                 raise InputError("this is a simulated scenario, and no recording")
         recorded_tracks(scenario.recording)  # so that bad data are refused before the work begins
     return scenarios, tuple(name for name, paths in present.items() if not paths)
+
+
+def _summaries(tables: Mapping[str, pd.DataFrame], key: str, metrics: list[str]) -> pd.DataFrame:
+    """The policies' means in each table, under the column `key`. No interval goes beyond the range of the score."""
+    means = {name: summarised(rows, ["policy"], metrics=metrics) for name, rows in tables.items()}
+    table = pd.concat(means, names=[key]).reset_index(key).reset_index(drop=True)
+    ends = table["metric"] == "score", ["low", "high"]
+    table.loc[ends] = table.loc[ends].clip(LOWEST_SCORE, 1)
+    return table
 
 
 def _with_baselines(named: dict[str, PolicySource]) -> dict[str, PolicySource]:

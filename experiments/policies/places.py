@@ -90,7 +90,7 @@ def experience_path(experience: PathLike | Dataset, scenario: ScenarioSource | N
         raise InputError("experience belongs to one place, so give the scenario of that place too")
     if "tracks" not in (experience if isinstance(experience, Dataset) else load(experience)):
         raise InputError("experience: these data have no tracks to learn from")
-    return str(load_scenario(experience).recording)
+    return str(load_scenario(experience).recording if isinstance(experience, Dataset) else Path(experience).resolve())
 
 
 def share_out(places: Sequence[TrialSetup], episodes: int, seed: int) -> Iterator[tuple[TrialSetup, range]]:

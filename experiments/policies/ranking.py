@@ -7,13 +7,13 @@ from passerby.core.arrays import Floats
 from passerby.experiments.policies.intervals import clusters_of
 from passerby.sim.envs.metrics import Metric
 
-_COLLISION = -0.25  # against 1 for a perfect episode and 0 for a timeout, as in CrowdNav's reward (Chen et al. 2019)
+LOWEST_SCORE = -0.25  # against 1 for a perfect episode and 0 for a timeout, as in CrowdNav's reward (Chen et al. 2019)
 _DRAWS = 2000  # of the bootstrap; the ends of an interval are then steady to about 0.02
 SCORE = {
     "score": Metric(
         "",
         "higher",
-        f"An episode with a collision scores {_COLLISION}. Any other failure scores 0, as does driving into a wall. "
+        f"An episode with a collision scores {LOWEST_SCORE}. Any other failure scores 0, as does driving into a wall. "
         "A success scores up to 1: the time that the shortest way takes at top speed, divided by all the seconds that "
         "the episode cost. Those are the robot's time, the delay to people, and the time that people spent within "
         "1.2 m of the robot.",
@@ -27,7 +27,7 @@ def scores(episodes: pd.DataFrame) -> pd.Series:
     earned = (
         (episodes["least_time"] / cost).clip(upper=1).where((episodes["success"] > 0) & (episodes["bumps"] == 0), 0)
     )
-    return earned.where(episodes["collisions"] == 0, _COLLISION)
+    return earned.where(episodes["collisions"] == 0, LOWEST_SCORE)
 
 
 def agreement(one: pd.DataFrame, other: pd.DataFrame) -> tuple[float, float, float]:

@@ -81,6 +81,13 @@ def test_every_policy_has_the_same_episodes_and_every_place_weighs_the_same(resu
     assert paths.nunique() == 3
 
 
+def test_the_gaps_are_from_the_first_policy(results):
+    means = results.episodes.groupby("policy")["score"].mean()
+    gaps = results.gaps.set_index("policy")
+    assert gaps["mean"].to_dict() == pytest.approx((means - means.max()).drop(means.idxmax()).to_dict())
+    assert gaps.loc["standing", "high"] < 0
+
+
 def test_weaker_brakes_are_not_safer():
     def collisions(acceleration):
         changes = {"robot.max_acceleration": acceleration}
