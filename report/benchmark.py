@@ -38,7 +38,7 @@ def add_benchmark(page: Page, results: BenchmarkResults) -> None:
     page.lead = len(page.blocks)
 
     page.section("How policies are ranked", f"Policies are ranked by their mean score. {SCORE['score'].meaning}")
-    caption = f"Each score minus that of {order[0]}, episode by episode. If the interval contains 0, their order may be chance."
+    caption = f"Each score minus that of {order[0]}, episode by episode. An interval around 0 may be chance."
     page.scores("gaps", caption, results.gaps.assign(metric="difference in score"), ["policy"], "metric")
     _add_places(page, results, order)
     _add_crowds(page, results, summary, colours)
