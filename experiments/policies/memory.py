@@ -19,6 +19,7 @@ from passerby.sim.validation import checked_site
 from passerby.tracks import Dataset, Tracks, as_paths
 
 _MOST_POSES = 1_000_000  # after which a day's patrol is cut short; a day of `office` has about 150,000
+_SHORT_DAY = 600.0  # s of a day in a scenario with a fixed route, whose few people repeat one scene all the time
 _MOST_KEPT = 3_000_000  # poses (about 100 MB) that may wait until a policy asks for encounters
 _FEWEST = 10  # tracks that move 1 m, or encounters of one kind, from which it learns
 _BEHAVIOURS = 12  # the policies use only what does not depend on k, so it is not searched for
@@ -98,7 +99,10 @@ def patrol(scenario: Scenario, seed: int, day: int) -> Dataset:
     """What the scripted robot sees on one day."""
     scenario, site = _site(scenario.model_dump_json())
     seen = dict[str, list[pa.Table]](tracks=[], robot=[])
-    for name, rows in simulate_day(scenario, site, seed, day, scenario.clock.steps):
+    steps = scenario.clock.steps
+    if scenario.navigate.start is not None:
+        steps = min(steps, round(_SHORT_DAY / scenario.clock.step))
+    for name, rows in simulate_day(scenario, site, seed, day, steps):
         seen.get(name, []).append(rows)
         if name == "walks" or sum(map(len, seen["tracks"])) > _MOST_POSES:
             break
