@@ -26,7 +26,8 @@ ELITE = 0.25  # the share of a generation that the next is fitted to
 LEARNING_RATE = 0.7  # below 1, so that one lucky generation does not collapse the search
 INTRUSION, CONTACT, FAILURE = 2.0, 5.0, 100.0  # s that a person-second of intrusion costs, a contact, and a failure
 
-SHARED = {"stop.gap": (0.05, 0.3), "stop.swerve": (0.2, 0.8), "track_timeout": (0.5, 5.0), "inertia": (0.0, 0.4)}
+# With a laxer safety stop than these ranges allow, robots drive into people who come round corners in real buildings.
+SHARED = {"stop.gap": (0.08, 0.3), "stop.swerve": (0.5, 1.0), "track_timeout": (0.5, 5.0), "inertia": (0.0, 0.4)}
 STRAIGHT_ON = {"fan": (0.02, 0.5), "blur": (0.0, 0.3)}
 MEETING = {
     "halting": (0.05, 0.95),
@@ -194,7 +195,7 @@ def main():
     parser.add_argument("situation", choices=["place", "person", "ideal"])
     parser.add_argument("--out", type=Path, required=True)
     parser.add_argument("--recording", dest="recordings", action="append", default=[], help="real people, for `place`")
-    for option, default in {"generations": 6, "population": 16, "episodes": 60, "days": 2}.items():
+    for option, default in {"generations": 5, "population": 12, "episodes": 60, "days": 2}.items():
         parser.add_argument(f"--{option}", type=int, default=default, help=f"default {default}")
     options = parser.parse_args()
     if options.generations < 1 or options.population < 3:

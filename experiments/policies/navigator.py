@@ -19,7 +19,7 @@ from passerby.experiments.policies.planning.drive import (
 )
 from passerby.experiments.policies.planning.floor_map import Bounds, FloorMap
 from passerby.experiments.policies.planning.forecasts import Forecast, MotionHypotheses, forecast_of
-from passerby.experiments.policies.planning.giving_way import place_to_give_way
+from passerby.experiments.policies.planning.giving_way import place_to_give_way, way_off_the_wall
 from passerby.experiments.policies.planning.interception import (
     POSITION_TOLERANCE,
     InterceptionSettings,
@@ -51,6 +51,8 @@ _SURELY = 0.05  # m inside the social distance at which a tracked person surely 
 _PASSES_WITHIN, _COMES_WITHIN = 1.1, 3.0  # m and s; it does not move for a walker who will come so near so soon
 _HEADWAY, _PATIENCE = 0.4, 2.0  # it is held up when it gets no further than so many m in so many s
 _IN_THE_WAY, _HELD_BY = 3.5, 2.0  # m within which it then plans round those who stand, and gives way to anyone
+_FREED = 0.1  # m that it drives to get free of a wall
+_FREES_FOR, _FREEING_SHARE = 3.0, 0.4  # s that it tries to, and its share of the top speed meanwhile
 _BERTH = 0.15  # m by which such a way clears them, beyond the gap that it must keep
 _GIVES_WAY_AFTER, _GIVES_WAY_FOR, _GIVES_WAY_WITHIN = 3, 7.0, 3.5  # times held up in a row, s, and m
 
@@ -122,8 +124,8 @@ class Navigator(ABC, Generic[Local]):
         self.straight_on = _straight_on(self.settings)
         self._field: DistanceField | None = None
         self._obstacles, self._berth = list[complex](), self.limits.touching + STANDING_GAP + _BERTH
-        self._waiting_place = self._meeting = self._held_at = self._lay_by = 0j
-        self._chosen_at = self._held_since = self._gives_way_until = -math.inf
+        self._waiting_place = self._meeting = self._held_at = self._lay_by = self._wedged_at = self._off_the_wall = 0j
+        self._chosen_at = self._held_since = self._gives_way_until = self._frees_until = -math.inf
         self._times_held, self._turns = 0, situation_of(briefing) != "ideal"  # an ideal robot has no front
 
     def __call__(self, observation: dict[str, Any]) -> tuple[float, ...]:
@@ -162,6 +164,9 @@ class Navigator(ABC, Generic[Local]):
 
     def decide(self, state: RobotState) -> tuple[complex, float]:
         """The velocity (m/s) and the turn rate (rad/s), before the safety stop."""
+        if state.now < self._frees_until and abs(state.at - self._wedged_at) < _FREED:
+            self._held_since = state.now
+            return steer(self.limits, state.forward, self._off_the_wall, _FREEING_SHARE)
         if state.now < self._gives_way_until:
             if abs(self._lay_by - state.at) > POSITION_TOLERANCE:
                 return self._drive_to(self._lay_by, state, _SETTLED, nearby=True)
@@ -214,7 +219,11 @@ class Navigator(ABC, Generic[Local]):
         return self.head_for(self._field, state, within)
 
     def _recover(self, goal: complex, state: RobotState, nearby: bool) -> None:
-        """Plan round those who stand in the way. If that does not help, go aside for a while and let them by."""
+        """Get off a wall, and plan round those who stand in the way. If that does not help, go aside for a while."""
+        assert self._field
+        self._off_the_wall = way_off_the_wall(self.floor, self._field, self.limits, state.at)
+        if self._off_the_wall and self._times_held % 2 == 0:
+            self._wedged_at, self._frees_until = state.at, state.now + _FREES_FOR
         near = [one for one in self.people.known if abs(one.at - state.at) < _IN_THE_WAY]
         standing = [one.at for one in near if not one.walking]
         if any(all(abs(at - old) > _BERTH for old in self._obstacles) for at in standing):

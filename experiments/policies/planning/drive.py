@@ -39,7 +39,7 @@ class SafetyStop(NamedTuple):
     """How the robot brakes for a walker in its path. It also brakes for all that `proximity` shows."""
 
     gap: float = 0.12  # m between surfaces
-    swerve: float = 0.35  # m/s by which their velocity may change while the robot brakes
+    swerve: float = 0.6  # m/s by which their velocity may change while the robot brakes
     enabled: bool = True
 
 
@@ -125,7 +125,7 @@ def _may_hit(limits: RobotLimits, stop: SafetyStop, offset: complex, velocity: c
         ahead = seconds * moment / _MOMENTS
         driven = speed * ahead - 0.5 * limits.acceleration * max(ahead - limits.period, 0.0) ** 2
         then, doubt = offset + velocity * ahead - driven, stop.swerve * walking * ahead
-        if length(then) < keep + doubt and (offset.real > 0 or then.real > 0):
+        if length(then) < keep + doubt and (offset.real > 0 or then.real > -0.5 * doubt):
             return True
     return False
 

@@ -1,12 +1,12 @@
-"""Where a robot can wait without being in anybody's way."""
+"""Where a robot goes when it is held up, and where it can wait without being in anybody's way."""
 
 import math
 
 from passerby.core.cells import CELL, Cell
 from passerby.core.eikonal import FAR
-from passerby.core.geometry import length
+from passerby.core.geometry import dot, length, unit
 from passerby.core.jit import inline, kernel
-from passerby.experiments.policies.planning.costmap import DistanceField
+from passerby.experiments.policies.planning.costmap import DistanceField, query_field
 from passerby.experiments.policies.planning.drive import RobotLimits
 from passerby.experiments.policies.planning.floor_map import FloorMap
 from passerby.experiments.policies.planning.people import People
@@ -23,6 +23,14 @@ def may_wait(cell: Cell, limits: RobotLimits) -> bool:
     """Whether the robot fits in this cell, and a person can still get by. So it never waits in a door."""
     beside = cell.width - cell.clearance - limits.radius
     return cell.clearance > limits.radius + _WALL_GAP and beside > 2 * (limits.touching - limits.radius) + _PASSING_GAP
+
+
+@kernel
+def way_off_the_wall(floor: FloorMap, field: DistanceField, limits: RobotLimits, at: complex) -> complex:
+    """The direction away from a wall that the robot may be caught on, and along its way; or 0 if none is so near."""
+    _, way, to_wall = query_field(floor, field, at)
+    along = unit(to_wall) * 1j
+    return along * dot(along, way) - unit(to_wall) if length(to_wall) < limits.radius + _WALL_GAP else 0j
 
 
 @kernel

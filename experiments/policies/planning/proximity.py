@@ -156,6 +156,17 @@ def _find_body(scan: Scan, people: People, beam: int, at: complex, now: float) -
 
 
 @inline
+def _ranged_before(people: People, slot: int, centre: complex, now: float) -> int:
+    """The slot that holds this body's last exact position. It is another one if the tracker has mixed people up."""
+    found, least = slot, _SAME_TRACKED
+    for n in range(len(people.slots) if now - people.slots[slot].ranged >= _MEASURES_WITHIN else 0):
+        other = people.slots[n]
+        if other.sightings and 0 < now - other.ranged < _MEASURES_WITHIN and length(other.ranged_at - centre) < least:
+            found, least = n, length(other.ranged_at - centre)
+    return found
+
+
+@inline
 def _note_body(people: People, centre: complex, at: complex, now: float) -> None:
     """The scan is exact, so near the robot it shows a change of course sooner than the tracker does."""
     slot, least = UNTRACKED, _SAME_PERSON
@@ -171,10 +182,10 @@ def _note_body(people: People, centre: complex, at: complex, now: float) -> None
     if slot == UNTRACKED:
         slot = admit(people)
         note_sighting(people, slot, centre, 0j, at, now)
-    person = people.slots[slot]
-    velocity, seconds = person.velocity, now - person.ranged
+    person, before = people.slots[slot], people.slots[_ranged_before(people, slot, centre, now)]
+    velocity, seconds = person.velocity, now - before.ranged
     if seconds < _MEASURES_WITHIN:
-        measured = capped((centre - person.ranged_at) * (1 / seconds), _FASTEST)
+        measured = capped((centre - before.ranged_at) * (1 / seconds), _FASTEST)
         velocity += (measured - velocity) * (min(seconds / _VELOCITY_TIME, 1.0) if person.sightings > 1 else 1.0)
     person.sightings -= person.seen == now  # it takes the place of the tracker's sighting
     person.ranged, person.ranged_at = now, centre

@@ -205,6 +205,8 @@ def _roll_out(
             gain = clamp(share * limits.speed * max(dot(forward, aim), 0.0) ** 3 - speed, -most_change, most_change)
             step, reached = (before + forward) * (0.5 * (speed + 0.5 * gain) * dt), forward * (speed + gain)
         rate, blocked = _people_cost(limits, costs, forecast, near, moment, at, step, urgency)
+        if blocked and moment == 1 and limits.holonomic:  # it has no need to turn first, so this would be a collision
+            return FAR, True
         closing = dot(step, to_wall)
         if blocked or (closing > 0 and dot(to_wall, to_wall) - closing < limits.radius * length(to_wall)):
             velocity, cost, troubled = (
