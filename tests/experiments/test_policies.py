@@ -220,15 +220,16 @@ def test_a_policy_holds_none_of_the_arrays_that_people_walk_by(memory):
 @pytest.mark.parametrize("name", ["reactive", "learned", "qtc"])
 @pytest.mark.parametrize("goal", [4 + 3j, -5.5 - 5.5j, 7 + 0j])
 def test_the_planner_reaches_any_goal_on_an_open_floor(name, goal):
-    briefing = Briefing.of(gymnasium.make("passerby.sim:Corridor-v0", period=0.2))
+    briefing = Briefing.of(env := gymnasium.make("passerby.sim:Corridor-v0", period=0.2))
+    alone = env.reset(seed=0)[0]
+    alone["people"][:], alone["tracks"][:], alone["proximity"][:] = 0, -1, 2
     policy = POLICIES[name](replace(briefing, world=World(), bounds=(-8, -8, 8, 8), corner=0j))
     at, heading, speed, robot = 0j, 0.0, 0.0, briefing.robot
     for step in range(150):
         if abs(offset := (goal - at) * np.exp(-1j * heading)) < 0.4:
             break
         rows = {"robot": [at.real, at.imag, heading, speed, 0, 0.2 * step], "goal": [offset.real, offset.imag, 1, 0]}
-        rows["proximity"] = np.full(45, 2, np.float32)
-        share, turn = policy({key: np.array(row) for key, row in (rows | {"people": [], "tracks": []}).items()})
+        share, turn = policy(alone | {key: np.array(row, alone[key].dtype) for key, row in rows.items()})
         speed, heading = share * robot.max_speed, heading + 0.2 * turn * robot.max_turn_rate
         at += 0.2 * speed * np.exp(1j * heading)
     assert abs(goal - at) < 0.4
