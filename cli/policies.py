@@ -49,6 +49,10 @@ def evaluate(
             help="module:name, file.py:name, or a built-in policy such as reactive. By default, all built-in ones.",
         ),
     ] = None,
+    predictors: Annotated[
+        list[str] | None,
+        typer.Option("--predictor", metavar="P", help="Also run the planner with it: default, or module:name."),
+    ] = None,
     baseline: Annotated[
         str | None, typer.Option(metavar="P", help="What differences are from. By default reactive, or else the first.")
     ] = None,
@@ -73,14 +77,19 @@ def evaluate(
     """Give policies the same episodes, and report their paired differences."""
     from passerby.core.files.output import unfinished
     from passerby.experiments.policies import POLICIES, PolicyError, evaluate_policies
+    from passerby.experiments.policies.predicted import WithPredictor
     from passerby.report.policies import add_policy_evaluation
     from passerby.scenarios.loader import parse_overrides
     from passerby.tracks import InputError, write_csv
 
-    names = list(dict.fromkeys([*(policies or POLICIES), *([baseline] if baseline else [])]))
-    check_output(out, force, experience, *_files(scenario, *_modules(names)))
+    predictors = predictors or []
+    driven = [WithPredictor(source).name for source in predictors]
+    names = policies or (["reactive"] if predictors else list(POLICIES))
+    names = list(dict.fromkeys([*names, *([baseline] if baseline and baseline not in driven else [])]))
+    check_output(out, force, experience, *_files(scenario, *_modules([*names, *predictors])))
     overrides = parse_overrides(changes or [])
     options = {
+        "predictors": predictors,
         "episodes": episodes,
         "seed": seed,
         "scenario": scenario,

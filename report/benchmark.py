@@ -10,8 +10,9 @@ from passerby.experiments.policies.ranking import SCORE
 from passerby.report.page import Page
 from passerby.report.policies import DRAWN, add_replays, named
 from passerby.report.policy_figures import plot_means, policy_colours
-from passerby.report.policy_words import INTERVALS, RECORDED, TASKS, add_glossary, interval_text, outcome_text
+from passerby.report.policy_words import INTERVALS, RECORDED, add_glossary, interval_text, outcome_text
 from passerby.report.style import literal
+from passerby.sim.envs.tasks.registry import TASKS
 from passerby.tracks import write_csv
 
 _CROWDS = {
@@ -64,7 +65,7 @@ def _what_was_run(results: BenchmarkResults) -> str:
     count, scenarios = results.episodes["policy"].value_counts().iloc[0], results.crowds[WALKING_MODELS[0]].places
     days = next(iter(scenarios.values())).days
     text = (
-        f"A policy decides how a robot moves. {TASKS['navigate']} Each policy had the same {count:,} attempts, or "
+        f"A policy decides how a robot moves. {TASKS['navigate'].description} Each policy had the same {count:,} attempts, or "
         f"episodes: in {len(scenarios)} simulated scenarios, under {len(WALKING_MODELS)} models of how people walk"
     )
     text += (

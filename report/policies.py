@@ -10,7 +10,6 @@ from passerby.report.page import Page
 from passerby.report.policy_figures import METRIC_NAMES, plot_experience, plot_means, plot_trade_off, policy_colours
 from passerby.report.policy_words import (
     INTERVALS,
-    TASKS,
     add_glossary,
     interval_text,
     leakage_text,
@@ -19,6 +18,7 @@ from passerby.report.policy_words import (
     verdict,
 )
 from passerby.report.replay import write_replay
+from passerby.sim.envs.tasks.registry import TASKS
 from passerby.tracks import write_csv
 
 DRAWN = ("success", "collisions", "time_to_goal", "intrusions", "delay")
@@ -42,7 +42,8 @@ def add_policy_scores(page: Page, results: PolicyResults, baseline: str) -> None
 def _add_picture(page: Page, results: PolicyResults, baseline: str) -> None:
     page.findings += _findings(results, baseline)
     page.section(
-        f"The task {results.task}", f"A policy decides how a robot moves. {TASKS[results.task]} {setting_of(results)}"
+        f"The task {results.task}",
+        f"A policy decides how a robot moves. {TASKS[results.task].description} {setting_of(results)}",
     )
     caption = f"Each policy's mean per episode. {INTERVALS[results.sampling_unit]}"
     with page.figure("means", caption, 1.0 + 0.26 * len(results.policies)) as figure:
@@ -105,7 +106,7 @@ def add_long_loop(page: Page, task: str, table: pd.DataFrame) -> None:
     )
     page.section(
         "Learning on the job",
-        f"{TASKS[task]} Each morning the robot meets the same episodes, with that night's model. "
+        f"{TASKS[task].description} Each morning the robot meets the same episodes, with that night's model. "
         + INTERVALS[table.attrs["sampling_unit"]],
     )
     with page.figure("experience", "Means per episode, with 95% intervals.", 3.2) as figure:

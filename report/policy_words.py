@@ -7,15 +7,10 @@ import pandas as pd
 
 from passerby.experiments.policies.evaluation import PolicyResults
 from passerby.experiments.policies.intervals import MEASURES
+from passerby.experiments.policies.predicted import WithPredictor
 from passerby.report.page import Page
 from passerby.report.policy_figures import METRIC_NAMES
 
-TASKS = {
-    "navigate": "The robot must drive from a start to a goal in time, without driving into anyone.",
-    "approach": "The robot must meet a walker, so that for a second both stand 0.8 to 1.5 m apart and it faces them.",
-    "avoid": "The robot must drive a stretch of its patrol, and keep out of people's way.",
-    "corridor": "The robot must reach its next waypoint, while someone comes the other way or from behind.",
-}
 INTERVALS = {
     "places": "Intervals are 95%, over the places, so they allow for the differences between places of this kind.",
     "blocks": "Intervals are 95%, over blocks of the recording's time, so they hold only for this one place.",
@@ -24,6 +19,8 @@ INTERVALS = {
 RECORDED = (
     "Recorded people cannot react, so they are never delayed, and the robot is blamed only for what it drives into."
 )
+_OWN = "A policy that the user gave."
+_DRIVEN = "The planner of reactive, with the forecasts of this trajectory predictor."
 _POLICIES = {
     "blind": "Follows the map's best way, and never looks at people. Any useful policy should beat it.",
     "orca": "Optimal reciprocal collision avoidance (van den Berg et al. 2011), a classic baseline.",
@@ -92,7 +89,9 @@ def verdict(gaps: pd.DataFrame, baseline: str, main: str) -> str:
 def add_glossary(page: Page, policies: Iterable[str], metrics: Iterable[str] = tuple(MEASURES)) -> None:
     """A section that says what each policy does, and what each metric means."""
     page.section("What the terms mean", "Each measure is taken in one episode, and then averaged over the episodes.")
-    described = [(name, _POLICIES.get(name, "A policy that the user gave.")) for name in policies]
+    described = [
+        (name, _POLICIES.get(name, _DRIVEN if name.startswith(WithPredictor("").name) else _OWN)) for name in policies
+    ]
     page.table("policy_key", "The policies.", pd.DataFrame(described, columns=["policy", "what it does"]))
     rows = [(METRIC_NAMES[name], MEASURES[name].better or "neither", MEASURES[name].meaning) for name in metrics]
     page.table("metric_key", "The measures.", pd.DataFrame(rows, columns=["measure", "best if", "meaning"]))

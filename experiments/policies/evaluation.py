@@ -13,11 +13,13 @@ from joblib import Parallel, cpu_count, delayed
 
 from passerby.core.errors import lookup
 from passerby.core.files.output import PathLike
+from passerby.experiments.loading import Source
 from passerby.experiments.policies.intervals import MEASURES, sampling_unit, summarised
 from passerby.experiments.policies.leakage import shared_tracks
 from passerby.experiments.policies.loading import POLICIES, PolicySource, find_policy
 from passerby.experiments.policies.memory_store import MemoryStore
 from passerby.experiments.policies.places import PLANS, experience_path, scenarios_for, set_up, share_out
+from passerby.experiments.policies.predicted import WithPredictor
 from passerby.experiments.policies.trials import PolicyError, TrialSetup, trials_of
 from passerby.qsr import BehaviourModel, EncounterClassifier
 from passerby.scenarios.loader import ScenarioSource
@@ -127,6 +129,7 @@ def evaluate_policies(
     task: str,
     policies: Policies | None = None,
     *,
+    predictors: Sequence[Source] = (),
     episodes: int = 200,
     seed: int = 0,
     scenario: ScenarioSource | None = None,
@@ -144,6 +147,8 @@ def evaluate_policies(
         task: `navigate`, `approach`, `avoid` or `corridor`.
         policies: Built-in names, `module:name` strings or policies, or a mapping from names to those.
             By default, all the built-in policies.
+        predictors: Trajectory predictors, by name or as classes. Each drives the planner of `reactive`, as a further
+            policy. With predictors, `policies` is by default only `reactive`. Default none.
         episodes: The number of episodes for each policy. Default 200.
         seed: Decides the floor plans, the days and the episodes. Default 0.
         scenario: A scenario, its name or its file, or data with whole tracks, whose people are replayed. By
@@ -162,7 +167,9 @@ def evaluate_policies(
     Raises:
         PolicyError: A policy failed. The error has the episodes that had finished.
     """
-    named, folder, workers = named_policies(policies), Path.cwd(), checked_workers(workers)
+    driven = {one.name: one for one in map(WithPredictor, [predictors] if isinstance(predictors, str) else predictors)}
+    named = named_policies(policies or (["reactive"] if driven else None)) | driven
+    folder, workers = Path.cwd(), checked_workers(workers)
     for source in named.values():
         find_policy(source, folder)
     recorded = None if experience is None else experience_path(experience, scenario, days)

@@ -11,13 +11,14 @@ from passerby.experiments.policies.learned import Learned
 from passerby.experiments.policies.non_stopping import NonStopping
 from passerby.experiments.policies.oracle import Oracle
 from passerby.experiments.policies.orca import Orca
+from passerby.experiments.policies.predicted import WithPredictor
 from passerby.experiments.policies.protocol import Policy
 from passerby.experiments.policies.qtc import FollowsQtc
 from passerby.experiments.policies.reactive import Reactive
 from passerby.experiments.policies.social_force import SocialForce
 from passerby.experiments.policies.stopping import Stopping
 
-PolicySource = Source  # a built-in policy's name, `module:name`, or the policy itself
+PolicySource = Source | WithPredictor  # a built-in policy's name, `module:name`, the policy itself, or a predictor
 
 POLICIES: dict[str, type[Policy]] = {
     "blind": Blind,
@@ -35,4 +36,6 @@ POLICIES: dict[str, type[Policy]] = {
 
 def find_policy(source: PolicySource, folder: Path) -> Callable[..., Any]:
     """The function or class. A module may also be a path to a file, and is looked for in `folder` first."""
+    if isinstance(source, WithPredictor):
+        return source.policy(folder)
     return find("policy", source, POLICIES, folder)

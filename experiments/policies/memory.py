@@ -31,13 +31,13 @@ class Memory:
 
     Attributes:
         behaviours: The behaviour model, or None while there are too few tracks to learn it from.
-        unlearned: The tracks that are kept while they are too few to learn from.
+        days: The tracks of each of the latest days, up to about 3 million poses.
         sightings: The encounters of each day.
         unsearched: The tracks and robot poses of each day that has not yet been searched for encounters.
     """
 
     behaviours: BehaviourModel | None = None
-    unlearned: tuple[pd.DataFrame, ...] = ()
+    days: tuple[pd.DataFrame, ...] = ()
     sightings: tuple[pd.DataFrame, ...] = ()
     unsearched: tuple[tuple[pd.DataFrame, pd.DataFrame], ...] = ()
 
@@ -65,21 +65,29 @@ class Memory:
         Returns:
             A new memory of the earlier days and these.
         """
-        unlearned, sightings, landmarks = list(self.unlearned), list(self.sightings), None
+        new, sightings, landmarks = list[pd.DataFrame](), list(self.sightings), None
         unsearched = list(self.unsearched)
         for day in days:
-            unlearned.append(day.tracks)
+            new.append(day.tracks)
             unsearched += [(day.tracks, day.robot)] if "robot" in day else []
             while sum(len(tracks) + len(robot) for tracks, robot in unsearched) > _MOST_KEPT:
                 sightings.append(seen_encounters(*unsearched.pop(0)))
             landmarks = day.world.landmarks
         if landmarks is None:
             return self
-        tracks, model = as_paths(_joined(unlearned), Tracks), copy(self.behaviours)
+        tracks, model = as_paths(_joined(new if self.behaviours else [*self.days, *new]), Tracks), copy(self.behaviours)
         if model is None and (usable := int(np.sum(tracks.moves()))) >= _FEWEST:
             model = BehaviourModel(landmarks, n_behaviours=min(_BEHAVIOURS, usable // 5))
-        waiting = () if model else tuple(unlearned)
-        return Memory(model and model.partial_fit(tracks), waiting, tuple(sightings), tuple(unsearched))
+        kept = [*self.days, *new]
+        while sum(map(len, kept[1:])) > _MOST_KEPT:
+            kept.pop(0)
+        return Memory(model and model.partial_fit(tracks), tuple(kept), tuple(sightings), tuple(unsearched))
+
+    @property
+    def tracks(self) -> pd.DataFrame:
+        """The `track,t,x,y` table of `days`, in which each track has its own id. It may be empty."""
+        columns = list(Tracks.columns())
+        return _joined(list(self.days))[columns] if self.days else pd.DataFrame(columns=columns, dtype=float)
 
     @cached_property
     def encounters(self) -> EncounterClassifier | None:

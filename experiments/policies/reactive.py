@@ -21,7 +21,9 @@ class Reactive(Navigator[CostWeights]):
 
     tuned: ClassVar[dict[Situation, Settings[CostWeights]]] = {
         "place": Settings(CostWeights()),
-        "person": Settings(CostWeights(intrusion=0.0, near_miss=0.3, collision=10.0, near=0.2, horizon=4.0)).for_a_person(),
+        "person": Settings(
+            CostWeights(intrusion=0.0, near_miss=0.3, collision=10.0, near=0.2, horizon=4.0)
+        ).for_a_person(),
         "ideal": Settings(
             CostWeights(intrusion=0.0, near_miss=15.0, collision=0.0, near=0.13, discount=0.1, change=0.1, horizon=4.5),
             SafetyStop(enabled=False),

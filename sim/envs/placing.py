@@ -7,6 +7,7 @@ from passerby.core.jit import jitable
 from passerby.core.rng import Stream, uniform
 from passerby.sim.envs.state import WARM_UP, Timetable
 from passerby.sim.people.itinerary import come_in, set_out
+from passerby.sim.robot.motion import driving_time
 from passerby.sim.state import NEVER, ROBOT, Body, Crowd, StepSettings
 from passerby.sim.world.navigation import Site, clearance_at, downhill, trace
 
@@ -81,7 +82,7 @@ def place_meetings(
         beside = walk.beside
         origin, goal = site.goals[crowd.legs[first].goal].at, site.goals[walk.goal].at
         way = path[: trace(site, site.ways[walk.goal], origin, goal, path)]
-        meets = begins + _nearest(route, me.meeting) * CELL / robot.speed + robot.speed / (2 * settings.acceleration)
+        meets = begins + driving_time(_nearest(route, me.meeting) * CELL, robot.speed, settings.acceleration)
         sets_out = meets + late - _nearest(way, me.meeting) * CELL / me.speed
         if sets_out < now:
             way = way[min(int((now - sets_out) * me.speed / CELL), len(way) - 1) :]

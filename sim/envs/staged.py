@@ -12,6 +12,7 @@ from passerby.scenarios.schema import Staging
 from passerby.sim.day import Day
 from passerby.sim.envs.state import WARM_UP
 from passerby.sim.people.schedules import PersonProfile, Plan, Walk, plan_robot
+from passerby.sim.robot.motion import driving_time
 from passerby.sim.staging import ARM, SLOWER, junction
 from passerby.sim.state import NEVER, NOBODY
 from passerby.sim.world.navigation import Site, way_between
@@ -83,7 +84,8 @@ def stage(
         start = max(meeting - round(max(run_up, _LEAST_RUN_UP) / CELL), first)
     way = way_between(site, origin, goal)
     walked = len(way) if kind == "other" else np.abs(way - patrol[meeting]).argmin()
-    ahead = 0.0 if kind == "other" else (meeting - start) * CELL / drive + WARM_UP  # in `other` they stand already
+    driving = driving_time((meeting - start) * CELL, drive, scenario.robot.max_acceleration)
+    ahead = 0.0 if kind == "other" else driving + WARM_UP  # in `other` they stand already
 
     reaction = str(rng.choice(staging.reactions))
     group = scenario.people["walker"].model_copy(update={"robot_reaction": reaction})

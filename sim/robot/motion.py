@@ -12,6 +12,14 @@ STOPPED = 0.05  # m/s; a slower robot stands
 
 
 @inline
+def driving_time(metres: float, speed: float, acceleration: float) -> float:
+    """The least time in which a robot with this top speed and acceleration drives so far from rest (s)."""
+    if metres < speed * speed / (2 * acceleration):
+        return math.sqrt(2 * metres / acceleration)
+    return metres / speed + speed / (2 * acceleration)
+
+
+@inline
 def turn(base: RobotBase, settings: StepSettings, rate: float) -> None:
     """Turn for one step, at as near to `rate` (rad/s) as the drive can reach."""
     most = settings.turn_acceleration * settings.dt

@@ -204,7 +204,7 @@ def test_the_search_for_plans_finds_them_wherever_they_hide():
     assert not secrets_in(briefing)
     assert secrets_in(replace(briefing, recall=lambda: text))
     assert secrets_in(replace(briefing, bounds=env.batch.each[0].crowd.bodies["at"]))
-    assert secrets_in(replace(briefing, recall=Memory(unlearned=(simulate("corridor", seconds=9).truth,)).learn))
+    assert secrets_in(replace(briefing, recall=Memory(days=(simulate("corridor", seconds=9).truth,)).learn))
 
 
 def test_a_policy_holds_none_of_the_arrays_that_people_walk_by(memory):

@@ -54,11 +54,14 @@ def test_a_contact_within_a_long_step_is_counted(blind, episodes):
     assert found["min_distance"].max() > 0.505
 
 
+@pytest.mark.parametrize("scenario", ["crowd", "corridor"])
 @pytest.mark.parametrize("reaction", ["ignore", "late", "give_way"])
-def test_weaker_brakes_are_no_safer(reaction, blind, episodes):
+def test_weaker_brakes_are_no_safer(scenario, reaction, blind, episodes):
+    (group,) = load_scenario(scenario).people
+
     def harm(acceleration):
-        changes = {"robot.max_acceleration": acceleration, "people.walker.robot_reaction": reaction}
-        found = episodes(gymnasium.make(NAVIGATE, scenario="crowd", period=0.2, overrides=changes), blind, 400)
+        changes = {"robot.max_acceleration": acceleration, f"people.{group}.robot_reaction": reaction}
+        found = episodes(gymnasium.make(NAVIGATE, scenario=scenario, period=0.2, overrides=changes), blind, 400)
         return found[["collisions", "intrusions"]]
 
     weak, strong = harm(0.3), harm(3.0)

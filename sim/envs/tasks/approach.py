@@ -103,6 +103,7 @@ def _stop_for_the_robot(
 
 APPROACH = Task(
     "Approach-v0",
+    "The robot must meet a walker, so that for a second both stand 0.8 to 1.5 m apart and it faces them.",
     "office",
     start,
     follow,

@@ -25,6 +25,7 @@ def start(env: EnvState, walk: PlannedWalk, attempt: int) -> float:
 
 AVOID = Task(
     "Avoid-v0",
+    "The robot must drive a stretch of its patrol, and keep out of people's way.",
     "office",
     start,
     follow_route,

@@ -10,6 +10,7 @@ from passerby.core.cells import CELL
 from passerby.core.geometry import direction
 from passerby.core.jit import inline, jitable
 from passerby.sim.envs.state import EnvState, Mission, PlannedWalk, Route
+from passerby.sim.robot.motion import driving_time
 from passerby.sim.state import NOBODY, ROBOT, Crowd
 from passerby.sim.world.navigation import Site, trace, way_at
 
@@ -23,6 +24,7 @@ class Task(NamedTuple):
 
     Attributes:
         env_id: Its name in Gymnasium.
+        description: What the robot must do, in one sentence for reports.
         scenario: The built-in scenario that it runs in by default.
         start: A compiled function `start(env, walk, attempt)`. It is given a planned walk, drawn at random, and the
             number of earlier attempts. It places the robot and fills in `env.mission`, drawing only from `env.stream`.
@@ -36,6 +38,7 @@ class Task(NamedTuple):
     """
 
     env_id: str
+    description: str
     scenario: str
     start: Callable[[EnvState, PlannedWalk, int], float]
     follow: Callable[[EnvState, float], float]
@@ -49,6 +52,12 @@ class Task(NamedTuple):
 def time_allowed(expected: float) -> float:
     """The usual time limit of an episode that should take so many seconds."""
     return _PATIENCE * max(expected, 0.0) + _SPARE
+
+
+@inline
+def time_to_drive(env: EnvState, metres: float) -> float:
+    """From rest, as fast as the robot can. Meetings are timed by this, so that a sluggish robot does not miss them."""
+    return driving_time(metres, env.crowd.bodies[ROBOT].speed, env.settings.acceleration)
 
 
 @inline

@@ -5,9 +5,9 @@ from passerby.core.geometry import dot, length, unit
 from passerby.core.jit import inline
 from passerby.core.rng import pick
 from passerby.sim.envs.state import WARM_UP, EnvState, PlannedWalk
-from passerby.sim.envs.tasks.base import UNSUITABLE, Task, trace_walk
+from passerby.sim.envs.tasks.base import UNSUITABLE, Task, time_to_drive, trace_walk
 from passerby.sim.envs.tasks.patrol import follow_route, start_route, stretch_of
-from passerby.sim.state import NOBODY, ROBOT
+from passerby.sim.state import NOBODY
 
 _LEAST_RUN_UP, _RUN_UP = 2.0, 6.0  # m that the robot drives before it meets the walker
 _RUN_OUT = 1.5  # m, at least, that it drives afterwards
@@ -37,12 +37,13 @@ def start(env: EnvState, walk: PlannedWalk, attempt: int) -> float:
         return UNSUITABLE
     point = max(first, meeting - int(_RUN_UP / CELL))
     start_route(env.crowd, env.site, timetable, mission, point, 0.0)
-    driving = (meeting - point) * CELL / env.crowd.bodies[ROBOT].speed
+    driving = time_to_drive(env, (meeting - point) * CELL)
     return float(walk.sets_out + nearest * CELL / walk.pace - driving - WARM_UP)
 
 
 CORRIDOR = Task(
     "Corridor-v0",
+    "The robot must reach its next waypoint, while someone comes the other way or from behind.",
     "corridor",
     start,
     follow_route,

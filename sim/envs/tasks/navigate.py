@@ -6,7 +6,7 @@ from passerby.core.geometry import dot
 from passerby.core.jit import inline, jitable
 from passerby.core.rng import pick, uniform
 from passerby.sim.envs.state import WARM_UP, EnvState, PlannedWalk
-from passerby.sim.envs.tasks.base import UNSUITABLE, Task, put_robot, time_allowed, trace_walk
+from passerby.sim.envs.tasks.base import UNSUITABLE, Task, put_robot, time_allowed, time_to_drive, trace_walk
 from passerby.sim.envs.tasks.patrol import LOOK_AHEAD, follow_route, make_for
 from passerby.sim.state import NOBODY, ROBOT
 from passerby.sim.world.navigation import trace
@@ -47,7 +47,7 @@ def start(env: EnvState, walk: PlannedWalk, attempt: int) -> float:
     if driven == NOBODY:
         return UNSUITABLE if choosy else walk.sets_out
     error = (2 * uniform(env.stream) - 1) * _MEETING_WITHIN
-    return float(walk.sets_out + walked * CELL / walk.pace - driven * CELL / speed - WARM_UP + error)
+    return float(walk.sets_out + walked * CELL / walk.pace - time_to_drive(env, driven * CELL) - WARM_UP + error)
 
 
 @jitable
@@ -65,6 +65,7 @@ def _meeting(walker: Points, robot: Points, share: float) -> tuple[int, int]:
 
 NAVIGATE = Task(
     "Navigate-v0",
+    "The robot must drive from a start to a goal in time, without driving into anyone.",
     "circle-crossing",
     start,
     follow_route,
