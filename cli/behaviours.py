@@ -43,7 +43,7 @@ def fit(
     out: OutFile,
     landmarks: Landmarks = None,
     preset: Preset = "default",
-    k: Annotated[int | None, typer.Option("--k", metavar="K", help="By default the silhouette chooses.")] = None,
+    k: Annotated[int | None, typer.Option("--k", metavar="K", help="The number of behaviours. By default the tracks decide.")] = None,
     region: Region = None,
     by_type: Annotated[
         bool, typer.Option("--by-type", help="Name landmarks by type, for use in other buildings.")
@@ -56,10 +56,13 @@ def fit(
     """Learn behaviours, without labels."""
     from passerby.core.errors import InputError, lookup, reading
     from passerby.qsr.behaviours.model import PRESETS, BehaviourModel
+    from passerby.qsr.graphlets.encoder import counting
     from passerby.tracks import load
 
     check_output(out, force, data, landmarks)
-    encoding = replace(lookup("preset", preset, PRESETS).encoding, objects="type" if by_type else "name", joint=joint)
+    encoding = lookup("preset", preset, PRESETS).encoding
+    if by_type or joint:
+        encoding = replace(counting(encoding), objects="type" if by_type else "name", joint=joint)
     dataset = load(data, landmarks=landmarks)
     with reading(data):
         model = BehaviourModel(preset=preset, n_behaviours=k, region=region, encoding=encoding, random_state=seed).fit(

@@ -11,6 +11,7 @@ from .encounters.sequences import Smoothing as Smoothing
 from .graphlets.codes import CodeBook as CodeBook
 from .graphlets.codes import Graphlet as Graphlet
 from .graphlets.encoder import PAPER_ENCODING as PAPER_ENCODING
+from .graphlets.encoder import ROUTE_ENCODING as ROUTE_ENCODING
 from .graphlets.encoder import Encoder as Encoder
 from .graphlets.encoder import Encoding as Encoding
 from .graphlets.qstag import qstag as qstag

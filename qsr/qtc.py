@@ -13,6 +13,7 @@ from passerby.core.arrays import Floats, Points
 from passerby.qsr.calculi.base import ROUNDING, UNDEFINED, Calculus, Codes, Frames
 
 SYMBOLS = "-0+"
+HEADING_ANGLE = np.radians(50)  # from the line, within which a step heads along it; see benchmarks/tuning/behaviours.py
 
 
 class _Symbols:
@@ -38,6 +39,10 @@ class _Symbols:
     def q1(self) -> Codes:
         """k moves towards l (-) or away (+)."""
         return self._minus_if_positive(self.k.real)
+
+    def heading(self) -> Codes:
+        """k heads for l (-) or straight away (+). It is `q1`, but 0 for a step that mostly goes past l."""
+        return self._minus_if_positive(self.k.real * (np.abs(self.k.real) > np.cos(HEADING_ANGLE) * np.abs(self.k)))
 
     def q2(self) -> Codes:
         """l moves towards k (-) or away (+)."""
@@ -85,6 +90,7 @@ def _qtc(name: str, *parts: Callable[[_Symbols], Codes]) -> Calculus:
 _S = _Symbols
 QTC_B = _qtc("qtc_b", _S.q1, _S.q2)  # QTC_B11
 QTC_B_FIXED = _qtc("qtc_b_fixed", _S.q1)  # against a fixed object, whose own symbol is always 0
+QTC_B_HEADING = _qtc("qtc_b_heading", _S.heading)
 QTC_C = _qtc("qtc_c", _S.q1, _S.q2, _S.q4, _S.q5)
 QTC_C_FULL = _qtc("qtc_c_full", _S.q1, _S.q2, _S.q3, _S.q4, _S.q5, _S.q6)
 

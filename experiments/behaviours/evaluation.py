@@ -106,7 +106,7 @@ def evaluate_behaviours(
         raise InputError(f"only {len(known)} tracks move 1 m or more; an evaluation needs {LEAST_TRACKS}")
     kind, fold = known.folds()
     if known.world.landmarks.empty:  # from the first fold alone, so that the others stay unseen
-        known = replace(known, world=replace(known.world, landmarks=propose_landmarks(known.tracks[fold == 0], seed)))
+        known = replace(known, world=replace(known.world, landmarks=propose_landmarks(known.tracks[fold == 0])))
     splits, growing, last = [], [], int(fold[-1])
     for number in range(last + 1):
         splits.append(Split(known[fold != number], known[fold == number], seed))

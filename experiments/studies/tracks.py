@@ -19,6 +19,7 @@ from passerby.qsr import Encoding, relations
 from passerby.qsr.behaviours.landmarks import propose_landmarks
 from passerby.qsr.behaviours.model import PRESETS
 from passerby.qsr.calculi.registry import as_calculus
+from passerby.qsr.graphlets.encoder import counting
 from passerby.scenarios import Scenario, load_scenario
 from passerby.scenarios.values import NonNegative, Positive, Section
 from passerby.tracks import Encounters, InputError, Tracks, as_paths, summarise
@@ -102,12 +103,15 @@ class BehaviourSettings(Section):
     objects: Literal["name", "type"] | None = None
     joint: bool | None = None
     box: Positive | None = None
+    walking: bool | None = None
 
     def applied_to(self, encoding: Encoding) -> dict[str, Any]:
         """As parameters of a `BehaviourModel`."""
         changes = self.model_dump(exclude_none=True, exclude={"n_behaviours"})
         if self.calculi is not None:
             changes["calculi"] = [as_calculus(name) for name in np.atleast_1d(self.calculi).tolist()]
+        if changes.keys() & {"calculi", "box"} or self.joint or self.objects == "type":
+            encoding = counting(encoding)
         return {"n_behaviours": self.n_behaviours, "encoding": replace(encoding, **changes)}
 
 
@@ -145,7 +149,7 @@ class Behaviours(OnData):
         if len(train) + len(test) < LEAST_TRACKS or not len(test):
             raise InputError(f"only {len(train) + len(test)} tracks move 1 m or more; the study needs {LEAST_TRACKS}")
         if train.world.landmarks.empty:
-            train = replace(train, world=replace(train.world, landmarks=propose_landmarks(train.tracks, seed)))
+            train = replace(train, world=replace(train.world, landmarks=propose_landmarks(train.tracks)))
         own = _main_scores(Split(train, test, seed, [self.method], (0.2,), self._parameters()))
         if self.baseline:
             own |= gains(own, _main_scores(Split(train, test, seed, [self.baseline], (0.2,))), self.baseline)

@@ -14,7 +14,7 @@ _FEWEST, _MOST = 4, 40  # landmarks, in a very small and in a very large place
 _APART = 1.0  # m; closer landmarks would be in each other's innermost distance band
 
 
-def propose_landmarks(tracks: Tracks, seed: int = 0) -> pd.DataFrame:
+def propose_landmarks(tracks: Tracks) -> pd.DataFrame:
     """Places spread over the floor that is walked on, and drawn to where tracks begin and end."""
     tracks = tracks[tracks.chronological()]
     corner = tracks.xy.min(axis=0)
@@ -23,7 +23,7 @@ def propose_landmarks(tracks: Tracks, seed: int = 0) -> pd.DataFrame:
     # Each spot counts by the root of its use, so that quiet corners get a landmark too.
     ends, uses = np.unique(xy[np.append(tracks.first, tracks.last)].round(1), axis=0, return_counts=True)
     count = min(int(np.clip(floor / _FLOOR_EACH, _FEWEST, _MOST)), len(ends))
-    centres = KMeans(count, n_init=3, random_state=seed).fit(ends, sample_weight=np.sqrt(uses)).cluster_centers_
+    centres = KMeans(count, n_init=3, random_state=0).fit(ends, sample_weight=np.sqrt(uses)).cluster_centers_
     centres = centres[~np.tril(norm(centres[:, None] - centres) < _APART, -1).any(axis=1)]
     places = sorted((corner + centres.round(2)).round(6).tolist())
     return landmark_table([(f"place_{i}", PROPOSED, x, y) for i, (x, y) in enumerate(places, 1)])

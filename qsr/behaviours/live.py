@@ -108,7 +108,7 @@ class LiveBehaviours:
         fresh = Tracks(_ONE, np.array([0, len(own.t) - done]), own.t[done:], own.xy[done:])
         states, _, landmarks = encoder.relate(seen.start, fresh)
         seen.states = np.concatenate([seen.states, states], axis=1)
-        bags = encoder.count(seen.states, np.array([seen.states.shape[1]]), landmarks)
+        bags = encoder.count(seen.states, np.array([seen.states.shape[1]]), landmarks, own)
         predictions = self._predictor.predict(bags, frames, np.ones(1, dtype=bool))
         behaviour, _, destination, chances, novelty = (column[0] for column in predictions)
         if behaviour == UNCLASSIFIED:

@@ -17,17 +17,18 @@ from passerby.core.files.models import save_model, stored_model
 from passerby.core.files.output import PathLike
 from passerby.dynamics.flow import HORIZON
 from passerby.dynamics.forecasts.protocol import forecast_table, forecast_times
-from passerby.qsr.behaviours.clusters import Clusters, spread_limits
+from passerby.qsr.behaviours.clusters import Clusters, Scale, spread_limits
 from passerby.qsr.behaviours.descriptions import describe
 from passerby.qsr.behaviours.landmarks import propose_landmarks
 from passerby.qsr.behaviours.live import LiveBehaviours
 from passerby.qsr.behaviours.occupancy import OccupancyGrid
 from passerby.qsr.behaviours.predictor import UNCLASSIFIED, BehaviourPredictions, BehaviourPredictor
+from passerby.qsr.behaviours.route_descriptions import describe_routes
 from passerby.qsr.behaviours.same_place import PlaceCheck, in_place
 from passerby.qsr.behaviours.target_areas import BehaviourMaps
 from passerby.qsr.behaviours.training_data import TrainingData, encoder_and_flow_frames
 from passerby.qsr.graphlets.codes import Bags, CodeBook
-from passerby.qsr.graphlets.encoder import BLOCK, PAPER_ENCODING, Encoder, Encoding, relates_boxes
+from passerby.qsr.graphlets.encoder import BLOCK, PAPER_ENCODING, ROUTE_ENCODING, Encoder, Encoding, relates_boxes
 from passerby.qsr.notebook import NotebookDisplayMixin
 from passerby.tracks.dataset import Dataset, as_paths
 from passerby.tracks.paths import MIN_DISPLACEMENT, Tracks
@@ -39,13 +40,13 @@ TrackData: TypeAlias = Dataset | pd.DataFrame | Tracks
 @dataclass(frozen=True)
 class _Method:
     encoding: Encoding
-    ks: range
+    ks: range  # that the silhouette chooses from, for an encoding that counts graphlets
     least_motion: float  # m; a track that moved less is too short to classify
     published: bool  # otherwise shares are square-rooted, and chained tracks say where people go
 
 
 PRESETS = {
-    "default": _Method(Encoding(), range(2, 20), 0.25, published=False),
+    "default": _Method(ROUTE_ENCODING, range(2, 20), 0.25, published=False),
     "paper": _Method(PAPER_ENCODING, range(6, 20), 0.0, published=True),
 }
 
@@ -56,10 +57,10 @@ class BehaviourModel(NotebookDisplayMixin, ClusterMixin, TransformerMixin, BaseE
     Args:
         landmarks: a `name,type,x,y` table. By default the dataset's own, or else proposed from the tracks.
         preset: "default", or "paper" for the published method.
-        n_behaviours: k. By default the silhouette chooses it. It is never more than the kinds of track.
+        n_behaviours: k. By default the tracks decide. It is never more than the kinds of track.
         min_displacement: metres from its first pose that a track must get, to be learned from.
         region: a shapely polygon, or a region's name in the dataset. Only tracks that begin in it count.
-        encoding: replaces the preset's.
+        encoding: replaces the preset's, which is `ROUTE_ENCODING` or `PAPER_ENCODING`.
         random_state: the seed of k-means.
         check_place: whether data from another place are refused. Turn it off only for data that are known to be
             from the same place, such as the folds of one recording. A model file does not keep it.
@@ -122,9 +123,9 @@ class BehaviourModel(NotebookDisplayMixin, ClusterMixin, TransformerMixin, BaseE
             )
         landmarks = world.landmarks if self.landmarks is None else as_landmarks(self.landmarks)
         if landmarks.empty:
-            landmarks = propose_landmarks(tracks[usable], self.random_state)
+            landmarks = propose_landmarks(tracks[usable])
         self.world_, self._surveyed = replace(world, landmarks=landmarks), world.landmarks
-        encoder = Encoder(landmarks, self.encoding or self._method.encoding)
+        encoder = Encoder(landmarks, self.encoding or self._method.encoding, world=world)
         return self._learn(encoder, CodeBook(), tracks, usable, [])
 
     def partial_fit(self, X: TrackData, y: None = None) -> Self:
@@ -391,6 +392,7 @@ class BehaviourModel(NotebookDisplayMixin, ClusterMixin, TransformerMixin, BaseE
             "surveyed": World(landmarks=self._surveyed).to_geojson(),
             "objects": self.predictor_.encoder.objects,
             "region": self.region_ and self.region_.wkt,
+            "behaviours": clusters.behaviours,
             "silhouettes": list(clusters.silhouettes.items()),
         }
         arrays = {"codes": clusters.code_book.codes, "centres": clusters.centres, **self._own_training_data().arrays()}
@@ -421,13 +423,20 @@ class BehaviourModel(NotebookDisplayMixin, ClusterMixin, TransformerMixin, BaseE
             objects = stored.header.get("objects", world.landmarks[encoding.objects].tolist())
             book = CodeBook(stored.array("codes", int, -1))
             centres, silhouettes = stored.array("centres", float, -1, len(book)), dict(stored.header["silhouettes"])
-            clusters = Clusters(book, centres, not model._method.published, silhouettes)
-            model._build_predictor(Encoder(world.landmarks, encoding, objects), clusters, TrainingData.restored(stored))
+            behaviours = np.array(stored.header.get("behaviours", range(len(centres))), dtype=np.int64)
+            if behaviours.shape != (len(centres),) or behaviours[0] or not np.isin(np.diff(behaviours), (0, 1)).all():
+                raise InputError("the model is damaged: its behaviours do not fit its centres")
+            clusters = Clusters(book, centres, model._scale(encoding), behaviours, silhouettes)
+            encoder = Encoder(world.landmarks, encoding, objects, world)
+            model._build_predictor(encoder, clusters, TrainingData.restored(stored))
         return model
 
     @property
     def _method(self) -> _Method:
         return lookup("preset", self.preset, PRESETS)
+
+    def _scale(self, encoding: Encoding) -> Scale:
+        return "weights" if encoding.routes else "shares" if self._method.published else "roots"
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "predictor_")
@@ -462,8 +471,12 @@ class BehaviourModel(NotebookDisplayMixin, ClusterMixin, TransformerMixin, BaseE
         training_data = TrainingData.joined([*earlier, new])
         if not training_data.bags.tracks:
             raise InputError("no track lasts long enough to have a relation of motion; is t in seconds?")
-        ks = self._method.ks if self.n_behaviours is None else [self.n_behaviours]
-        clusters = Clusters.fit(training_data.bags, book, ks, rooted=not self._method.published, seed=self.random_state)
+        k, seed = self.n_behaviours, self.random_state
+        if encoder.encoding.routes:
+            clusters = Clusters.of_routes(training_data.bags, training_data.samples, book, k, seed)
+        else:
+            ks = self._method.ks if k is None else [k]
+            clusters = Clusters.of_counts(training_data.bags, book, ks, self._scale(encoder.encoding), seed)
         self._build_predictor(encoder, clusters, training_data)
         self.labels_ = np.full(len(tracks), UNCLASSIFIED)
         self.labels_[order[kept]] = self._maps.members[training_data.bags.tracks - new.bags.tracks :]
@@ -474,7 +487,7 @@ class BehaviourModel(NotebookDisplayMixin, ClusterMixin, TransformerMixin, BaseE
         self._training_data: TrainingData | None = training_data
         distances = np.concatenate([clusters.distances(part) for part in training_data.bags.blocks(1000)])
         members = distances.argmin(axis=1)
-        limits = spread_limits(distances.min(axis=1), members, len(clusters.centres))
+        limits = spread_limits(distances.min(axis=1), members, len(clusters.means))
         predictor = BehaviourPredictor(encoder, clusters, limits, training_data.samples, self._method.published)
         self._set_fitted_attributes(
             BehaviourMaps(predictor, self.world_, training_data.samples, members, training_data.walks)
@@ -484,9 +497,14 @@ class BehaviourModel(NotebookDisplayMixin, ClusterMixin, TransformerMixin, BaseE
         self._maps, self.predictor_, clusters = areas, areas.predictor, areas.predictor.clusters
         self._place = PlaceCheck(areas.world, areas.samples, self._surveyed, self.region_)
         self.landmarks_, self.code_book_ = self.predictor_.encoder.landmarks, clusters.code_book
-        self.cluster_centers_, self.n_behaviours_ = clusters.centres, len(clusters.centres)
+        self.cluster_centers_, self.n_behaviours_ = clusters.means, len(clusters.means)
         self.sizes_ = np.bincount(areas.members, minlength=self.n_behaviours_)
-        self.descriptions_ = [describe(centre, self.predictor_.graphlets) for centre in clusters.centres]
+        encoder, graphlets = self.predictor_.encoder, self.predictor_.graphlets
+        if encoder.encoding.routes:
+            words = describe_routes(clusters.means, graphlets, encoder, areas.world, areas.samples, areas.members)
+        else:
+            words = [describe(centre, graphlets) for centre in clusters.means]
+        self.descriptions_ = words
 
     def _encoded(self, tracks: Tracks) -> Iterator[tuple[Bags, Tracks, Bools]]:
         """What the predictor is given, a block of tracks at a time."""
@@ -494,7 +512,7 @@ class BehaviourModel(NotebookDisplayMixin, ClusterMixin, TransformerMixin, BaseE
         for block in tracks.blocks(BLOCK) if len(tracks) else [tracks]:
             own, frames = encoder_and_flow_frames(encoder, block)
             eligible = block.moves(self._method.least_motion) & self._in_region(block)
-            yield encoder.count(*encoder.relate(block, own)), frames, eligible
+            yield encoder.bags(block, own), frames, eligible
 
     def _assign(self, tracks: Tracks) -> tuple[Ints, Floats]:
         behaviours, distances = zip(*(self.predictor_.assign(*b) for b in self._encoded(tracks)), strict=True)

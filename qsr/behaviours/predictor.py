@@ -103,5 +103,5 @@ class BehaviourPredictor:
     @cached_property
     def _neared(self) -> Floats:
         words = [self.encoder.objects[word] for word in self.encoder.object_of]
-        said = [phrases(centre, self.graphlets) for centre in self.clusters.centres]
+        said = [phrases(centre, self.graphlets) for centre in self.clusters.means]
         return np.array([[strength["nears", word] + 1e-9 for word in words] for strength in said])

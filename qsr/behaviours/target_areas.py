@@ -40,7 +40,7 @@ class BehaviourMaps:
 
     @cached_property
     def _grids(self) -> OccupancyGrid:
-        centres = self.predictor.clusters.centres
+        centres = self.predictor.clusters.means
         if self.predictor.flow:
             return heading_grids(self.samples, self.members[self.samples.track], len(centres))
         return ring_grids(centres, self.predictor.graphlets, self.predictor.encoder, self.world, self.samples.at)

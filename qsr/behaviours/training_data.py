@@ -37,7 +37,7 @@ class TrainingData(NamedTuple):
             done, block = done + len(block), block[chosen]
             own, frames = encoder_and_flow_frames(encoder, block)
             lasts = (own.lengths > 1) & (frames.lengths > 1)
-            bags = encoder.count(*encoder.relate(block[lasts], own[lasts]))
+            bags = encoder.bags(block[lasts], own[lasts])
             parts.append(cls(bags, Samples.of(frames[lasts]).moving(), Walks.of(block[lasts])))
             chosen[chosen.copy()] = lasts
         return cls.joined(parts), kept

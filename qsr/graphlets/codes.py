@@ -83,6 +83,11 @@ def graphlet_codes(episodes: Episodes, objects: Ints, states: int) -> tuple[Ints
     return np.concatenate(sequences), np.concatenate(codes)
 
 
+def episode_codes(objects: Ints, state: Ints, states: int) -> Ints:
+    """The codes of graphlets that have one episode."""
+    return np.asarray((objects * (states + 1) + state + 1) * (states + 1) ** (MAX_EPISODES - 1))
+
+
 def graphlet_parts(code: int, states: int) -> tuple[int, list[int]]:
     """A code's object, and its episodes' states."""
     digits = [code // (states + 1) ** place % (states + 1) for place in reversed(range(MAX_EPISODES))]

@@ -1,0 +1,73 @@
+"""k-means whose k follows the data: begin with many clusters, and merge them while that costs little.
+
+Each merge is Ward's, and k-means runs again after it. This finds nearly the same clusters from any seed.
+"""
+
+import numpy as np
+from scipy import sparse
+from sklearn.cluster import kmeans_plusplus
+
+from passerby.core.arrays import Floats, Ints
+
+# benchmarks/tuning/behaviours.py chose these two. Both are mean squared distances between route weights.
+MERGE_COST = 0.007  # a merge that adds more than this to the tracks' mean would join two common routes
+SPREAD = 0.2  # the most that the mean may become; it is this that gives a larger building more clusters
+
+_FIRST_CLUSTERS = 80  # at the start; doubled until there are many more than will remain
+_LEAST_TRACKS = 5  # in a cluster, when k follows the data; fewer are not yet a habit
+_SEARCH_ROWS = 12_000  # evenly spaced tracks on which clusters are merged, which bounds the time
+_DENSE_COLUMNS = 256  # up to here, dense arithmetic is the faster
+_ROUNDS, _LAST_ROUNDS = 4, 50  # of k-means after each merge, and at the end
+
+Rows = Floats | sparse.csr_array
+
+
+def merged_centres(weights: sparse.csr_array, k: int | None, seed: int) -> Floats:
+    """Cluster the rows into `k` clusters, or as many as differ if that is fewer. With None, the rows decide."""
+    rows: Rows = weights.toarray() if weights.shape[1] <= _DENSE_COLUMNS else weights
+    sample = rows[:: rows.shape[0] // _SEARCH_ROWS + 1]
+    first = max(_FIRST_CLUSTERS, 2 * (k or 0))
+    while True:
+        seeds = kmeans_plusplus(sample, min(first, sample.shape[0]), random_state=seed)[0]
+        centres = _merge(sample, seeds, k)
+        if 2 * len(centres) <= first:
+            return _k_means(rows, centres, _LAST_ROUNDS)[0]
+        first *= 2
+
+
+def nearest_centres(rows: Rows, centres: Floats) -> Ints:
+    """Each row's cluster. Rounding makes equal centres tie, so that only the first of them is used."""
+    return np.asarray(((centres**2).sum(axis=1) - 2 * (rows @ centres.T)).round(10).argmin(axis=1))
+
+
+def _merge(rows: Rows, centres: Floats, k: int | None) -> Floats:
+    count, squares = rows.shape[0], (rows * rows).sum()
+    while True:
+        centres, sizes = _k_means(rows, centres, _ROUNDS)
+        if len(centres) <= (k or 1):
+            return centres
+        norms = (centres**2).sum(axis=1)
+        costs = (norms[:, None] + norms - 2 * centres @ centres.T) / (1 / sizes[:, None] + 1 / sizes) / count
+        np.fill_diagonal(costs, np.inf)
+        cost, spread = costs.min(), (squares - sizes @ norms) / count
+        if k is None and (cost > MERGE_COST or spread + cost > SPREAD):
+            if sizes.min() >= min(_LEAST_TRACKS, count // 3):
+                return centres
+            costs[sizes > sizes.min()] = np.inf
+        pair = list(np.unravel_index(costs.argmin(), costs.shape))
+        centres[pair[0]] = np.average(centres[pair], axis=0, weights=sizes[pair])
+        centres = np.delete(centres, pair[1], axis=0)
+
+
+def _k_means(rows: Rows, centres: Floats, rounds: int) -> tuple[Floats, Ints]:
+    """Lloyd's rounds, which drop empty clusters. scikit-learn's cost more to set up than these take."""
+    count = rows.shape[0]
+    labels = sizes = np.zeros(0, np.int64)
+    for _ in range(rounds):
+        if np.array_equal(labels, labels := nearest_centres(rows, centres)):
+            break
+        members = sparse.csc_array((np.ones(count), labels, np.arange(count + 1)), shape=(len(centres), count))
+        sums, sizes = members @ rows, np.bincount(labels, minlength=len(centres))
+        sums, sizes = (sums.toarray() if sparse.issparse(sums) else sums)[sizes > 0], sizes[sizes > 0]
+        centres = sums / sizes[:, None]
+    return centres, sizes
