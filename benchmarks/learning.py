@@ -16,6 +16,7 @@ from passerby.experiments.encounters.labelled import PAPER_CLASSES, Labelled
 from passerby.experiments.encounters.paper_protocol import paper_grid
 from passerby.qsr import (
     PAPER_ENCODING,
+    ROUTE_ENCODING,
     BehaviourModel,
     CodeBook,
     Encoder,
@@ -56,7 +57,7 @@ def time_encoder():
         bags = encoder.graphlets(tracks)
         return CodeBook().grown(bags).histograms(bags)
 
-    for name, encoding in {"default": Encoding(), "paper": PAPER_ENCODING}.items():
+    for name, encoding in {"routes": ROUTE_ENCODING, "counts": Encoding(), "paper": PAPER_ENCODING}.items():
         for count in (20_000, 200_000):
             job = histograms, Encoder(landmarks, encoding), noisy_walks(count)
             took = statistics.median(seconds(*job) for _ in range(3))
@@ -81,6 +82,18 @@ def time_behaviours():
         times += own if track.moves()[0] else []  # those who stand cost nothing, and would flatter it
         live.end(0)
     print(f"live behaviour update: 99th percentile {np.quantile(times, 0.99) * 1e3:.2f} ms")
+
+
+def time_landmarks():
+    """`classify` with the office's landmarks, and with 100 times as many that are scattered over its floor."""
+    office = simulate("office", days=5, seed=1)
+    own = office.world.landmarks
+    x, y = np.random.default_rng(0).uniform(own[["x", "y"]].min(), own[["x", "y"]].max(), (99 * len(own), 2)).T
+    many = pd.concat([own, pd.DataFrame({"name": [f"spot_{i}" for i in range(len(x))], "x": x, "y": y})])
+    models = [BehaviourModel(landmarks).fit(office) for landmarks in (own, many)]
+    for call in ("first", "second", "third"):
+        few, more = (seconds(model.classify, office) for model in models)
+        print(f"{call} classify: {few:.2f} s, and {more / few:.1f} times that with 100 times the landmarks")
 
 
 def time_encounters():
@@ -111,5 +124,6 @@ def time_encounters():
 
 if __name__ == "__main__":
     time_behaviours()  # first, while the process's peak memory is its own
+    time_landmarks()
     time_encoder()
     time_encounters()

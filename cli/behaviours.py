@@ -32,6 +32,8 @@ Region = Annotated[str | None, typer.Option(metavar="NAME", help="Only the track
 class StudyName(StrEnum):
     """The studies that `study` runs."""
 
+    ROUTES = "routes"
+    ABLATION = "ablation"
     EXITS = "exits"
     SENSORS = "sensors"
     TRANSFER = "transfer"
@@ -43,7 +45,9 @@ def fit(
     out: OutFile,
     landmarks: Landmarks = None,
     preset: Preset = "default",
-    k: Annotated[int | None, typer.Option("--k", metavar="K", help="The number of behaviours. By default the tracks decide.")] = None,
+    k: Annotated[
+        int | None, typer.Option("--k", metavar="K", help="The number of behaviours. By default the tracks decide.")
+    ] = None,
     region: Region = None,
     by_type: Annotated[
         bool, typer.Option("--by-type", help="Name landmarks by type, for use in other buildings.")
@@ -141,11 +145,12 @@ def evaluate(
 @app.command()
 def study(
     name: Annotated[
-        StudyName, typer.Argument(help="True exits of recorded people; sensor settings; or other floor plans.")
+        StudyName,
+        typer.Argument(help="True routes; what the relations add; true exits; sensor settings; or other floor plans."),
     ],
     out: OutFolder,
     data: Annotated[
-        Path | None, typer.Option("--data", metavar="DATA", help="For exits: whole recorded tracks.")
+        Path | None, typer.Option("--data", metavar="DATA", help="For exits and routes: whole recorded tracks.")
     ] = None,
     observe: Annotated[bool, typer.Option("--observe", help="For exits: cut them with a robot's sensor.")] = False,
     seeds: Annotated[int, typer.Option(min=1, max=1000, metavar="N", help="Repeats, for the intervals.")] = 5,
@@ -153,15 +158,21 @@ def study(
     as_json: Json = False,
 ) -> None:
     """Run a study over several seeds, into DIR/report.html."""
-    from passerby.experiments.behaviours import studies
+    from passerby.experiments.behaviours import routes, studies
     from passerby.report.behaviours import add_method_study, add_sensor_study
     from passerby.tracks import InputError, load
 
     check_output(out, force, data)
-    if (name is StudyName.EXITS) != (data is not None) or (observe and not data):
-        raise InputError("the exits study needs --data, and the others take neither --data nor --observe")
+    if name is StudyName.EXITS and data is None:
+        raise InputError("the exits study needs --data")
+    if name is not StudyName.EXITS and (observe or (data and name is not StudyName.ROUTES)):
+        raise InputError("only the exits and routes studies take --data, and only the exits study takes --observe")
     with progress("Studying") as show:
-        if data:
+        if name is StudyName.ROUTES:
+            table = routes.route_study(load(data) if data else None, seeds=seeds, progress=show)
+        elif name is StudyName.ABLATION:
+            table = routes.ablation_study(seeds=seeds, progress=show)
+        elif data:
             table = studies.exit_study(load(data), seeds=seeds, through_sensor=observe, progress=show)
         else:
             table = (studies.sensor_study if name is StudyName.SENSORS else studies.transfer_study)(

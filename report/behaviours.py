@@ -1,17 +1,19 @@
 """The reports on motion behaviours."""
 
 import math
+import textwrap
 
 import numpy as np
 import pandas as pd
 
 from passerby.experiments import published
 from passerby.experiments.behaviours.evaluation import BehaviourEvaluation
-from passerby.experiments.behaviours.methods import AHEAD, DEFAULT, PAPER
+from passerby.experiments.behaviours.methods import AHEAD, DEFAULT, MIDPOINT, PAPER, PRIOR
+from passerby.experiments.behaviours.scores import AGREEMENT
 from passerby.experiments.behaviours.truth import HORIZON
 from passerby.experiments.statistics import mcnemar_z
 from passerby.qsr import BehaviourModel, qstag
-from passerby.report.behaviour_figures import plot_behaviour, plot_target_area
+from passerby.report.behaviour_figures import TITLE_WIDTH, plot_behaviour, plot_target_area
 from passerby.report.graphs import plot_qstag
 from passerby.report.page import Page
 from passerby.report.score_figures import plot_curves, plot_hit_rates, plot_scores
@@ -25,13 +27,17 @@ _SETTINGS = {"sensor.field_of_view": "field of view (rad)", "sensor.range": "ran
 def add_behaviour_pictures(page: Page, model: BehaviourModel, tracks: Tracks) -> None:
     """A panel for each behaviour, like the paper's Figure 7."""
     width, height = np.ptp(np.vstack([tracks.xy, model.landmarks_[["x", "y"]]]), axis=0) + 1
-    panel = 2.5 * float(np.clip(height / width, 0.3, 1.5)) + 0.45
-    caption = "The learned behaviours, largest first, with their share of the tracks. Tracks run from orange to blue."
+    title = 0.14 * (1.5 + max(len(textwrap.wrap(words, TITLE_WIDTH)) for words in model.descriptions_))  # inches
+    panel = 2.5 * float(np.clip(height / width, 0.3, 1.5)) + title
+    caption = "The learned behaviours, largest first, with their share of the tracks. "
+    caption += "Tracks run from orange to blue, and arrows show the mean direction."
     tracks, rows = tracks[:: len(tracks) // 4000 + 1], math.ceil(model.n_behaviours_ / 4)
     labels = model.predict(tracks)
     with page.figure("behaviours", caption, panel * rows) as figure:
         figure.set_layout_engine(None)  # the panels are alike, and solving for their places takes seconds
-        grid = figure.add_gridspec(rows, 4, left=0, right=1, bottom=0, top=1, wspace=0.02, hspace=0.4 / (panel - 0.4))
+        grid = figure.add_gridspec(
+            rows, 4, left=0, right=1, bottom=0, top=1, wspace=0.02, hspace=title / (panel - title)
+        )
         for behaviour in range(model.n_behaviours_):
             plot_behaviour(figure.add_subplot(grid[behaviour]), model, tracks[labels == behaviour], behaviour)
 
@@ -59,7 +65,8 @@ def add_behaviour_evaluation(page: Page, result: BehaviourEvaluation) -> None:
         "Scores",
         f"{len(result.known):,} tracks that move 1 m or more, in {result.folds} folds by {result.fold_kind}. F1 and "
         "the occupancy scores compare a model with itself, so fewer clusters raise them: read them beside k. "
-        "Agreement with true routes (adjusted mutual information) and destination accuracy use the truth.",
+        "Agreement with true routes (adjusted mutual information) and the scores of destinations use the truth. "
+        "A log loss is in nats, and lower is better.",
     )
     add_behaviour_scores(page, result.scores, "Means over the folds, with 95% intervals.")
     _add_early(page, result)
@@ -104,19 +111,24 @@ def add_sensor_study(page: Page, table: pd.DataFrame) -> None:
             ax.set_xticks(rows["at"].unique())
             ax.label_outer()
         lines = {line.get_label(): line for ax in axes.flat for line in ax.lines}
-        figure.legend(lines.values(), lines, loc="outside upper center", ncols=5)
+        figure.legend(lines.values(), lines, loc="outside upper center", ncols=4)
     by_measure = pd.concat(rows for _, rows in table.groupby("measure", sort=False))
     by_measure["at"] = by_measure["at"].map("{:g}".format)
     page.scores("sensors", _OVER_SEEDS, by_measure, ["measure", "setting", "at"], "method", shares=_are_shares(table))
 
 
 def add_method_study(page: Page, table: pd.DataFrame) -> None:
-    """What `exit_study` or `transfer_study` found."""
-    ranked = {name: rows.sort_values("mean", ascending=False) for name, rows in table.groupby("measure", sort=False)}
+    """What a study of several methods found, from `method,measure,mean,low,high`."""
+    ranked = {
+        name: rows.sort_values("mean", ascending=_less_is_better(str(name)), kind="stable")
+        for name, rows in table.groupby("measure", sort=False)
+    }
     for measure, rows in ranked.items():
         (best, score), *others = rows[["method", "mean"]].to_numpy()
         behind = "".join(f"; {method} has {mean:.2f}" for method, mean in others[:2])
-        page.findings.append(f"{measure}: {best} is best with {score:.2f}{behind}.")
+        if others and measure.partition(",")[0] != "k":
+            verb = "is level with the next at" if round(score, 2) == round(others[0][1], 2) else "is best with"
+            page.findings.append(f"{measure}: {best} {verb} {score:.2f}{behind}.")
     heights = [len(rows) + 1 for rows in ranked.values()]
     with page.figure("scores", _OVER_SEEDS, 0.3 * sum(heights) + 0.4, 8) as figure:
         axes = figure.subplots(len(ranked), squeeze=False, height_ratios=heights)
@@ -127,8 +139,12 @@ def add_method_study(page: Page, table: pd.DataFrame) -> None:
 
 
 def _are_shares(scores: pd.DataFrame) -> bool:
-    """An agreement is adjusted for chance, so it may be below zero."""
-    return not scores["measure"].str.startswith("agreement").any()
+    """Whether all lie from 0 to 1. An agreement is adjusted for chance, so it may be below zero."""
+    return bool(scores["measure"].str.contains("accuracy|F1|AUROC").all())
+
+
+def _less_is_better(measure: str) -> bool:
+    return "log loss" in measure or measure.startswith("m²")
 
 
 def _findings(result: BehaviourEvaluation) -> list[str]:
@@ -142,7 +158,12 @@ def _findings(result: BehaviourEvaluation) -> list[str]:
         f"it names the final one at an F1 of {both('F1', 0.2)}."
     ]
     if not math.isnan(ahead := result.score(AHEAD, "destination accuracy")):
-        found.append(f"Its destination accuracy is {both('destination accuracy')}; straight ahead gives {ahead:.2f}.")
+        found += [
+            f"Its agreement with the true routes is {both(AGREEMENT)}; {MIDPOINT} gives "
+            f"{result.score(MIDPOINT, AGREEMENT):.2f}.",
+            f"Its destination accuracy is {both('destination accuracy')}. Without learning, {PRIOR} gives "
+            f"{result.score(PRIOR, 'destination accuracy'):.2f} and {AHEAD} {ahead:.2f}.",
+        ]
     else:
         found.append("These data have no true destinations. If they are whole tracks, --fragments provides them.")
     if result.areas:
@@ -161,7 +182,7 @@ def _add_early(page: Page, result: BehaviourEvaluation) -> None:
             plot_curves(ax, result.scores[result.scores["measure"] == measure], shares=True)
             ax.scatter(0.2, published.BEHAVIOURS["F1 at 20% seen"], marker="*", s=70, color="black", label="published")
             ax.set(title=measure)
-        figure.legend(*axes[0].get_legend_handles_labels(), loc="outside upper center", ncols=6)
+        figure.legend(*axes[0].get_legend_handles_labels(), loc="outside upper center", ncols=4)
     caption = (
         f"The paper's method with and without QTC, like Table 1. McNemar's Z is {result.mcnemar_z:.1f}, where above "
         f"zero favours QTC (published: {mcnemar_z(*published.DISCORDANT):.1f}). Parts of one track are not "
@@ -174,14 +195,14 @@ def _add_truth(page: Page, result: BehaviourEvaluation) -> None:
     destinations = result.scores[result.scores["measure"] == "destination accuracy"]
     if destinations.empty:
         return
-    page.section("Against the truth", "No method but the supervised ceiling saw a label.")
+    page.section("Against the truth", "Only the supervised ceiling and the commonest destination saw labels.")
     caption = f"Naming the true destination, and holding the person's true position {HORIZON:g} s after the track ends."
     with page.figure("truth", caption, 3.6) as figure:
         left, right = figure.subplots(1, 2)
         plot_curves(left, destinations, shares=True)
         left.set(ylabel="destination accuracy", ylim=(0, min(1.01, 1.25 * left.get_ylim()[1])))
         plot_hit_rates(right, result.areas)
-        figure.legend(*left.get_legend_handles_labels(), loc="outside upper center", ncols=5)
+        figure.legend(*left.get_legend_handles_labels(), loc="outside upper center", ncols=4)
     if len(result.novelty):
         anomalies = result.known.truth["anomaly"].eq(True).sum()
         caption = f"Finding the {anomalies} anomalous tracks. Intervals resample the people."

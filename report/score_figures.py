@@ -22,6 +22,9 @@ _COLOURS = {
     "nearest-windows": GREEN,
     "landmarks ahead": "#8c6d31",
     "angle between headings": GREY,
+    "k-means on midpoint and direction": "#56b4e9",
+    "k-means on first position": "#7b3294",
+    "commonest destination": "#bcbd22",
     "supervised ceiling": INK,
 }
 

@@ -23,6 +23,7 @@ from passerby.tracks.dataset import P
 _TRACK_STEP, _ENCOUNTER_STEP = 0.4, 0.2  # s between predictions: the tracker's chunk, and the classifier's frame
 _MAX_PREDICTIONS = 150  # for one path, since each prediction reads the path from its start
 _LEVELS = (0.15, 0.5)  # of a target area's peak; the second is that of `OccupancyGrid.area`
+LANES = 6  # landmarks whose episodes are shown for a track; more would not fit
 _BARS = 4  # how many of the likeliest destinations are shown
 _BATCH_POSES = 250_000  # poses in one batch of prefixes, which bounds the memory
 _GRID_POSES = 500  # poses that each prefix counts for besides its own, since it also gets a target area
@@ -78,7 +79,7 @@ def empty_timelines(paths: Tracks | Encounters) -> list[Timeline]:
 
 
 def add_episodes(timelines: list[Timeline], tracks: Tracks, encoder: Encoder) -> None:
-    """Give each track's timeline a lane for each landmark that it is related to, with a row for each calculus."""
+    """Give each track's timeline a lane for each of its nearest landmarks, with a row for each calculus."""
     by_track = dict(zip(tracks.ids, timelines, strict=True))
     episodes: dict[tuple[object, str], list[tuple[float, tuple[str, ...]]]] = {}
     for track, landmark, relations, start in encoder.episodes(tracks)[["track", "object", "relations", "start"]].values:
@@ -87,7 +88,8 @@ def add_episodes(timelines: list[Timeline], tracks: Tracks, encoder: Encoder) ->
     for (track, landmark), own in episodes.items():
         timeline, (starts, relations) = by_track[track], zip(*own, strict=True)
         rows = [_bands(starts, [style[one[n]] for one in relations], timeline.end) for n, style in enumerate(styles)]
-        timeline.lanes.append((landmark, rows))
+        if len(timeline.lanes) < LANES:
+            timeline.lanes.append((landmark, rows))
     for timeline in timelines:
         used = {band.words for _, rows in timeline.lanes for row in rows for band in row}
         timeline.key = {words: colour for style in styles for words, colour in style.values() if words in used}

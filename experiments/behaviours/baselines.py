@@ -6,7 +6,9 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 from scipy.special import logsumexp
+from sklearn.cluster import KMeans
 from sklearn.ensemble import ExtraTreesClassifier
+from threadpoolctl import threadpool_limits
 
 from passerby.core.arrays import Floats, Ints, Points, owners, points
 from passerby.dynamics import flow
@@ -14,7 +16,8 @@ from passerby.dynamics.flow import Samples
 from passerby.qsr.behaviours.kmeans import cluster
 from passerby.tracks import Tracks
 
-MOST_CLUSTERS = 19  # as for the behaviour model, since fewer clusters are easier to tell apart
+MOST_CLUSTERS = 19  # the paper's most, and about the default's k in `office`; fewer are easier to tell apart
+_DIRECTION_WEIGHT = 4.0  # m that a unit of direction is worth beside a position
 _RECENT = 1.0  # s over which a velocity is measured
 
 
@@ -40,13 +43,11 @@ def straight_ahead(at: Points, velocity: Points, landmarks: pd.DataFrame) -> np.
     return np.asarray(landmarks["name"].iloc[angles.argmin(axis=1)])
 
 
-def likeliest_ahead(tracks: Tracks, landmarks: pd.DataFrame) -> np.ndarray:
-    """The landmark that is nearest and most ahead: the default's own prior, before it has learned anything."""
+def chances_ahead(tracks: Tracks, landmarks: pd.DataFrame) -> pd.DataFrame:
+    """Probabilities that favour landmarks near and ahead: the default's own prior, before it has learned anything."""
     ends = Samples.of(tracks.resample(flow.STEP, flow.SMOOTHING), 1)
-    names = np.full(len(tracks), None, dtype=object)
     chances = flow.landmarks_ahead(ends, points(landmarks[["x", "y"]].to_numpy()))
-    names[ends.track] = landmarks["name"].to_numpy()[chances.argmax(axis=1)]
-    return names
+    return pd.DataFrame(chances, ends.track, landmarks["name"]).reindex(range(len(tracks)))
 
 
 class _MeanPaths:
@@ -64,13 +65,13 @@ class _MeanPaths:
 
 
 class CoordinateKMeans(_MeanPaths):
-    """k-means on each track's coordinates at ten evenly spaced times, with k chosen by the silhouette."""
+    """k-means on each track's coordinates at ten evenly spaced times."""
 
-    def fit(self, tracks: Tracks, seed: int = 0) -> Self:
-        """Find the mean paths."""
+    def fit(self, tracks: Tracks, seed: int = 0, k: int | None = None) -> Self:
+        """Find the mean paths. By default the silhouette chooses k."""
         rows = self._rows(tracks).view(np.float64)
         corner = rows.min(axis=0)  # `cluster` takes histograms, which are never negative
-        centres = cluster(sparse.csr_array(rows - corner), range(6, MOST_CLUSTERS + 1), seed).centres
+        centres = cluster(sparse.csr_array(rows - corner), [k] if k else range(6, MOST_CLUSTERS + 1), seed).centres
         self.means = (centres + corner).view(np.complex128)
         return self
 
@@ -81,6 +82,39 @@ class CoordinateKMeans(_MeanPaths):
     @staticmethod
     def _rows(tracks: Tracks) -> Points:
         return positions(tracks, tracks.durations[:, None] * np.linspace(0, 1, 10))
+
+
+class MidpointKMeans(_MeanPaths):
+    """k-means on the point midway between each track's ends, and its direction."""
+
+    def fit(self, tracks: Tracks, seed: int = 0, k: int | None = None) -> Self:
+        """Find the clusters. By default there are `MOST_CLUSTERS`."""
+        rows = self._rows(tracks).view(np.float64)
+        k = min(k or MOST_CLUSTERS, len(np.unique(rows.round(3), axis=0)))
+        with threadpool_limits(1, "openmp"):
+            fitted = KMeans(k, n_init=3, random_state=seed).fit(rows)
+        self._centres = fitted.cluster_centers_.view(np.complex128)
+        self.means = pd.DataFrame(self._ends(tracks)).groupby(fitted.labels_).mean().reindex(range(k)).to_numpy()
+        return self
+
+    def predict(self, tracks: Tracks) -> Ints:
+        """The nearest centre."""
+        return np.asarray(_squared_distances(self._rows(tracks), self._centres).argmin(axis=1))
+
+    def _rows(self, tracks: Tracks) -> Points:
+        first, last = self._ends(tracks).T
+        return np.column_stack([(first + last) / 2, _DIRECTION_WEIGHT * np.sign(last - first)])
+
+    @staticmethod
+    def _ends(tracks: Tracks) -> Points:
+        return np.column_stack([points(tracks.xy[tracks.first]), points(tracks.xy[tracks.last])])
+
+
+class StartKMeans(MidpointKMeans):
+    """k-means on the first position alone. It shows what a score gives to clusters that are only places."""
+
+    def _rows(self, tracks: Tracks) -> Points:
+        return points(tracks.xy[tracks.first])[:, None]
 
 
 class TrajectoryEM(_MeanPaths):
@@ -133,8 +167,8 @@ class TrajectoryEM(_MeanPaths):
         return float(logsumexp(likelihoods, axis=1).sum() - means.size * np.log(len(rows))), means, likelihoods
 
 
-def supervised_destinations(train: Tracks, destinations: pd.Series, test: Tracks, seed: int) -> np.ndarray:
-    """Trees on positions and velocities, trained on the true destinations: a rough ceiling, not a rival."""
+def supervised_destinations(train: Tracks, destinations: pd.Series, test: Tracks, seed: int) -> pd.DataFrame:
+    """Probabilities from trees on positions and velocities, trained on the truth: a rough ceiling, not a rival."""
 
     def features(tracks: Tracks) -> Floats:
         path = positions(tracks, tracks.durations[:, None] - [0.0, 0.4, 1.5, 1e9])
@@ -143,7 +177,8 @@ def supervised_destinations(train: Tracks, destinations: pd.Series, test: Tracks
 
     known = destinations.notna().to_numpy()
     trees = ExtraTreesClassifier(100, min_samples_leaf=3, random_state=seed)
-    return np.asarray(trees.fit(features(train[known]), destinations[known]).predict(features(test)))
+    trees.fit(features(train[known]), destinations[known])
+    return pd.DataFrame(trees.predict_proba(features(test)), columns=trees.classes_)
 
 
 def _squared_distances(rows: Points, means: Points) -> Floats:

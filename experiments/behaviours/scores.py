@@ -10,12 +10,14 @@ from sklearn.metrics import adjusted_mutual_info_score, precision_recall_fscore_
 
 from passerby.core.arrays import Floats, Ints
 from passerby.core.errors import lookup
-from passerby.experiments.behaviours.methods import METHODS, MethodInput, MethodOutput
+from passerby.experiments.behaviours.destination_scores import destination_scores
+from passerby.experiments.behaviours.methods import ABLATIONS, METHODS, MethodInput, MethodOutput
 from passerby.experiments.behaviours.truth import KnownTracks, seen_part
 from passerby.qsr import BehaviourModel
 from passerby.tracks import Tracks
 
 FRACTIONS = (0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1.0)
+AGREEMENT = "agreement with true routes"
 _AREAS = 500  # test tracks in a split whose target areas are measured
 
 
@@ -24,6 +26,13 @@ def macro_scores(final: Ints, guessed: Ints) -> dict[str, float]:
     clusters = np.unique(final[final >= 0])
     scores = precision_recall_fscore_support(final, guessed, labels=clusters, average="macro", zero_division=0)
     return dict(zip(("precision", "recall", "F1"), map(float, scores), strict=False))
+
+
+def route_agreement(truth: pd.DataFrame, clusters: Ints) -> float:
+    """The adjusted mutual information of clusters with the pairs of origin and destination; NaN if none is known."""
+    ends = truth[["origin", "destination"]].dropna()
+    routes = ends.groupby(["origin", "destination"]).ngroup()
+    return float(adjusted_mutual_info_score(routes, clusters[ends.index])) if len(ends) else np.nan
 
 
 def occupancy_scores(model: BehaviourModel, tracks: Tracks, seed: int) -> dict[str, float]:
@@ -54,7 +63,7 @@ class Split:
     train: KnownTracks
     test: KnownTracks
     seed: int = 0
-    methods: Sequence[str] = tuple(METHODS)
+    methods: Sequence[str] = tuple(method for method in METHODS if method not in ABLATIONS)
     fractions: Sequence[float] = FRACTIONS
     settings: Mapping[str, Any] = field(default_factory=dict)  # replace those of each `BehaviourModel`
     models: dict[str, BehaviourModel] = field(init=False, default_factory=dict)
@@ -82,11 +91,10 @@ class Split:
             self.novelty[method] = output.novelty
         if output.areas is not None:
             self.areas[method] = output.areas
-        truth = self.test.truth["destination"]
-        known = truth.notna().to_numpy()
-        for fraction, names in output.destinations.items() if known.any() else ():
-            right = np.asarray(names, dtype=object) == truth.to_numpy(object)
-            yield "destination accuracy", fraction, right[known].mean()
+        for fraction, names in output.destinations.items():
+            chances = output.probabilities if fraction == 1 else None
+            scores = destination_scores(self.test.truth["destination"], names, chances, self.train.world)
+            yield from ((name, fraction, value) for name, value in scores.items())
 
     def _cluster_scores(
         self, method: str, clusters: Mapping[float, Ints], k: int
@@ -97,7 +105,5 @@ class Split:
         for fraction in self.fractions:
             yield from ((name, fraction, value) for name, value in macro_scores(final, clusters[fraction]).items())
         self.agrees[method] = np.array([(clusters[f] == final) & (final >= 0) for f in self.fractions if f < 1])
-        ends = self.test.truth[["origin", "destination"]].dropna()
-        if len(ends):
-            routes = ends.groupby(["origin", "destination"]).ngroup()
-            yield "agreement with true routes", 1.0, adjusted_mutual_info_score(routes, final[ends.index])
+        if not np.isnan(agreement := route_agreement(self.test.truth, final)):
+            yield AGREEMENT, 1.0, agreement

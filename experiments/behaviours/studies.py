@@ -9,9 +9,20 @@ import pandas as pd
 from sklearn.metrics import adjusted_mutual_info_score
 
 from passerby.experiments.behaviours.baselines import CoordinateKMeans, last_motion, straight_ahead
+from passerby.experiments.behaviours.destination_scores import ACCURACY, LOG_LOSS
 from passerby.experiments.behaviours.fragments import fragments
-from passerby.experiments.behaviours.methods import AHEAD, CEILING, DEFAULT, EM, K_MEANS, PAPER
-from passerby.experiments.behaviours.scores import Split
+from passerby.experiments.behaviours.methods import (
+    AHEAD,
+    CEILING,
+    COMMONEST,
+    DEFAULT,
+    EM,
+    K_MEANS,
+    MIDPOINT,
+    PAPER,
+    PRIOR,
+)
+from passerby.experiments.behaviours.scores import AGREEMENT, Split
 from passerby.experiments.behaviours.truth import KnownTracks
 from passerby.experiments.statistics import mean_with_interval
 from passerby.qsr import BehaviourModel, Encoding
@@ -28,7 +39,8 @@ SENSORS: dict[str, tuple[float, ...]] = {
 _TRAINING_SHARE = 0.8
 
 
-def _counted(items: Iterable[Any], progress: Progress) -> Iterator[Any]:
+def counted(items: Iterable[Any], progress: Progress) -> Iterator[Any]:
+    """The items in turn, with the share that is done reported after each."""
     items = list(items)
     for done, item in enumerate(items, 1):
         yield item
@@ -56,22 +68,22 @@ def exit_study(
 ) -> pd.DataFrame:
     """How often each method names the true exit of a partial track, cut from whole recorded ones by `cut_and_split`."""
     robot = Scenario() if through_sensor else None
+    methods = (DEFAULT, PAPER, MIDPOINT, K_MEANS, EM, AHEAD, PRIOR, COMMONEST, CEILING)
     scores = [
-        Split(*cut_and_split(whole, seed, robot), seed, (DEFAULT, PAPER, K_MEANS, EM, AHEAD, CEILING), ()).scores
-        for seed in _counted(range(seeds), progress)
+        Split(*cut_and_split(whole, seed, robot), seed, methods, ()).scores for seed in counted(range(seeds), progress)
     ]
     table = pd.concat(scores)
-    return mean_with_interval(table[table["measure"] == "destination accuracy"], ["method", "measure"])
+    return mean_with_interval(table[table["measure"].isin([ACCURACY, LOG_LOSS])], ["method", "measure"])
 
 
 def sensor_study(*, seeds: int = 3, days: int = 8, progress: Progress = None) -> pd.DataFrame:
     """`office` under each field of view, range and noise in `SENSORS`, one at a time. The people stay the same."""
     settings = [(key, value) for key, values in SENSORS.items() for value in values]
     scores = []
-    for (key, value), seed in _counted(product(settings, range(seeds)), progress):
+    for (key, value), seed in counted(product(settings, range(seeds)), progress):
         known = KnownTracks.of(simulate("office", days=days, seed=seed, overrides={key: value}))
-        table = Split(*split_in_time(known), seed, (DEFAULT, PAPER, K_MEANS, EM, AHEAD), (0.2,)).scores
-        whole = table["measure"].isin(["destination accuracy", "agreement with true routes"]) & (table["seen"] == 1)
+        table = Split(*split_in_time(known), seed, (DEFAULT, PAPER, MIDPOINT, K_MEANS, EM, AHEAD, PRIOR), (0.2,)).scores
+        whole = table["measure"].isin([ACCURACY, AGREEMENT]) & (table["seen"] == 1)
         table = table[whole | (table["measure"] == "F1")].replace({"measure": {"F1": "F1 at 20% seen"}})
         scores.append(table.assign(setting=key, at=round(value, 2)))
     return mean_with_interval(pd.concat(scores), ["setting", "at", "measure", "method"])
@@ -79,7 +91,7 @@ def sensor_study(*, seeds: int = 3, days: int = 8, progress: Progress = None) ->
 
 def transfer_study(*, seeds: int = 5, days: int = 5, progress: Progress = None) -> pd.DataFrame:
     """Learn on one generated floor plan and test on another, where only the landmarks' types are the same."""
-    scores = pd.concat(transfer_scores(seed, days) for seed in _counted(range(seeds), progress))
+    scores = pd.concat(transfer_scores(seed, days) for seed in counted(range(seeds), progress))
     return mean_with_interval(scores, ["method", "measure"])
 
 

@@ -28,6 +28,8 @@ Count = Annotated[int, Field(ge=1)]
 _OF_BEHAVIOURS = (  # the scores against the truth first
     "destination accuracy",
     "destination accuracy at 20% seen",
+    "destination log loss",
+    "region accuracy",
     "agreement with true routes",
     "F1 at 20% seen",
     "occupancy F1",
