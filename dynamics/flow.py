@@ -25,6 +25,7 @@ _ARRIVED_WITHIN = 1.6  # m
 _STILL = 0.2  # m/s
 _LINKS, _VOTES = 13, 30  # similar samples that continue a track, and that vote on a new one
 _CHAIN = 40  # tracks that one chain may pass through
+_COLUMNS, _CACHED = 32, 8000  # landmarks, and values, that are worked on at once, to stay in the processor's cache
 TREND_SECONDS = _LONGER * STEP  # s over which `Samples.trend` is measured
 
 # The numbers below were tuned by hand.
@@ -166,10 +167,19 @@ class Flow:
         pieces, halts = len(self._last), self._halts[self._last]
         starts = np.arange(pieces + 1) * similar.shape[1]
         links = sparse.csr_array((weights.ravel(), self._piece[similar].ravel(), starts), shape=(pieces, pieces))
-        destinations = prior = landmarks_ahead(self.samples.take(self._last), self._landmarks)
+        links.eliminate_zeros()
+        destinations = np.empty((pieces, len(self._landmarks)))
+        for rows in np.array_split(np.arange(pieces), destinations.size // _CACHED + 1):
+            destinations[rows] = landmarks_ahead(self.samples.take(self._last[rows]), self._landmarks)
+        for first in range(0, len(self._landmarks), _COLUMNS):
+            part = np.ascontiguousarray(destinations[:, first : first + _COLUMNS])
+            stopping = stops * part
+            for _ in range(_CHAIN):
+                part = links @ part
+                part += stopping
+            destinations[:, first : first + _COLUMNS] = part
         halted, chained = halts.astype(np.float64), np.zeros(pieces)
         for _ in range(_CHAIN):
-            destinations = stops * prior + links @ destinations
             halted, chained = stops[:, 0] * halts + links @ halted, links @ (chained + 1)
         return destinations, np.column_stack([halted, chained])
 
@@ -182,14 +192,22 @@ class Flow:
         Returns:
             Each landmark's share of the votes, with a row for each person. `probabilities` calibrates them.
         """
-        weights, similar = self._similar(ends.features, _VOTES)
-        chances = np.einsum("ns,nsl->nl", weights, self._destinations[self._piece[similar]])
+        return self._votes(*self._similar(ends.features, _VOTES))
+
+    def _votes(self, weights: Floats, similar: Ints) -> Floats:
+        pieces = self._piece[similar]
+        if pieces.size * len(self._landmarks) <= _CACHED:  # a sparse matrix takes longer to make than this takes
+            chances = np.einsum("ns,nsl->nl", weights, self._destinations[pieces])
+        else:
+            cells = weights.ravel(), pieces.ravel(), np.arange(len(pieces) + 1) * pieces.shape[1]
+            chances = sparse.csr_array(cells, shape=(len(pieces), len(self._last))) @ self._destinations
         return np.asarray(chances / chances.sum(axis=1, keepdims=True))
 
     def probabilities(self, ends: Samples) -> Floats:
         """`destinations`, calibrated by how well founded each person's votes are. The order stays the same."""
-        votes = self.destinations(ends)
-        log_power = (self.calibration_features(ends, votes) * list(CALIBRATION_WEIGHTS.values())).sum(axis=1)
+        voters = self._similar(ends.features, _VOTES)
+        votes = self._votes(*voters)
+        log_power = (self._foundation(ends, votes, *voters) * list(CALIBRATION_WEIGHTS.values())).sum(axis=1)
         return scaled(votes, np.exp(log_power)[:, None], CALIBRATION_FLOOR)
 
     def calibration_features(self, ends: Samples, votes: Floats) -> Floats:
@@ -204,7 +222,9 @@ class Flow:
             that was seen, and the logarithms of the tracks that vote, of the landmarks, of the metres still to go,
             and of the links in those metres.
         """
-        weights, similar = self._similar(ends.features, _VOTES)
+        return self._foundation(ends, votes, *self._similar(ends.features, _VOTES))
+
+    def _foundation(self, ends: Samples, votes: Floats, weights: Floats, similar: Ints) -> Floats:
         halted, links = np.einsum("ns,nse->en", weights, self._chains[self._piece[similar]])
         track = self.samples.track[similar]
         voters = 1 / np.einsum("ni,nj,nij->n", weights, weights, track[:, :, None] == track[:, None])  # effective

@@ -25,12 +25,13 @@ ATC_TRACKS = 4000
 CONSTANTS = {
     "qtc.HEADING_ANGLE": np.radians([45, 55, 90]),
     "graphlets.route_weights.DECAY": (4.0, 7.0),
+    "graphlets.route_weights.DECAY_SHARE": (0.0, 0.35),
     "graphlets.route_weights.SHARPNESS": (1.0, 1.5, 2.5),
     "graphlets.route_weights.NORM": (1.0, 1.5, 2.0),
-    "behaviours.merging.MERGE_COST": (0.005, 0.009),
-    "behaviours.merging.SPREAD": (0.2, 0.3),
+    "behaviours.merging.MERGE_COST": (0.005, 0.007),
+    "behaviours.merging.SPREAD": (0.25, 0.4),
 }
-ENCODING = {"still_speed": (0.1, 0.4), "min_episode": (0.0, 0.4), "nearest": (12,), "walking": (False,)}
+ENCODING = {"still_speed": (0.1, 0.4), "min_episode": (0.2,), "nearest": (12,), "walking": (False,)}
 
 
 def training_data(folder):

@@ -10,8 +10,8 @@ from sklearn.cluster import kmeans_plusplus
 from passerby.core.arrays import Floats, Ints
 
 # benchmarks/tuning/behaviours.py chose these two. Both are mean squared distances between route weights.
-MERGE_COST = 0.007  # a merge that adds more than this to the tracks' mean would join two common routes
-SPREAD = 0.25  # the most that the mean may become; it is this that gives a larger building more clusters
+MERGE_COST = 0.006  # a merge that adds more than this to the tracks' mean would join two common routes
+SPREAD = 0.3  # the most that the mean may become; it is this that gives a larger building more clusters
 
 _FIRST_CLUSTERS = 80  # at the start; doubled until there are many more than will remain
 _LEAST_TRACKS = 5  # in a cluster, when k follows the data; fewer are not yet a habit

@@ -97,7 +97,7 @@ def relates_boxes(calculi: Sequence[Calculus | str]) -> bool:
 # The authors' software: raw poses at 25 Hz, 0.01 m per step, and episodes of over three frames.
 PAPER_ENCODING = Encoding(nearest=5, step=0.04, smoothing=None, still_speed=0.25, min_episode=0.16)
 # The default of a behaviour model. It relates a track to all the landmarks of a floor of usual size.
-ROUTE_ENCODING = Encoding(calculi=("qtc_b_heading",), nearest=40, walking=True, routes=True)
+ROUTE_ENCODING = Encoding(calculi=("qtc_b_heading",), nearest=40, min_episode=0.0, walking=True, routes=True)
 
 
 def counting(encoding: Encoding) -> Encoding:
@@ -241,7 +241,7 @@ class Encoder:
 
         Args:
             at: positions as x + iy, in metres.
-            landmarks: numbers of landmarks, which broadcast against `at`.
+            landmarks: rows of landmarks' numbers, with one column, or a column for each position.
 
         Returns:
             The distances in metres.
@@ -303,8 +303,10 @@ class Encoder:
         first = frames.first[found.sequence % tracks]
         lengths = walked[first + found.last + 1] - walked[first + found.first]
         sums = np.bincount(found.state * landmarks.size + found.sequence, lengths, len(self.states) * landmarks.size)
-        ends = at.take([frames.first, frames.last], mode="clip")[:, None]
-        weights = route_weights(sums.reshape(-1, *landmarks.shape)[_ENDS], self.distances(ends, landmarks))
+        distances = np.array(
+            [self.distances(at.take(end, mode="clip"), landmarks) for end in (frames.first, frames.last)]
+        )
+        weights = route_weights(sums.reshape(-1, *landmarks.shape)[_ENDS], distances)
         weights = np.rint(weights.T / WEIGHT_UNIT).astype(np.int64)  # [track, rank, end]
         kept = weights > 0
         kept[:, 0, 0] |= frames.lengths > 1  # an empty bag would mean that the track has no relations

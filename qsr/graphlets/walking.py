@@ -2,11 +2,13 @@
 
 import numpy as np
 import shapely
+from numpy.typing import NDArray
 from scipy import ndimage
 
-from passerby.core.arrays import Ints, Points, points
+from passerby.core.arrays import Bools, Ints, Points
 from passerby.core.cells import CELL
 from passerby.core.eikonal import FAR, WAY_SCALE, march, point_the_way
+from passerby.core.jit import kernel
 from passerby.tracks.floor_grid import FENCE, MAX_CELLS, FloorGrid
 from passerby.tracks.world import World
 
@@ -15,6 +17,7 @@ _REACH = 300  # cells on each side of a landmark that its field covers, which is
 _STRIDE = 2  # cells between the values that are kept of a field
 _UNIT = 0.01  # m in which distances are kept
 _UNKNOWN = np.iinfo(np.uint16).max  # the distance of a cell from which no way was found
+_ON_EDGE = 1e-5  # of a cell; a point on an edge is in the next cell, wherever the origin is
 _DIGITS = 6  # of a position in metres; the rest depends on where the origin is
 
 
@@ -44,7 +47,7 @@ class WalkingFields:
         nearest_free = ndimage.distance_transform_edt(~free, return_distances=False, return_indices=True)
         size = np.minimum(free.shape, 2 * _REACH)
         goals = nearest_free[:, *self._cells(landmarks)].T
-        self._corners = (goals - _REACH).clip(0, free.shape - size)  # of each landmark's window
+        self._corners = np.ascontiguousarray((goals - _REACH).clip(0, free.shape - size))  # of each landmark's window
         kept = -(-size // _STRIDE)
         self._distances = np.empty((len(landmarks), *kept), np.uint16)
         self._ways = np.empty((len(landmarks), *kept, 2), np.int8)
@@ -61,30 +64,48 @@ class WalkingFields:
 
         Args:
             at: positions as x + iy, in metres.
-            landmarks: numbers of landmarks, which broadcast against `at`.
+            landmarks: rows of landmarks' numbers, with one column, or a column for each position.
 
         Returns:
             The point that lies as far from `at` as the walk is long, in the direction in which the walk starts. Where
             no way is known, it is the landmark itself.
         """
-        (rows, columns), fields = self._distances.shape[1:], self._field_of[landmarks]
-        row, column = (
-            (cell + _STRIDE // 2 - self._corners[:, axis].take(fields)) // _STRIDE
-            for axis, cell in enumerate(self._cells(at))
-        )
-        inside = (fields >= 0) & (row >= 0) & (row < rows) & (column >= 0) & (column < columns)
-        cell = ((fields * rows + row) * columns + column) * inside
-        distance = self._distances.take(cell)
-        way = points(self._ways.reshape(-1, 2).take(cell.ravel(), axis=0).astype(np.float64)).reshape(cell.shape)
-        unfolded = at + way * (distance * (_UNIT * self._scale / WAY_SCALE))
-        return np.where(inside & (distance != _UNKNOWN) & (way != 0), unfolded, self._landmarks[landmarks])
+        unfolded, at = self._landmarks[landmarks] + np.zeros(len(at)), np.ascontiguousarray(at)
+        fields = self._field_of[landmarks] + np.zeros(len(at), np.int64)
+        _unfold(unfolded, at, self._cells(at), fields, self._corners, self._distances, self._ways, self._scale)
+        return np.asarray(unfolded)
 
-    def _cells(self, at: Points) -> tuple[Ints, Ints]:
-        offset = (((at - self._low) / self._scale - self._grid_origin) / CELL).round(_DIGITS - 1)
-        return np.floor(offset.imag).astype(np.int64), np.floor(offset.real).astype(np.int64)
+    def _cells(self, at: Points) -> Ints:
+        """The rows, and the columns."""
+        offset = ((at - self._low) / self._scale - self._grid_origin) / CELL + _ON_EDGE * (1 + 1j)
+        return np.floor([offset.imag, offset.real]).astype(np.int64)
 
 
-def _field(free: np.ndarray, goal: Ints) -> tuple[np.ndarray, np.ndarray]:
+@kernel
+def _unfold(
+    unfolded: Points,
+    at: Points,
+    cells: Ints,
+    fields: Ints,
+    corners: Ints,
+    distances: NDArray[np.uint16],
+    ways: NDArray[np.int8],
+    scale: float,
+) -> None:
+    """Overwrite the points for which a way is known."""
+    for rank in range(fields.shape[0]):
+        for i in range(len(at)):
+            field = fields[rank, i]
+            row = (cells[0, i] + _STRIDE // 2 - corners[field, 0]) // _STRIDE
+            column = (cells[1, i] + _STRIDE // 2 - corners[field, 1]) // _STRIDE
+            if field >= 0 and 0 <= row < distances.shape[1] and 0 <= column < distances.shape[2]:
+                distance = distances[field, row, column]
+                way = complex(ways[field, row, column, 0], ways[field, row, column, 1])
+                if distance != _UNKNOWN and way != 0:
+                    unfolded[rank, i] = at[i] + way * (distance * _UNIT * scale / WAY_SCALE)
+
+
+def _field(free: Bools, goal: Ints) -> tuple[NDArray[np.float32], NDArray[np.int8]]:
     """The metres to the cell `goal` from each cell, and the direction to set off in."""
     slowness = np.pad(np.where(free[1:-1, 1:-1], 1.0, FAR), 1, constant_values=FAR)
     cost, ways = np.full(free.shape, FAR, np.float32), np.zeros((*free.shape, 2), np.int8)
