@@ -23,7 +23,7 @@ from passerby.tracks.dataset import P
 _TRACK_STEP, _ENCOUNTER_STEP = 0.4, 0.2  # s between predictions: the tracker's chunk, and the classifier's frame
 _MAX_PREDICTIONS = 150  # for one path, since each prediction reads the path from its start
 _LEVELS = (0.15, 0.5)  # of a target area's peak; the second is that of `OccupancyGrid.area`
-LANES = 6  # landmarks whose episodes are shown for a track; more would not fit
+_LANES = 6  # landmarks whose episodes are shown for a track; more would not fit
 _BARS = 4  # how many of the likeliest destinations are shown
 _BATCH_POSES = 250_000  # poses in one batch of prefixes, which bounds the memory
 _GRID_POSES = 500  # poses that each prefix counts for besides its own, since it also gets a target area
@@ -33,7 +33,7 @@ _STILL = "#d9dde2"
 _DISTANCES = {"touch": "#08457e", "near": "#2a7fbf", "medium": "#7db8de", "far": "#c6e0f1", "ignore": "#eef2f5"}
 _MOTIONS = {"-": ("towards", GREEN), "0": ("neither", _STILL), "+": ("away", START)}
 _SIDES = {"-": ("left", SEEN), "0": ("neither", _STILL), "+": ("right", PINK)}
-_QTC_LANES = {"person": _MOTIONS, "robot": _MOTIONS, "person's side": _SIDES, "robot's side": _SIDES}
+_QTC__LANES = {"person": _MOTIONS, "robot": _MOTIONS, "person's side": _SIDES, "robot's side": _SIDES}
 _NAMED = (SEEN, ROBOT, GREEN, START, PINK)
 
 
@@ -88,7 +88,7 @@ def add_episodes(timelines: list[Timeline], tracks: Tracks, encoder: Encoder) ->
     for (track, landmark), own in episodes.items():
         timeline, (starts, relations) = by_track[track], zip(*own, strict=True)
         rows = [_bands(starts, [style[one[n]] for one in relations], timeline.end) for n, style in enumerate(styles)]
-        if len(timeline.lanes) < LANES:
+        if len(timeline.lanes) < _LANES:
             timeline.lanes.append((landmark, rows))
     for timeline in timelines:
         used = {band.words for _, rows in timeline.lanes for row in rows for band in row}
@@ -135,7 +135,7 @@ def add_encounter_states(
                     timelines[owner].predictions.append(TimedPrediction(t, classes[own.argmax()], probabilities))
     for timeline in timelines:
         starts = [t for t, _ in timeline.states]
-        for place, (name, style) in enumerate(_QTC_LANES.items() if starts else ()):
+        for place, (name, style) in enumerate(_QTC__LANES.items() if starts else ()):
             timeline.lanes.append(
                 (name, [_bands(starts, [style[state[place]] for _, state in timeline.states], timeline.end)])
             )

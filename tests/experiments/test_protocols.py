@@ -94,7 +94,8 @@ def test_compare_finds_the_difference_that_is_there(staged):
 
 
 def test_edinburgh_exits_are_named_without_labels(real_data):
-    found = exit_study(load(real_data / "edinburgh"), seeds=2).set_index("method")["mean"]
+    found = exit_study(load(real_data / "edinburgh"), seeds=2).set_index(["measure", "method"])["mean"]
+    found = found["destination accuracy"]
     assert found[DEFAULT] >= 0.8 > found[AHEAD]
 
 

@@ -41,7 +41,7 @@ def model(request, office):
 def test_routes_are_found_and_put_into_words_at_any_rate(rate, noise):
     fitted = BehaviourModel(PLACES).fit(walks())
     assert fitted.n_behaviours_ == 3
-    assert fitted.descriptions_[fitted.labels_[0]] == "leaves desk, nears printer"
+    assert fitted.descriptions_[fitted.labels_[0]] == "away from the desk, towards the printer, heading east"
     table = fitted.classify(walks(rate=rate, noise=noise, seed=1))
     assert table["behaviour"].tolist() == fitted.labels_.tolist()
     assert table["destination"].tolist() == ["printer", "desk", "desk"] * 25
@@ -107,10 +107,10 @@ def test_every_track_has_a_row_even_if_too_short(model):
 
 
 def test_the_code_book_grows_with_new_data(tmp_path):
-    BehaviourModel(PLACES).fit(walks(ROUTES[:2])).save(tmp_path / "m")
+    BehaviourModel(PLACES).fit(walks(ROUTES[:1])).save(tmp_path / "m")
     fitted = BehaviourModel.load(tmp_path / "m")
     before = fitted.code_book_.codes
-    fitted.partial_fit(walks(ROUTES[2:]))
+    fitted.partial_fit(walks(ROUTES[1:]))
     assert np.array_equal(fitted.code_book_.codes[: len(before)], before)
     assert len(fitted.code_book_) > len(before)
     assert adjusted_rand_score(fitted.predict(walks(seed=1)), [0, 1, 2] * 25) == 1
@@ -154,7 +154,7 @@ def test_it_works_with_clone_pipelines_and_searches():
     ("options", "tracks", "message"),
     [
         ({}, walks([[0, 0.5]]), "only 0 of the 25 tracks move 1 m"),
-        ({}, walks([[0, 3]], noise=0, each=4)[[0, 0, 0]], "too little to cluster"),
+        ({"preset": "paper"}, walks([[0, 3]], noise=0, each=4)[[0, 0, 0]], "too little to cluster"),
         ({"preset": "papr"}, walks(), "did you mean 'paper'"),
         ({"n_behaviours": 0}, walks(), "1 or more"),
     ],
@@ -188,7 +188,7 @@ def test_a_notebook_shows_the_behaviours_as_text(office):
     landmarks = office.world.landmarks.assign(name=lambda table: "<i>" + table["name"])
     shown = BehaviourModel(landmarks, n_behaviours=4).fit(office)._repr_mimebundle_()["text/html"]
     assert shown.count("<tr>") == 4
-    assert "nears &lt;i&gt;" in shown
+    assert "towards the &lt;i&gt;" in shown
     assert "<i>" not in shown
 
 

@@ -39,7 +39,8 @@ def shifted(data):
         [shapely.transform(one, lambda xy: xy + UTM) for one in part]
         for part in (data.world.walls, data.world.furniture)
     )
-    world = World(*map(tuple, shapes), table(data.world.landmarks))
+    regions = {name: shapely.transform(area, lambda xy: xy + UTM) for name, area in data.world.regions.items()}
+    world = World(*map(tuple, shapes), table(data.world.landmarks), regions)
     return Dataset({name: table(data.table(name)) for name in data.tables}, world)
 
 

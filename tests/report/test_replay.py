@@ -87,7 +87,8 @@ def test_each_prediction_is_the_models_own_on_the_track_so_far(office, behaviour
     scene, tracks = scene_of(office, TEN, TEN + 900, behaviours), as_paths(office, Tracks)
     timeline = max((one for one in scene.timelines if one.kind == "track"), key=lambda one: len(one.predictions))
     track = tracks[tracks.ids == int(timeline.name)]
-    assert {name for name, _ in timeline.lanes} == set(behaviours.predictor_.encoder.episodes(track)["object"])
+    nearest = behaviours.predictor_.encoder.episodes(track)["object"].unique()[:6]
+    assert [name for name, _ in timeline.lanes] == nearest.tolist()
     for prediction in timeline.predictions[1], timeline.predictions[-1]:
         part = track.cut(np.array([0]), np.array([(track.t <= prediction.t).sum()]))
         said = behaviours.classify(part).iloc[0]
