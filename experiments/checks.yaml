@@ -59,6 +59,13 @@ checks:
       F1 at 20% seen: {value: 0.7856, within: 0.17}
       occupancy F1: {value: 0.7507, within: 0.18}
       destination accuracy: {value: 0.2722, within: 0.17}
+  behaviours are routes:
+    about: The gain over k-means on coordinates that have a direction, on the same tracks and at the same k.
+    study: behaviours
+    settings: {scenario: office, run.days: 10, model.n_behaviours: 19, baseline: k-means on midpoint and direction}
+    seeds: [1, 2]
+    expect:
+      agreement with true routes minus k-means on midpoint and direction's: {value: 0.03, within: 0.02}
   learned destinations:
     about: The gain from learning, on the same tracks. It is 0 if the model falls back on its prior.
     study: behaviours
