@@ -16,7 +16,7 @@ def landmark_regions(world: World) -> pd.Series:
     marks = world.landmarks
     regions = pd.Series(("landmark " + marks["name"]).to_numpy(), marks["name"])
     for name, area in sorted(world.regions.items(), key=lambda region: (-region[1].area, region[0])):
-        regions[shapely.intersects_xy(area, marks["x"], marks["y"])] = name
+        regions[shapely.intersects_xy(area, marks[["x", "y"]].to_numpy())] = name
     return regions
 
 
