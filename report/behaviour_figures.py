@@ -1,6 +1,7 @@
 """Figures of a behaviour model."""
 
 import textwrap
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -47,7 +48,7 @@ def _plot_arrows(ax: Axes, tracks: Tracks) -> None:
     np.add.at(places, square, at)
     busy = np.abs(ways) > _LEAST_TRAFFIC * np.abs(ways).max()
     places, ways = (places / np.bincount(square))[busy], 0.85 * side * np.sign(ways[busy])
-    style = {"color": INK, "edgecolor": "white", "linewidth": 0.4, "width": 0.009, "zorder": 6}
+    style: dict[str, Any] = {"color": INK, "edgecolor": "white", "linewidth": 0.4, "width": 0.009, "zorder": 6}
     ax.quiver(
         places.real, places.imag, ways.real, ways.imag, angles="xy", scale_units="xy", scale=1, pivot="mid", **style
     )

@@ -33,7 +33,11 @@ from passerby.tracks import Dataset, InputError
 OFFICE_DAYS = 15
 STABILITY = "agreement between two seeds"  # the adjusted Rand index
 _LEAST_IN_BLOCK = 30  # tracks with a known route
-_K_MEANS = {START: StartKMeans, MIDPOINT: MidpointKMeans, K_MEANS: CoordinateKMeans}
+_K_MEANS: dict[str, type[MidpointKMeans | CoordinateKMeans]] = {
+    START: StartKMeans,
+    MIDPOINT: MidpointKMeans,
+    K_MEANS: CoordinateKMeans,
+}
 
 
 def route_study(whole: Dataset | None = None, *, seeds: int = 5, progress: Progress = None) -> pd.DataFrame:
@@ -56,7 +60,7 @@ def route_scores(known: KnownTracks, seed: int) -> Iterator[tuple[str, str, floa
     data = known.dataset()
 
     def behaviours(method: str, seed: int, k: int | None = None) -> Ints:
-        return behaviour_model(method, seed).set_params(n_behaviours=k).fit(data).labels_
+        return np.asarray(behaviour_model(method, seed).set_params(n_behaviours=k).fit(data).labels_)
 
     clusters = {DEFAULT: behaviours(DEFAULT, seed)}
     k = int(clusters[DEFAULT].max()) + 1
@@ -102,7 +106,9 @@ def ablation_study(*, seeds: int = 5, days: int = OFFICE_DAYS, progress: Progres
     for seed in counted(range(seeds), progress):
         train, test = split_in_time(KnownTracks.of(simulate("office", days=days, seed=seed)))
         split, anomalous = Split(train, test, seed, methods, ()), test.truth["anomaly"].eq(True).to_numpy()
-        rows = [(method, "m² that hold half the people", np.median(sizes)) for method, sizes in split.areas.items()]
+        rows = [
+            (method, "m² that hold half the people", float(np.median(sizes))) for method, sizes in split.areas.items()
+        ]
         for method, novelty in split.novelty.items() if anomalous.any() else ():
             rows.append((method, "novelty AUROC", auroc(anomalous, novelty, test.truth["person"].to_numpy())[0]))
         tables.append(split.scores[split.scores["measure"].isin([AGREEMENT, ACCURACY, REGION_ACCURACY, LOG_LOSS])])

@@ -3,6 +3,8 @@
 Each merge is Ward's, and k-means runs again after it. This finds nearly the same clusters from any seed.
 """
 
+from typing import TypeAlias
+
 import numpy as np
 from scipy import sparse
 from sklearn.cluster import kmeans_plusplus
@@ -19,7 +21,7 @@ _SEARCH_ROWS = 12_000  # evenly spaced tracks on which clusters are merged, whic
 _DENSE_COLUMNS = 256  # up to here, dense arithmetic is the faster
 _ROUNDS, _LAST_ROUNDS = 4, 50  # of k-means after each merge, and at the end
 
-Rows = Floats | sparse.csr_array
+Rows: TypeAlias = Floats | sparse.csr_array
 
 
 def merged_centres(weights: sparse.csr_array, k: int | None, seed: int) -> Floats:
