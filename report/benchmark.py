@@ -65,7 +65,8 @@ def _what_was_run(results: BenchmarkResults) -> str:
     count, scenarios = results.episodes["policy"].value_counts().iloc[0], results.crowds[WALKING_MODELS[0]].places
     days = next(iter(scenarios.values())).days
     text = (
-        f"A policy decides how a robot moves. {TASKS['navigate'].description} Each policy had the same {count:,} attempts, or "
+        f"A policy decides how a robot moves. {TASKS['navigate'].description} "
+        f"Each policy had the same {count:,} attempts, or "
         f"episodes: in {len(scenarios)} simulated scenarios, under {len(WALKING_MODELS)} models of how people walk"
     )
     text += (
