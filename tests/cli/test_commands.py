@@ -61,7 +61,9 @@ def test_from_a_corridor_to_classes_and_a_report(run):
 
 
 def test_scenarios_are_listed_shown_made_and_checked(run):
-    assert set(run("scenario list --json")) == {"office", "corridor", "encounters", "benchmark-10", "benchmark-100"}
+    listed = run("scenario list --json")
+    assert set(listed) > {"office", "corridor", "encounters", "benchmark-10", "benchmark-100", "circle-crossing"}
+    assert all(listed.values())
     Path("mine.yaml").write_text(run("scenario show corridor --resolved"))
     assert run("scenario show mine.yaml --json") == run("scenario show corridor --json")
     run("scenario generate --seed 2 --desks 5 --out floor.yaml")

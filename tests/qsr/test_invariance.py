@@ -176,7 +176,8 @@ def test_every_method_of_an_unfitted_model_says_so(kind, day, meetings, tmp_path
     assert len(methods) >= 10
     for name in methods:
         with pytest.raises(NotFittedError):
-            getattr(kind(), name)(*arguments.get(name, (data,)))
+            keywords = {"seconds": 2, "step": 1} if name == "forecast" else {}
+            getattr(kind(), name)(*arguments.get(name, (data,)), **keywords)
 
 
 def test_inherited_methods_equal_stock_hmmlearn(caplog):

@@ -45,8 +45,9 @@ def test_a_default_window_keeps_to_its_seconds_and_is_shorter_in_a_crowd():
     assert np.diff(Excerpt.of(walks(np.arange(0, 1000, 0.25)), None, None).clips).sum() == pytest.approx(125, abs=2)
 
 
-def test_tracks_that_are_all_alike_play_without_a_model():
-    assert "too little to learn" in scene_of(walks(range(0, 500, 5)), fit=True).sources[0]
+def test_too_few_tracks_play_without_a_model_and_many_alike_give_one():
+    assert "too little to learn" in scene_of(walks(range(0, 15, 5)), fit=True).sources[0]
+    assert "were learned for this page" in scene_of(walks(range(0, 500, 5)), fit=True).sources[0]
 
 
 @given(st.lists(st.integers(0, 5000), min_size=1, max_size=30), st.integers(-100, 5100), st.sampled_from("<>="))
