@@ -11,8 +11,8 @@ class OracleOfTheSeen(POLICIES["oracle"]):
 
     met = False
 
-    def forecast_people(self, state, moments):
-        forecast = super().forecast_people(state, moments)
+    def forecast(self, slots, state, moments):
+        forecast = super().forecast(slots, state, moments)
         tracked = np.array([person.at for person in self.people.known if person.seen == state.now])
         self.met = self.met | (abs(forecast.paths[:, :1] - tracked) < 0.5).any(axis=1)
         return Forecast(*(part[self.met] for part in forecast))

@@ -207,6 +207,28 @@ checks:
       passing_distance_error minus social_force's: {value: -0.0128, within: 0.005}
       passing_distance_error minus straight's: {value: -0.0707, within: 0.01}
       path_error minus orca's: {value: -0.0603, within: 0.015}
+  orca in circle crossing:
+    about: CrowdNav's benchmark and its ORCA robot (Chen et al. 2019).
+    study: policies
+    settings: {task: navigate, policy: orca, episodes: 2000, scenario: circle-crossing, days: 0}
+    expect:
+      success: {published: 0.43, within: 0.04}
+      time_to_goal: {published: 10.86, within: 0.2}
+  reactive in circle crossing:
+    about: It must succeed at least 0.99 of the time, in at most 10 s. The published SARL takes 10.55 s.
+    study: policies
+    settings: {task: navigate, policy: reactive, episodes: 1000, scenario: circle-crossing, days: 0}
+    expect:
+      success: {value: 1, within: 0.01}
+      time_to_goal: {value: 9.6, within: 0.3}
+  reactive among real people:
+    about: A recording that no policy was tuned on.
+    study: policies
+    settings: {task: navigate, policy: reactive, baseline: orca, episodes: 300, scenario: $PASSERBY_DATA/eth, days: 0}
+    expect:
+      success: {value: 1, within: 0.02}
+      contacts minus orca's: {value: -0.2, within: 0.1}
+      intrusions minus orca's: {value: -1, within: 0.5}
   learned approach:
     about: The closed loop, from the environment through the behaviour model to the planner.
     study: policies

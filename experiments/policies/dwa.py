@@ -33,6 +33,13 @@ class DwaSettings(NamedTuple):
     speed: float = 0.1  # gained at the top speed
 
 
+# Found by benchmarks/tuning/policies.py, with the same episodes, objective and budget as for the other policies.
+_PLACE = Settings(DwaSettings())
+_IDEAL = Settings(
+    DwaSettings(horizon=2.07, window=0.33, heading=0.58, clearance=3.85, room=0.46, margin=0.1, speed=0.09)
+)
+
+
 class Dwa(Navigator[DwaSettings]):
     """Takes the best of the arcs that it can reach soon and on which it could stop in time.
 
@@ -40,9 +47,9 @@ class Dwa(Navigator[DwaSettings]):
     """
 
     tuned: ClassVar[dict[Situation, Settings[DwaSettings]]] = {
-        "place": (_PLACE := Settings(DwaSettings())),
+        "place": _PLACE,
         "person": _PLACE.for_a_person(),
-        "ideal": _PLACE,
+        "ideal": _IDEAL,
     }
 
     def head_for(self, field: DistanceField, state: RobotState, within: float) -> tuple[complex, float]:

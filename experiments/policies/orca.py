@@ -33,6 +33,10 @@ class OrcaSettings(NamedTuple):
 CROWDNAV = Settings(OrcaSettings(0.02, 5.0, 0.5, 0.02, 5.0, 0.5), SafetyStop(enabled=False), inertia=0.0)
 
 
+# Found by benchmarks/tuning/policies.py, with the same episodes, objective and budget as for the other policies.
+_PLACE = Settings(OrcaSettings())
+
+
 class Orca(Navigator[OrcaSettings]):
     """Takes the velocity nearest to the map's way that avoids everyone for a while.
 
@@ -40,7 +44,7 @@ class Orca(Navigator[OrcaSettings]):
     """
 
     tuned: ClassVar[dict[Situation, Settings[OrcaSettings]]] = {
-        "place": (_PLACE := Settings(OrcaSettings())),
+        "place": _PLACE,
         "person": _PLACE.for_a_person(),
         "ideal": CROWDNAV,
     }

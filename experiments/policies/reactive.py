@@ -12,6 +12,38 @@ from passerby.experiments.policies.protocol import Briefing
 from passerby.experiments.policies.tracking import RobotState
 
 
+# Found by benchmarks/tuning/policies.py, with the same episodes, objective and budget as for the other policies.
+_PLACE = Settings(
+    CostWeights(
+        intrusion=3.77,
+        blur=0.19,
+        near_miss=5.61,
+        collision=60.56,
+        near=0.32,
+        urgency=0.44,
+        discount=0.21,
+        lane=-0.02,
+        change=0.08,
+        horizon=6.11,
+    ),
+    SafetyStop(gap=0.14, swerve=0.6),
+    track_timeout=2.54,
+    inertia=0.28,
+    fan=0.15,
+    blur=0.07,
+)
+_IDEAL = Settings(
+    CostWeights(intrusion=0.0, collision=0.0, near_miss=11.42, near=0.08, discount=0.18, change=0.11, horizon=4.73),
+    SafetyStop(enabled=False),
+    fan=0.05,
+    blur=0.01,
+    inertia=0.0,
+    slowest=0.02,
+)
+# To meet someone, it must come near them. These costs were chosen by hand.
+_PERSON = Settings(CostWeights(intrusion=0.0, near_miss=0.3, collision=10.0, near=0.2, horizon=4.0)).for_a_person()
+
+
 class Reactive(Navigator[CostWeights]):
     """Tries many manoeuvres against a forecast, and begins the cheapest. In its forecast, people keep their velocity.
 
@@ -19,20 +51,7 @@ class Reactive(Navigator[CostWeights]):
         briefing: What the robot knows before the episode.
     """
 
-    tuned: ClassVar[dict[Situation, Settings[CostWeights]]] = {
-        "place": Settings(CostWeights()),
-        "person": Settings(
-            CostWeights(intrusion=0.0, near_miss=0.3, collision=10.0, near=0.2, horizon=4.0)
-        ).for_a_person(),
-        "ideal": Settings(
-            CostWeights(intrusion=0.0, near_miss=15.0, collision=0.0, near=0.13, discount=0.1, change=0.1, horizon=4.5),
-            SafetyStop(enabled=False),
-            inertia=0.0,
-            fan=0.08,
-            blur=0.03,
-            slowest=0.02,
-        ),
-    }
+    tuned: ClassVar[dict[Situation, Settings[CostWeights]]] = {"place": _PLACE, "person": _PERSON, "ideal": _IDEAL}
 
     def __init__(self, briefing: Briefing) -> None:
         super().__init__(briefing)

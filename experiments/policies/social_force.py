@@ -29,6 +29,21 @@ class Forces(NamedTuple):
     wall_strength: float = 0.6
 
 
+# Found by benchmarks/tuning/policies.py, with the same episodes, objective and budget as for the other policies.
+_PLACE = Settings(Forces())
+_IDEAL = Settings(
+    Forces(
+        strength=2.42,
+        decay=0.63,
+        lookahead=2.04,
+        behind=0.43,
+        standing_strength=0.93,
+        standing_decay=0.16,
+        wall_strength=0.5,
+    )
+)
+
+
 class SocialForce(Navigator[Forces]):
     """Is pulled along the map's way, and pushed by people and by the nearest wall.
 
@@ -36,9 +51,9 @@ class SocialForce(Navigator[Forces]):
     """
 
     tuned: ClassVar[dict[Situation, Settings[Forces]]] = {
-        "place": (_PLACE := Settings(Forces())),
+        "place": _PLACE,
         "person": _PLACE.for_a_person(),
-        "ideal": _PLACE,
+        "ideal": _IDEAL,
     }
 
     def head_for(self, field: DistanceField, state: RobotState, within: float) -> tuple[complex, float]:

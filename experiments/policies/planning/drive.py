@@ -16,6 +16,7 @@ _WALL_GAP, _LEAST_WALL_GAP = 0.025, 0.008  # m that it keeps from a wall, and th
 _GRAZING = 0.004  # m by which it may then close in on the wall, so that it can still drive along it
 _BRAKING = 0.75  # the share of its braking that it counts on
 _LEVELS, _MOMENTS = 8, 5  # the speeds that the safety stop tries, and the moments of braking that it checks
+_SWERVES_FOR = 0.9  # s; with a longer swerve, a robot with weak brakes would never dare to move in a crowd
 _FREE = 1e3  # m of room where nothing is in the way
 _TURN_PERIODS, _QUICKEST_TURN = 1.3, 0.2  # periods, and s, in which a heading error is removed without overshoot
 
@@ -124,7 +125,7 @@ def _may_hit(limits: RobotLimits, stop: SafetyStop, offset: complex, velocity: c
     for moment in range(1, _MOMENTS + 1):
         ahead = seconds * moment / _MOMENTS
         driven = speed * ahead - 0.5 * limits.acceleration * max(ahead - limits.period, 0.0) ** 2
-        then, doubt = offset + velocity * ahead - driven, stop.swerve * walking * ahead
+        then, doubt = offset + velocity * ahead - driven, stop.swerve * walking * min(ahead, _SWERVES_FOR)
         if length(then) < keep + doubt and (offset.real > 0 or then.real > -0.5 * doubt):
             return True
     return False

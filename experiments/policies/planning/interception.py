@@ -53,8 +53,8 @@ def best_interception(
 ) -> tuple[complex, complex]:
     """The place, and where the person will likeliest be met from it.
 
-    `field` is a rough one, and leads to where the robot could stop. If a path begins with the person standing, their walk ended
-    `stood` seconds ago.
+    `field` is a rough one, and leads to where the robot could stop. If a path begins with the person standing, their
+    walk ended `stood` seconds ago.
     """
     scratch = np.zeros((4, *field.metres.shape))
     meetings = np.full(scratch.shape[1:], forecast.paths[forecast.probabilities.argmax(), -1])

@@ -1,0 +1,161 @@
+"""The built-in policies, and the perception and the planner that they share."""
+
+import math
+from dataclasses import replace
+
+import gymnasium
+import numpy as np
+import pandas as pd
+import pytest
+
+from passerby.experiments.policies import POLICIES, Briefing, evaluate_policies
+from passerby.experiments.policies.navigator import situation_of
+from passerby.experiments.policies.planning.forecasts import Forecast
+from passerby.experiments.policies.tracking import RobotState, TrackedPeople
+from passerby.scenarios import Scenario, load_scenario
+from passerby.tracks import World
+
+NAVIGATE = "passerby.sim:Navigate-v0"
+LOCAL_PLANNERS = ["orca", "social-force", "dwa", "reactive"]
+ROBOTS = {"forwards": {}, "reversing": {"robot.max_reverse_speed": 0.3}, "holonomic": {"robot.kinematics": "holonomic"}}
+
+
+def room(sitter=None, walls=()):
+    """The robot crosses a room from (1, 3) to (9, 3). Someone may sit in it, unseen by the tracker."""
+    world = {"walls": [[[0, 0], [10, 0], [10, 6], [0, 6], [0, 0]], *walls]}
+    scenario = {"world": world, "navigate": {"start": [1, 3], "goal": [9, 3], "time_limit": 90}}
+    if sitter:
+        world["landmarks"] = {"seat": {"at": sitter, "radius": 0}}
+        scenario |= {"people": {"sitter": {"route": ["seat"]}}, "tracker": {"misses": 1}}
+    return Scenario.model_validate(scenario)
+
+
+def play(env, policy, seed):
+    """The policy at the end of an episode, and the episode's metrics."""
+    (observation, info), policy = env.reset(seed=seed), policy(Briefing.of(env))
+    while not info:
+        observation, *_, info = env.step(policy(observation))
+    return policy, info["metrics"]
+
+
+def means(env, policy, episodes):
+    return pd.DataFrame([play(env, policy, seed)[1] for seed in range(episodes)]).mean()
+
+
+def observation_of(robot, goal=1 + 0j, people=(), tracks=()):
+    return {
+        "robot": np.array(robot, np.float32),
+        "goal": np.array([goal.real, goal.imag, 1, 0], np.float32),
+        "people": np.array(people, np.float32).reshape(-1, 6),
+        "tracks": np.array(tracks, np.int64),
+        "proximity": np.full(45, 2, np.float32),
+    }
+
+
+def test_orca_and_reactive_on_the_published_benchmark():
+    env = gymnasium.make(NAVIGATE, scenario="circle-crossing")
+    assert means(env, POLICIES["orca"], 400)["success"] == pytest.approx(0.43, abs=0.07)
+    reactive = means(env, POLICIES["reactive"], 200)
+    assert reactive["success"] >= 0.98
+    assert reactive["time"] < 10.1
+
+
+def test_settings_follow_the_robot_and_the_goal_and_not_a_name():
+    briefing = Briefing.of(gymnasium.make(NAVIGATE, scenario="circle-crossing"))
+    sluggish = briefing.robot.model_copy(update={"max_acceleration": 1.0})
+    assert situation_of(briefing) == situation_of(replace(briefing, task="a new task")) == "ideal"
+    assert situation_of(replace(briefing, robot=sluggish)) == "place"
+    assert situation_of(replace(briefing, task="approach")) == "person"
+
+
+@pytest.mark.parametrize("robot", ROBOTS)
+@pytest.mark.parametrize("name", LOCAL_PLANNERS)
+def test_it_drives_round_someone_whom_only_the_scan_shows(name, robot):
+    env = gymnasium.make(NAVIGATE, scenario=load_scenario(room(sitter=[5, 3]), ROBOTS[robot]), period=0.2)
+    assert play(env, POLICIES["blind"], 0)[1]["collisions"] > 0
+    assert means(env, POLICIES[name], 3)[["success", "contacts"]].tolist() == [1, 0]
+
+
+@pytest.mark.parametrize("name", LOCAL_PLANNERS)
+def test_it_takes_another_door_when_someone_sits_in_the_nearest(name):
+    partition = [[[5, 0], [5, 2.5]], [[5, 3.5], [5, 4.7]], [[5, 5.7], [5, 6]]]
+    env = gymnasium.make(NAVIGATE, scenario=room([5, 3], partition), period=0.2)
+    assert means(env, POLICIES[name], 2)[["success", "contacts"]].tolist() == [1, 0]
+
+
+def test_the_scan_corrects_the_drift_of_the_pose():
+    env = gymnasium.make(NAVIGATE, scenario="narrow-hallway", overrides={"tracker.drift": 0.08}, period=0.2)
+    bodies, errors = env.unwrapped.batch.each[0].crowd.bodies, []
+
+    class Watched(POLICIES["reactive"]):
+        def decide(self, state):
+            error = state.at - bodies["at"][0]
+            errors.append([error.imag, (error - self.scan.correction[0]).imag])  # across the hallway
+            return super().decide(state)
+
+    means(env, Watched, 5)
+    corrected, believed = np.abs(errors).mean(axis=0)
+    assert corrected < 0.3 * believed
+
+
+@pytest.mark.parametrize("acceleration", [0.3, 0.8, 3.0])
+def test_reactive_is_safer_than_blind_whatever_the_brakes(acceleration):
+    overrides = {"robot.max_acceleration": acceleration}
+    env = gymnasium.make(NAVIGATE, scenario="perpendicular-traffic", overrides=overrides, period=0.2)
+    blind, reactive = (means(env, POLICIES[name], 15) for name in ("blind", "reactive"))
+    assert reactive["collisions"] <= blind["collisions"]
+    assert reactive["intrusions"] < blind["intrusions"]
+
+
+def test_a_forecast_of_ones_own_steers_the_planner():
+    class Haunted(POLICIES["reactive"]):
+        def forecast(self, slots, state, moments):
+            paths = np.full((1, moments), 5 + 3j - self.briefing.corner)
+            return Forecast(paths, np.ones((1, moments), bool), np.ones(1), np.zeros(1))
+
+    env = gymnasium.make(NAVIGATE, scenario=room(), period=0.2)
+    straight, haunted = (play(env, policy, 0)[1] for policy in (POLICIES["reactive"], Haunted))
+    assert haunted["success"]
+    assert haunted["path_length"] > straight["path_length"] + 0.15
+
+
+@pytest.mark.parametrize("task", ["approach", "avoid", "corridor", "navigate"])
+def test_no_policy_but_blind_drives_into_anyone_and_knowing_more_helps(task):
+    scenario = None if task == "corridor" else "office"
+    episodes = evaluate_policies(
+        task, list(POLICIES), episodes=30, seed=11, scenario=scenario, days=2, workers=1
+    ).episodes
+    table = episodes.groupby("policy")[["success", "intrusions", "collisions"]].mean().drop("blind")
+    assert table["collisions"].sum() == 0
+    if task == "approach":
+        assert table["success"]["oracle"] > table["success"]["non-stopping"] > 0.2
+    else:
+        assert table["success"].min() > 0.9
+        assert table["intrusions"]["oracle"] < 0.7 * table["intrusions"]["non-stopping"]
+
+
+@pytest.mark.parametrize("name", [*LOCAL_PLANNERS, "learned", "qtc"])
+@pytest.mark.parametrize("goal", [4 + 3j, -5.5 - 5.5j, 7 + 0j])
+def test_it_reaches_any_goal_on_an_open_floor(name, goal):
+    briefing = Briefing.of(gymnasium.make("passerby.sim:Corridor-v0", period=0.2))
+    policy = POLICIES[name](replace(briefing, world=World(), bounds=(-8, -8, 8, 8), corner=0j))
+    at, heading, speed, turn, robot = 0j, 0.0, 0.0, 0.0, briefing.robot
+    for step in range(150):
+        if abs(offset := (goal - at) * np.exp(-1j * heading)) < 0.4:
+            break
+        action = policy(observation_of([at.real, at.imag, heading, speed, turn, 0.2 * step], offset))
+        speed, turn = action[0] * robot.max_speed, action[1] * robot.max_turn_rate
+        heading += 0.2 * turn
+        at += 0.2 * speed * np.exp(1j * heading)
+    assert abs(goal - at) < 0.4
+
+
+def test_a_person_is_followed_across_a_broken_track():
+    people = TrackedPeople(track_timeout=2, inertia=0)
+    for now, track, x in [(0, 4, 3.0), (0.2, 4, 2.8), (0.8, 5, 2.2), (1.0, 6, 6.0), (3.2, -1, 0)]:
+        observation = observation_of([1, 1, math.pi / 2, 0, 0, now], people=[x, 0, -1, 0, 1, 0], tracks=[track])
+        people.update(observation, RobotState.of(observation))
+        if now == 1:
+            assert [(one.track, len(one.history)) for one in people.known] == [(5, 3), (6, 1)]
+            assert people.known[0].expected(now) == pytest.approx(1 + 3j, abs=1e-5)
+    assert not people.known
