@@ -195,7 +195,7 @@ def main():
     parser.add_argument("situation", choices=["place", "person", "ideal"])
     parser.add_argument("--out", type=Path, required=True)
     parser.add_argument("--recording", dest="recordings", action="append", default=[], help="real people, for `place`")
-    for option, default in {"generations": 5, "population": 12, "episodes": 60, "days": 2}.items():
+    for option, default in {"generations": 3, "population": 12, "episodes": 48, "days": 2}.items():
         parser.add_argument(f"--{option}", type=int, default=default, help=f"default {default}")
     options = parser.parse_args()
     if options.generations < 1 or options.population < 3:

@@ -11,7 +11,7 @@ from passerby.core.geometry import capped, clamp, direction, dot, length, unit
 from passerby.core.jit import inline, kernel
 from passerby.experiments.policies.navigator import Navigator, Settings, Situation
 from passerby.experiments.policies.planning.costmap import DistanceField, query_field
-from passerby.experiments.policies.planning.drive import STANDING_GAP, RobotLimits, follow
+from passerby.experiments.policies.planning.drive import STANDING_GAP, RobotLimits, SafetyStop, follow
 from passerby.experiments.policies.planning.floor_map import FloorMap
 from passerby.experiments.policies.planning.people import WALKING, People, expected
 from passerby.experiments.policies.tracking import RobotState
@@ -34,7 +34,12 @@ class DwaSettings(NamedTuple):
 
 
 # Found by benchmarks/tuning/policies.py, with the same episodes, objective and budget as for the other policies.
-_PLACE = Settings(DwaSettings())
+_PLACE = Settings(
+    DwaSettings(horizon=1.91, window=0.53, heading=0.27, clearance=2.59, room=0.69, margin=0.12, speed=0.18),
+    SafetyStop(gap=0.09, swerve=0.54),
+    track_timeout=3.72,
+    inertia=0.17,
+)
 _IDEAL = Settings(
     DwaSettings(horizon=2.07, window=0.33, heading=0.58, clearance=3.85, room=0.46, margin=0.1, speed=0.09)
 )

@@ -45,8 +45,8 @@ class ForecastSettings(NamedTuple):
     traffic_cost: float  # s of delay that a second in the busiest place around is worth, with nobody in view
 
 
-# benchmarks/tuning/policies.py can search for these again. They were found
-# on floor plans 1000 to 1019, with the planner's settings fixed.
+# benchmarks/tuning/policies.py can search for these again. They were found on floor plans 1000 to 1019, but
+# `risk_scale`, `traffic_cost` and the settings for an ideal robot were chosen by hand.
 FORECAST_SETTINGS: dict[Situation, ForecastSettings] = {
     "place": (
         _PLACE := ForecastSettings(13, 0.54, 0.11, 0.63, 0.03, 1.6, 0.47, 0.18, risk_scale=1.5, traffic_cost=0.6)

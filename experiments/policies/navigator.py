@@ -72,8 +72,8 @@ class Settings(NamedTuple, Generic[Local]):
     interception: InterceptionSettings = InterceptionSettings()
 
     def for_a_person(self) -> "Settings[Local]":
-        """With the forecast that suits someone who is to be met. It was tuned for `reactive`."""
-        return self._replace(inertia=0.15, fan=0.25, halting=0.88, halts_within=6.0, blur=0.14)
+        """With the forecast that suits someone who is to be met. It was tuned with `reactive`, for all policies."""
+        return self._replace(inertia=0.15, fan=0.23, halting=0.81, halts_within=3.85, blur=0.05)
 
 
 def situation_of(briefing: Briefing) -> Situation:
@@ -221,7 +221,7 @@ class Navigator(ABC, Generic[Local]):
     def _recover(self, goal: complex, state: RobotState, nearby: bool) -> None:
         """Get off a wall, and plan round those who stand in the way. If that does not help, go aside for a while."""
         assert self._field
-        self._off_the_wall = way_off_the_wall(self.floor, self._field, self.limits, state.at)
+        self._off_the_wall = way_off_the_wall(self.floor, self._field, self.limits, state.at, self._times_held % 4 == 0)
         if self._off_the_wall and self._times_held % 2 == 0:
             self._wedged_at, self._frees_until = state.at, state.now + _FREES_FOR
         near = [one for one in self.people.known if abs(one.at - state.at) < _IN_THE_WAY]

@@ -11,24 +11,23 @@ from passerby.experiments.policies.planning.rollouts import CostWeights, manoeuv
 from passerby.experiments.policies.protocol import Briefing
 from passerby.experiments.policies.tracking import RobotState
 
-
 # Found by benchmarks/tuning/policies.py, with the same episodes, objective and budget as for the other policies.
 _PLACE = Settings(
     CostWeights(
-        intrusion=3.77,
+        intrusion=3.7,
         blur=0.19,
-        near_miss=5.61,
-        collision=60.56,
-        near=0.32,
-        urgency=0.44,
-        discount=0.21,
-        lane=-0.02,
-        change=0.08,
-        horizon=6.11,
+        near_miss=3.26,
+        collision=56.63,
+        near=0.31,
+        urgency=0.43,
+        discount=0.23,
+        lane=0.03,
+        change=0.09,
+        horizon=5.91,
     ),
-    SafetyStop(gap=0.14, swerve=0.6),
+    SafetyStop(gap=0.13, swerve=0.58),
     track_timeout=2.54,
-    inertia=0.28,
+    inertia=0.29,
     fan=0.15,
     blur=0.07,
 )

@@ -8,7 +8,7 @@ from passerby.core.jit import kernel
 from passerby.core.social_force import attention, repulsion
 from passerby.experiments.policies.navigator import Navigator, Settings, Situation
 from passerby.experiments.policies.planning.costmap import DistanceField, query_field
-from passerby.experiments.policies.planning.drive import RobotLimits, follow
+from passerby.experiments.policies.planning.drive import RobotLimits, SafetyStop, follow
 from passerby.experiments.policies.planning.floor_map import FloorMap
 from passerby.experiments.policies.planning.people import WALKING, People, expected
 from passerby.experiments.policies.planning.proximity import WALL, Scan
@@ -30,7 +30,20 @@ class Forces(NamedTuple):
 
 
 # Found by benchmarks/tuning/policies.py, with the same episodes, objective and budget as for the other policies.
-_PLACE = Settings(Forces())
+_PLACE = Settings(
+    Forces(
+        strength=1.58,
+        decay=0.56,
+        lookahead=1.6,
+        behind=0.49,
+        standing_strength=0.65,
+        standing_decay=0.14,
+        wall_strength=0.81,
+    ),
+    SafetyStop(gap=0.1, swerve=0.56),
+    track_timeout=2.3,
+    inertia=0.17,
+)
 _IDEAL = Settings(
     Forces(
         strength=2.42,

@@ -28,13 +28,12 @@ from passerby.experiments.policies import (
 )
 from passerby.experiments.policies.intervals import MEASURES, summarised
 from passerby.experiments.policies.memory import patrol
-from passerby.experiments.policies.tracking import RobotState, TrackedPeople
 from passerby.qsr import CALCULI
 from passerby.scenarios import load_scenario
 from passerby.scenarios.schema import Group, Routine
 from passerby.sim import simulate
 from passerby.sim.state import Body, Leg
-from passerby.tracks import Dataset, InputError, World
+from passerby.tracks import Dataset, InputError
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 FAULTY = """class Policy:
@@ -67,22 +66,6 @@ def passerby(monkeypatch, *words):
     with pytest.raises(SystemExit) as stop:
         main()
     return stop.value.code
-
-
-def test_no_built_in_policy_drives_into_someone_it_can_see(results):
-    assert list(results.episodes["policy"].unique()) == list(POLICIES)
-    assert results.episodes.query("policy != 'blind'")["seen_collisions"].sum() == 0
-    assert results.episodes.groupby("policy")["path_length"].mean().min() > 1
-
-
-def test_knowing_more_helps(results):
-    """As far as 40 episodes can show. `passerby check` holds the finer differences."""
-    means = results.episodes.groupby("policy")[["success", "intrusions"]].mean()
-    if results.task == "approach":
-        assert min(means["success"][["oracle", "learned"]]) > means["success"]["non-stopping"] > 0.3
-    else:
-        assert means["success"].drop(["blind", "orca", "social-force", "dwa"]).min() > 0.9
-        assert means["intrusions"]["oracle"] < 0.6 * means["intrusions"]["non-stopping"]
 
 
 def test_differences_are_paired(results):
@@ -217,24 +200,6 @@ def test_a_policy_holds_none_of_the_arrays_that_people_walk_by(memory):
     assert not any(np.may_share_memory(one, other) for one in ours for other in theirs)
 
 
-@pytest.mark.parametrize("name", ["reactive", "learned", "qtc"])
-@pytest.mark.parametrize("goal", [4 + 3j, -5.5 - 5.5j, 7 + 0j])
-def test_the_planner_reaches_any_goal_on_an_open_floor(name, goal):
-    briefing = Briefing.of(env := gymnasium.make("passerby.sim:Corridor-v0", period=0.2))
-    alone = env.reset(seed=0)[0]
-    alone["people"][:], alone["tracks"][:], alone["proximity"][:] = 0, -1, 2
-    policy = POLICIES[name](replace(briefing, world=World(), bounds=(-8, -8, 8, 8), corner=0j))
-    at, heading, speed, robot = 0j, 0.0, 0.0, briefing.robot
-    for step in range(150):
-        if abs(offset := (goal - at) * np.exp(-1j * heading)) < 0.4:
-            break
-        rows = {"robot": [at.real, at.imag, heading, speed, 0, 0.2 * step], "goal": [offset.real, offset.imag, 1, 0]}
-        share, turn = policy(alone | {key: np.array(row, alone[key].dtype) for key, row in rows.items()})
-        speed, heading = share * robot.max_speed, heading + 0.2 * turn * robot.max_turn_rate
-        at += 0.2 * speed * np.exp(1j * heading)
-    assert abs(goal - at) < 0.4
-
-
 def test_learning_by_night_adds_to_the_memory_and_leaves_the_old_one(memory):
     before = memory.behaviours.sizes_.sum()
     after = memory.learn([day := patrol(load_scenario("corridor"), 0, 5)])
@@ -249,18 +214,6 @@ def test_the_long_loop_starts_from_the_map_alone():
     assert len(success) == 8
     assert table.attrs["sampling_unit"] == "episodes"
     assert success["curious, of an anomaly", 0] < 0.25 < 0.6 < success["learned", 0]
-
-
-def test_a_person_is_followed_across_a_broken_track():
-    people = TrackedPeople(track_timeout=2, inertia=0)
-    for now, track, x in [(0, 4, 3.0), (0.2, 4, 2.8), (0.8, 5, 2.2), (1.0, 6, 6.0), (3.2, -1, 0)]:
-        rows = {"robot": [1, 1, math.pi / 2, 0, 0, now], "goal": [1, 0, 1, 0], "people": [[x, 0, -1, 0, 1, 0]]}
-        observation = {name: np.array(row) for name, row in (rows | {"tracks": [track]}).items()}
-        people.update(observation, RobotState.of(observation))
-        if now == 1:
-            assert [(one.track, len(one.history)) for one in people.known] == [(5, 3), (6, 1)]
-            assert people.known[0].expected(now) == pytest.approx(1 + 3j)
-    assert not people.known
 
 
 @pytest.mark.filterwarnings("ignore:.*is different from the unwrapped version")

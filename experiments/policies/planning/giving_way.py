@@ -14,6 +14,7 @@ from passerby.experiments.policies.planning.people import People
 # These numbers were chosen by hand on maps of real buildings.
 _WALL_GAP = 0.06  # m from the robot's edge to a wall where it waits
 _PASSING_GAP = 0.15  # m that a person needs to get by, beyond the width of their body
+_BACK_SLANT = 3.0  # m along a wall for each m off it, when the robot retreats
 _ENOUGH = 1.8  # m from the nearest person, beyond which a place is no better
 _PER_METRE = 0.2  # m of that distance that a metre of driving must gain
 
@@ -26,11 +27,12 @@ def may_wait(cell: Cell, limits: RobotLimits) -> bool:
 
 
 @kernel
-def way_off_the_wall(floor: FloorMap, field: DistanceField, limits: RobotLimits, at: complex) -> complex:
-    """The direction away from a wall that the robot may be caught on, and along its way; or 0 if none is so near."""
+def way_off_the_wall(floor: FloorMap, field: DistanceField, limits: RobotLimits, at: complex, back: bool) -> complex:
+    """The direction off a wall that the robot may be caught on, along its way or `back`; or 0 if none is so near."""
     _, way, to_wall = query_field(floor, field, at)
     along = unit(to_wall) * 1j
-    return along * dot(along, way) - unit(to_wall) if length(to_wall) < limits.radius + _WALL_GAP else 0j
+    along *= math.copysign(_BACK_SLANT, -dot(along, way)) if back else dot(along, way)
+    return along - unit(to_wall) if length(to_wall) < limits.radius + _WALL_GAP else 0j
 
 
 @kernel

@@ -30,15 +30,15 @@ _BODY = 0.25  # m before the person's centre at which the line of sight ends
 
 
 class InterceptionSettings(NamedTuple):
-    """How the robot chooses the place at which it will meet a person."""
+    """How the robot chooses the place at which it will meet a person. The defaults were tuned with `reactive`."""
 
-    blur: float = 0.37  # m inside the social distance at which a meeting is sure, beside the forecast's own blur
-    lateness: float = 1.0  # s late at which a meeting is hopeless
-    lateness_per_error: float = 25.0  # and the further s for each m/s of the forecast's blur
-    stopping: float = 0.8  # the chance that a walker stops for a robot that waits ahead
+    blur: float = 0.35  # m inside the social distance at which a meeting is sure, beside the forecast's own blur
+    lateness: float = 1.24  # s late at which a meeting is hopeless
+    lateness_per_error: float = 24.0  # and the further s for each m/s of the forecast's blur
+    stopping: float = 0.84  # the chance that a walker stops for a robot that waits ahead
     turning: float = 1.1  # how many times longer a turn takes than at the top rate
-    driving_penalty: float = 0.005  # the share of its chance that it gives up for each second less of driving
-    hysteresis: float = 0.1  # and for keeping to the place that it had chosen
+    driving_penalty: float = 0.01  # the share of its chance that it gives up for each second less of driving
+    hysteresis: float = 0.16  # and for keeping to the place that it had chosen
 
 
 def best_interception(

@@ -76,17 +76,34 @@ def perceive(
         scan.points[beam], scan.kinds[beam] = at + _BEAMS[beam] * forward * ranges[beam], NOTHING
         if ranges[beam] < _HIT:
             scan.kinds[beam] = WALL if abs(_off_wall(floor, scan.points[beam])[0]) < _ON_WALL else UNKNOWN
+    _add_nearest_wall(floor, scan, ranges, at, forward)
     for beam in range(len(ranges)):
         if scan.kinds[beam] == UNKNOWN:
             _find_body(scan, people, beam, at, now)
     for person in people.slots:
         if person.present and person.seen < now and not person.is_target:  # forget those whom a beam passes through
-            offset = (expected(person, now) - at) * forward.conjugate()
-            beam = round(math.atan2(offset.imag, offset.real) * len(ranges) / math.tau) + len(ranges) // 2
-            person.present = ranges[beam % len(ranges)] < length(offset) + _GONE
+            offset = expected(person, now) - at
+            person.present = ranges[_beam_towards(offset, forward)] < length(offset) + _GONE
     if people.slots[TARGET].is_target and now - people.slots[TARGET].seen > _LOST:
         _find_seated_target(people, at, now)
     return at
+
+
+@inline
+def _beam_towards(offset: complex, forward: complex) -> int:
+    angle = math.atan2(cross(forward, offset), dot(forward, offset))
+    return (round(angle * PROXIMITY_BEAMS / math.tau) + PROXIMITY_BEAMS // 2) % PROXIMITY_BEAMS
+
+
+@inline
+def _add_nearest_wall(floor: FloorMap, scan: Scan, ranges: NDArray[np.float32], at: complex, forward: complex) -> None:
+    """The end of a thin wall can lie between two beams, so the map must supply it."""
+    row, column = locate(floor, at)
+    to_wall = floor.cells[row, column].to_wall
+    point = floor.origin + complex(column + 0.5, row + 0.5) * CELL + to_wall
+    beam = _beam_towards(point - at, forward)
+    if to_wall != 0 and length(point - at) < ranges[beam] - _ON_WALL:
+        scan.points[beam], scan.kinds[beam] = point, WALL
 
 
 @inline
