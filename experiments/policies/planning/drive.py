@@ -16,7 +16,9 @@ _WALL_GAP, _LEAST_WALL_GAP = 0.025, 0.008  # m that it keeps from a wall, and th
 _GRAZING = 0.004  # m by which it may then close in on the wall, so that it can still drive along it
 _BRAKING = 0.75  # the share of its braking that it counts on
 _LEVELS, _MOMENTS = 8, 5  # the speeds that the safety stop tries, and the moments of braking that it checks
-_SWERVES_FOR = 0.9  # s; with a longer swerve, a robot with weak brakes would never dare to move in a crowd
+_RESTLESS_FOR = 1.5  # s after someone halts, during which they may as well walk on
+# A robot that needs long to stop allows for less of a swerve. Otherwise it would never dare to move in a crowd.
+_SWERVES_FOR, _GOOD_BRAKES = 0.9, 0.8  # s, and m/s²
 _FREE = 1e3  # m of room where nothing is in the way
 _TURN_PERIODS, _QUICKEST_TURN = 1.3, 0.2  # periods, and s, in which a heading error is removed without overshoot
 
@@ -112,20 +114,23 @@ def _safe_speed(
     for person in people.slots:
         if person.present and now - person.seen < RECENT:
             offset = (expected(person, now) - at) * to_course
-            while speed > 0 and _may_hit(limits, stop, offset, person.velocity * to_course, speed):
+            restless = 1.0 if now - person.walked < _RESTLESS_FOR else (length(person.velocity) / WALKING) ** 2
+            while speed > 0 and _may_hit(limits, stop, offset, person.velocity * to_course, restless, speed):
                 speed = max(speed - limits.speed / _LEVELS, 0.0)
     return speed
 
 
 @inline
-def _may_hit(limits: RobotLimits, stop: SafetyStop, offset: complex, velocity: complex, speed: float) -> bool:
+def _may_hit(
+    limits: RobotLimits, stop: SafetyStop, offset: complex, velocity: complex, restless: float, speed: float
+) -> bool:
     """Whether the robot may drive into someone, if it goes along the x axis at this speed for a period and brakes."""
-    walking = min(length(velocity) / WALKING, 1.0) ** 2
-    seconds, keep = limits.period + speed / limits.acceleration, limits.touching + stop.gap * walking
+    swerve = stop.swerve * restless * min(limits.acceleration / _GOOD_BRAKES, 1.0)
+    seconds, keep = limits.period + speed / limits.acceleration, limits.touching + stop.gap * restless
     for moment in range(1, _MOMENTS + 1):
         ahead = seconds * moment / _MOMENTS
         driven = speed * ahead - 0.5 * limits.acceleration * max(ahead - limits.period, 0.0) ** 2
-        then, doubt = offset + velocity * ahead - driven, stop.swerve * walking * min(ahead, _SWERVES_FOR)
+        then, doubt = offset + velocity * ahead - driven, swerve * min(ahead, _SWERVES_FOR)
         if length(then) < keep + doubt and (offset.real > 0 or then.real > -0.5 * doubt):
             return True
     return False

@@ -39,7 +39,7 @@ class People(NamedTuple):
 
     slots: Records
     history: Points  # [slot, sighting in a ring, the time or their position or the robot's]
-    count: Ints  # of the people so far, in its one element
+    admitted: Ints  # the number of people so far, in its one element
     timeout: float
     inertia: float
 
@@ -85,9 +85,9 @@ def admit(people: People) -> int:
         if seen < oldest and not person.is_target:
             slot, oldest = n, seen
     person = people.slots[slot]
-    person.number, person.track, person.present = people.count[0], UNTRACKED, True
+    person.number, person.track, person.present = people.admitted[0], UNTRACKED, True
     person.ranged = -np.inf
-    person.sightings, person.walked, people.count[0] = 0, 0.0, people.count[0] + 1
+    person.sightings, person.walked, people.admitted[0] = 0, 0.0, people.admitted[0] + 1
     return slot
 
 
