@@ -2,6 +2,7 @@
 
 from typing import ClassVar, NamedTuple
 
+from passerby.core.cells import clear_line
 from passerby.core.geometry import length, unit
 from passerby.core.jit import Records, kernel
 from passerby.core.orca import HalfPlane, avoid_neighbour, best_velocity
@@ -15,6 +16,7 @@ from passerby.experiments.policies.protocol import Briefing
 from passerby.experiments.policies.tracking import RobotState
 
 _ARRIVAL = 1.0  # s; near its goal it prefers the velocity that would reach it in this time, as in CrowdNav
+_DIRECT, _OPEN = 1.1, 3.0  # it aims straight if the way is at most so many times longer, with so many radii of room
 _WALL_GAP = 0.04  # m
 
 
@@ -94,4 +96,7 @@ def _choose(
             )
             count += 1
     metres, way, _ = query_field(floor, field, state.at)
+    straight, start = field.goal - state.at, state.at - floor.origin
+    if metres < _DIRECT * length(straight) and clear_line(floor.cells, start, start + straight, _OPEN * limits.radius):
+        metres, way = length(straight), straight  # as published; the grid's ways lean towards its axes
     return way, best_velocity(planes, count, walls, unit(way) * min(limits.speed, metres / _ARRIVAL), limits.speed)

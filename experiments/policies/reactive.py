@@ -31,11 +31,12 @@ _PLACE = Settings(
     fan=0.15,
     blur=0.07,
 )
+# Here `near`, `fan` and `blur` were then raised by hand, since the search saw too few of the rare contacts.
 _IDEAL = Settings(
-    CostWeights(intrusion=0.0, collision=0.0, near_miss=11.42, near=0.08, discount=0.18, change=0.11, horizon=4.73),
+    CostWeights(intrusion=0.0, collision=0.0, near_miss=11.42, near=0.16, discount=0.18, change=0.11, horizon=4.73),
     SafetyStop(enabled=False),
-    fan=0.05,
-    blur=0.01,
+    fan=0.09,
+    blur=0.03,
     inertia=0.0,
     slowest=0.02,
 )
