@@ -220,7 +220,7 @@ checks:
     settings: {task: navigate, policy: reactive, episodes: 1000, scenario: circle-crossing, days: 0}
     expect:
       success: {value: 1, within: 0.01}
-      time_to_goal: {value: 9.542, within: 0.3}
+      time_to_goal: {value: 9.74, within: 0.25}
   reactive among real people:
     about: A recording that no policy was tuned on.
     study: policies

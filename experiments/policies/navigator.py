@@ -31,12 +31,14 @@ from passerby.experiments.policies.protocol import Briefing
 from passerby.experiments.policies.tracking import RobotState, TrackedPeople, TrackedPerson
 from passerby.sim.envs.tasks.approach import FURTHEST, NEAREST
 from passerby.sim.robot.motion import STOPPED
+from passerby.sim.sensing.sensor import PROXIMITY_BEAMS, PROXIMITY_RANGE
 from passerby.tracks import World
 
 Situation = Literal["place", "person", "ideal"]
 Local = TypeVar("Local")
 
 _NO_WAYS = np.zeros((0, 0, 0, 2), np.int8)  # its hypotheses lead to no landmark
+_NO_SCAN = np.full(PROXIMITY_BEAMS, PROXIMITY_RANGE, np.float32)
 _HALTS = np.array([0.1, 0.3, 0.6, 1.0])  # of `halts_within`
 # The next numbers were chosen by hand on generated floor plans and maps of real buildings.
 _STEP_LENGTH, _SHORTEST_STEP, _LONGEST_STEP = 0.25, 0.15, 0.4  # m at top speed, s and s, between a forecast's moments
@@ -69,6 +71,7 @@ class Settings(NamedTuple, Generic[Local]):
     halts_within: float = 4.0  # s
     blur: float = 0.1  # m/s at which the error of going straight on grows
     slowest: float = WALKING  # m/s; someone slower is expected to stay where they are
+    uses_scan: bool = True  # or else it knows only the map and what the tracker reports
     interception: InterceptionSettings = InterceptionSettings()
 
     def for_a_person(self) -> "Settings[Local]":
@@ -130,7 +133,7 @@ class Navigator(ABC, Generic[Local]):
 
     def __call__(self, observation: dict[str, Any]) -> tuple[float, ...]:
         believed, forward, moving, turn, now, goal = RobotState.of(observation, self.briefing.corner)
-        people, ranges = self.people.records, observation["proximity"]
+        people, ranges = self.people.records, observation["proximity"] if self.settings.uses_scan else _NO_SCAN
         at = perceive(
             self.floor, self.scan, people, ranges, observation["people"], observation["tracks"], believed, forward, now
         )

@@ -32,7 +32,9 @@ class OrcaSettings(NamedTuple):
     wall_horizon: float = 0.7  # s
 
 
-CROWDNAV = Settings(OrcaSettings(0.02, 5.0, 0.5, 0.02, 5.0, 0.5), SafetyStop(enabled=False), inertia=0.0)
+CROWDNAV = Settings(
+    OrcaSettings(0.02, 5.0, 0.5, 0.02, 5.0, 0.5), SafetyStop(enabled=False), inertia=0.0, uses_scan=False
+)
 
 
 # Found by benchmarks/tuning/policies.py, with the same episodes, objective and budget as for the other policies.
@@ -47,7 +49,8 @@ _PLACE = Settings(
 class Orca(Navigator[OrcaSettings]):
     """Takes the velocity nearest to the map's way that avoids everyone for a while.
 
-    An ideal robot has the settings that CrowdNav (Chen et al., 2019) published, and no safety stop.
+    An ideal robot has the settings that CrowdNav (Chen et al., 2019) published, and like that robot it has no scan
+    and no safety stop.
     """
 
     tuned: ClassVar[dict[Situation, Settings[OrcaSettings]]] = {
