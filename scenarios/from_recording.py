@@ -26,6 +26,7 @@ _BODY = 0.4  # m around a walker's centre that must have been free, with their a
 _UNWALKED = 0.8  # m; a gap between paths that is narrower than twice this is floor that nobody happened to walk on
 _TRACKS_PER_WITNESS = 500  # with this many more tracks, one more must confirm a cell, since trackers make false ones
 _MOST_WITNESSES = 3
+_JUMP, _FASTEST = 1.0, 4.0  # m and m/s between two poses; beyond both, it is neither noise nor running
 _WAYPOINTS = 12
 _ROOM = 0.35  # m around the robot at a waypoint, where the floor has so much
 _WELL_USED = 0.25  # waypoints avoid this share of the floor, on which the fewest people walked
@@ -76,10 +77,19 @@ def _read(path: str, version: object) -> tuple[Tracks, World]:
             tracks = as_paths(truth.assign(track=truth.groupby(["person", visits]).ngroup()), Tracks)
         else:
             tracks = as_paths(data, Tracks)
+        tracks = _cut_at_jumps(tracks)
         tracks = tracks[tracks.lengths > 1]
         if not len(tracks):
             raise InputError("no track has two poses, so there is nobody to replay")
     return tracks[np.argsort(tracks.t[tracks.first], kind="stable")], data.world
+
+
+def _cut_at_jumps(tracks: Tracks) -> Tracks:
+    """Where a tracker jumps from one person to another, nobody ran across the room. So the track ends there."""
+    metres = norm(np.diff(tracks.xy, axis=0))
+    jumps = np.flatnonzero((metres > _JUMP) & (metres > _FASTEST * np.diff(tracks.t))) + 1
+    offsets = np.union1d(tracks.offsets, jumps)
+    return Tracks(np.arange(len(offsets) - 1), offsets, tracks.t, tracks.xy)
 
 
 @lru_cache(maxsize=8)

@@ -8,7 +8,7 @@ import shapely
 from gymnasium.utils.env_checker import check_env
 
 from passerby.scenarios import load_scenario
-from passerby.scenarios.from_recording import walked_floor
+from passerby.scenarios.from_recording import recorded_tracks, walked_floor
 from passerby.sim import check_scenario, simulate
 from passerby.tracks import Dataset, InputError, Tracks, as_paths
 
@@ -82,6 +82,14 @@ def test_a_simulated_dataset_replays_its_truth_within_its_own_walls(tmp_path, bl
     env = gymnasium.make(NAVIGATE, scenario=tmp_path / "data", period=0.2)
     assert env.unwrapped.scenario.world.walls == load_scenario("benchmark-10").world.walls
     assert episodes(env, blind, 10)["contacts"].sum() > 0
+
+
+def test_nobody_is_replayed_across_a_jump_of_the_tracker(tmp_path):
+    table = ring()
+    table.loc[table["track"] == 1, ["track", "t"]] = [(0, 1.6e9 + 15 + n / 4) for n in range(60)]
+    table.to_csv(tmp_path / "swapped.csv", index=False)
+    tracks = recorded_tracks(str(tmp_path / "swapped.csv"))
+    assert tracks.lengths.tolist() == [60] * 60
 
 
 def test_what_a_recording_cannot_do_is_refused(recording):
