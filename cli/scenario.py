@@ -112,14 +112,19 @@ def from_map(
 def generate(
     out: OutFile,
     seed: Seed = 0,
+    family: Annotated[
+        str, typer.Option(metavar="NAME", help="office, with one corridor, or department, with loops and a hall.")
+    ] = "office",
     desks: Annotated[int, typer.Option(metavar="N", help="Each has one person.")] = 20,
     force: Force = False,
     as_json: Json = False,
 ) -> None:
-    """Make an office scenario on a generated floor plan."""
-    from passerby.scenarios import generate_office, save_scenario
+    """Make a scenario on a generated floor plan."""
+    from passerby.core.errors import lookup
+    from passerby.scenarios import generate_department, generate_office, save_scenario
 
-    save_scenario(made := generate_office(seed, desks=desks), out, force=force)
+    generator = lookup("family", family, {"office": generate_office, "department": generate_department})
+    save_scenario(made := generator(seed, desks=desks), out, force=force)
     report({**_contents(made), "out": out}, as_json)
 
 

@@ -1,3 +1,4 @@
+from .departments import generate_department as generate_department
 from .floor_plans import generate_office as generate_office
 from .from_map import scenario_from_map as scenario_from_map
 from .loader import BUILT_IN as BUILT_IN

@@ -10,7 +10,8 @@ from passerby.scenarios.occupancy import OccupancyMap
 from passerby.scenarios.office_life import observation_stop, rounded
 from passerby.scenarios.schema import Robot, Walking
 from passerby.scenarios.thoroughfares import passing_share, spread
-from passerby.scenarios.tracing import depth, largest
+from passerby.scenarios.tracing import depth
+from passerby.tracks.walked_floor import largest
 
 _SLACK = 0.09  # m of extra room asked of a route, for straightened outlines and for the simulator's grid
 _MAX_WAYPOINTS = 8  # of a proposed patrol; chosen by hand

@@ -24,6 +24,7 @@ from passerby.scenarios.values import (
     Reaction,
     ScriptedPolicy,
     Section,
+    Time,
     within,
 )
 from passerby.tracks.classes import KINDS, Kind
@@ -105,6 +106,10 @@ def _since_midnight(time: datetime.time) -> float:
     return 3600.0 * time.hour + 60.0 * time.minute + time.second
 
 
+def _rising(times: list[datetime.time]) -> bool:
+    return times == sorted(set(times))
+
+
 class Run(Section):
     """How much to simulate: one of these, or else one day."""
 
@@ -166,6 +171,10 @@ class Group(Section):
     """The pause at each place on the route (s)."""
     laps: Annotated[int, Field(ge=1, le=1000)] | None = None
     """How often the route is walked. By default, all day."""
+    per_day: Annotated[float, Field(gt=0, le=1000)] | None = None
+    """Instead of `laps`: the mean number of walks to the route's next place. Between walks they are out of sight."""
+    rhythm: list[tuple[Time, NonNegative]] = []
+    """Pairs of a time and a relative rate, which holds until the next. It times the walks of every `per_day`."""
     entrance: str | None = None
     """The name or type of the landmark where they come and go. Without it they are there all day."""
     arrive: Period | None = None
@@ -210,7 +219,7 @@ class Group(Section):
         if (self.home is None) == (not self.route):
             raise ValueError("give either home or route")
         needs = {"routines": "home", "leave": "home entrance", "arrive": "entrance", "laps": "route"}
-        needs |= {"together": "route", "meet": "route", "antipodal": "route"}
+        needs |= {"together": "route", "meet": "route", "antipodal": "route", "per_day": "route entrance"}
         for key, others in needs.items():
             for other in others.split():
                 if getattr(self, key) and not getattr(self, other):
@@ -224,6 +233,12 @@ class Group(Section):
             raise ValueError(
                 "robot_margin, robot_horizon and robot_effort have no effect on those who ignore the robot"
             )
+        if self.per_day and (self.laps or self.arrive or self.together or any(self.stay)):
+            raise ValueError("per_day times the walks, so it cannot go with laps, arrive, together or stay")
+        if self.rhythm and not (self.per_day or any(routine.per_day for routine in self.routines.values())):
+            raise ValueError("rhythm has no effect without per_day, in the group or in one of its routines")
+        if not _rising([time for time, _ in self.rhythm]):
+            raise ValueError("the times of rhythm must be in rising order")
         if self.home and any(self.stay):
             raise ValueError("stay has no effect without route")
         if self.arrive and self.leave and self.leave[0] <= self.arrive[1]:
@@ -255,6 +270,8 @@ class Waypoint(Section):
     """How long it stands there (s)."""
     heading: Angle | None = None
     """The way it faces while it stands (rad)."""
+    departures: list[Time] = []
+    """A time for each round of the day, before which it does not leave. After the last round, the patrol ends."""
 
 
 class Charger(Section):
@@ -291,6 +308,20 @@ class Robot(Section):
     """How fast it turns (rad/s)."""
     max_turn_acceleration: Annotated[float, Field(ge=0.5, le=50)] = 4.0
     """How fast that changes (rad/s²)."""
+
+    @property
+    def rounds(self) -> int:
+        """The number of rounds in a day, or 0 for a patrol without `departures`, which never ends."""
+        return max((len(waypoint.departures) for waypoint in self.patrol), default=0)
+
+    @model_validator(mode="after")
+    def _timed_rounds(self) -> Self:
+        if self.rounds and len(self.patrol) == 1:
+            raise ValueError("departures have no effect on a patrol of one waypoint")
+        for times in (waypoint.departures for waypoint in self.patrol if waypoint.departures):
+            if len(times) != self.rounds or not _rising(times):
+                raise ValueError(f"departures must give a time for each of the {self.rounds} rounds, in rising order")
+        return self
 
     @model_validator(mode="after")
     def _reverses(self) -> Self:

@@ -15,6 +15,7 @@ from passerby.core.files.output import PathLike
 from passerby.scenarios.occupancy import MIN_FLOOR, OccupancyMap, read_map, rim
 from passerby.scenarios.office_life import rounded
 from passerby.scenarios.schema import Floor
+from passerby.tracks.walked_floor import largest
 from passerby.tracks.world import World
 
 MAX_AREA = 40_000  # m² of bounding box, as in the simulator
@@ -57,13 +58,6 @@ def read_floor(path: PathLike) -> OccupancyMap:
     if not floor.any():
         raise InputError(f"{path}: the map has no free floor; check resolution and negate")
     return grid._replace(free=floor)
-
-
-def largest(mask: Bools) -> Bools:
-    """The largest connected part."""
-    parts = ndimage.label(mask)[0]
-    found: Bools = mask & (parts == np.bincount(parts[mask], minlength=1).argmax())
-    return found
 
 
 def depth(mask: Bools) -> Floats:

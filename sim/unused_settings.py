@@ -34,7 +34,8 @@ IN_EPISODES = {
     **_because("the robot sees through its tracker; see tracker.noise and clock.step", "staging.noise staging.rate"),
 }
 WITHOUT_A_SCRIPT = _because(
-    "the policy drives the robot", "robot.policy robot.charger robot.patrol.*.observe robot.patrol.*.heading"
+    "the policy drives the robot",
+    "robot.policy robot.charger robot.patrol.*.observe robot.patrol.*.heading robot.patrol.*.departures",
 )
 WITHOUT_A_ROUTE = _because("only the task `navigate` reads it", "navigate people.*.meet people.*.meet_within")
 WITHOUT_A_DATASET = _because("only recorded tracks are delivered in pieces", "tracker.chunk")

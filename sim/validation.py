@@ -87,7 +87,7 @@ def _overlapping_starts(scenario: Scenario, site: Site) -> Iterator[str]:
 
 def _blocked_passages(scenario: Scenario, site: Site) -> Iterator[str]:
     robot, first = scenario.robot, len(scenario.world.landmarks)
-    stands = [any(waypoint.observe) or len(robot.patrol) == 1 for waypoint in robot.patrol] + [True]
+    stands = [any(stop.observe) or bool(stop.departures) or len(robot.patrol) == 1 for stop in robot.patrol] + [True]
     for goal, at, stays in zip(places(scenario)[first:], site.goals["at"][first:], stands, strict=False):
         cell = site.cells[locate(site, at)]
         beside = cell["width"] - cell["clearance"] - robot.radius

@@ -33,6 +33,7 @@ TABLES = {
     "walks": ("walk", "person", "start", "end"),
     "patrol": ("start", "end", "activity"),
     "spans": ("track", "person", "start", "end"),
+    "counts": ("region", "t", "seconds"),
 }
 
 P = TypeVar("P", bound=Paths)

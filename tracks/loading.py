@@ -74,7 +74,7 @@ def load(
     options |= {"fps": fps, "topic": topic, "frame": frame}
     if format is None and (path / "manifest.json").exists():
         dataset = call_with(Dataset.open, "a dataset folder", options, path)
-        if not any(dataset.rows(name) for name in ("tracks", "encounters") if name in dataset):
+        if not any(dataset.rows(name) for name in ("tracks", "encounters", "counts") if name in dataset):
             raise InputError(f"{path}: the dataset is empty; it has no tracks and no encounters")
         with reading(path):
             dataset = dataset if robot is None else with_track_as_robot(dataset, robot)
@@ -84,7 +84,7 @@ def load(
             reader = reader_named(format) if format else recognise(path, options, besides)
             dataset = _read(path, reader, options, besides)
             dataset = dataset if robot is None else with_track_as_robot(dataset, robot)
-            if not any_speed:
+            if not any_speed and "counts" not in dataset:
                 _refuse_implausible(dataset, reader, options)
     if robot_poses is not None:
         with reading(robot_poses, ValueError):

@@ -379,3 +379,28 @@ navwareset:
     selected_tracks/39_poses/track_scene39_all_from_1730828449204074496_to_1730828469803837184.csv: fef1f667dd9c45ed1f162f8c1d2eca98906892731fbe537c1e25dfe5a13b7a45
     selected_tracks/39_poses/track_scene39_all_from_1730828472903809280_to_1730828491903644416.csv: 54007e4a8e09338671a3d0b46ed022e46e0d790f1437351b566724c083aa63a7
     selected_tracks/39_poses/track_scene39_all_from_1730828493403614208_to_1730828512003317248.csv: 1ab3803602d762d21ab70551f2319555c3eab7c6e052847b25966f7c2dea46c1
+
+birmingham:
+  content: The presence of people in ten regions of a building, in the minutes that a robot watched on 69 days
+  licence: None stated; ask the owners before you share it
+  citation: Jovan et al., spectral_popp, University of Birmingham
+  repository: ferdianjovan/spectral_popp
+  commit: 43ca6aedc27cbd881bbb9ced76a0f8e7c3540409
+  folder: data
+  files:
+    absent_activity.yaml: 223840edd0ac612e2143d7474252c0f4e8ef8020ceeaa6e9a91034269a2d6237
+    leg.yaml: 66a08286c4e05fed5c7c292bb0e62bfb2a884f0245705d6f4769368b587d2d5d
+    observation_history.yaml: 284fefa126ff63a127a9862fc927d7c40db3737c380a27fd43592c315d9a1ccc
+    present_activity.yaml: 53446b0bacd8599462a2b0d4650a85d02c31e390576fb49e5a9d0a15d4504469
+    scene.yaml: 8643d012008395ade1a180d8c9ac612fa595bbc59d2800e8eb5b33fbfa679d94
+    upper_body.yaml: fe2e16d9f4c1423a03e6ef1baedf68f863abbc90733b00c21c2c3b97ee62a00b
+
+lincoln-corridor:
+  content: The times of detections by a standing robot at a junction of corridors, on seven days
+  licence: None stated; ask the owners before you share it
+  citation: Molina, Vintr et al., WHyTeS, University of Lincoln
+  repository: atomousek/WHyTeS
+  commit: 667a24e83a9b164d029540412c1203f6afdb7a2d
+  folder: data/data_for_visualization
+  files:
+    two_weeks_days_nights_weekends_only_ones_times_only.txt: 1914101f4aebd2db7b8e51bd8da9fe646c8c563c14dc47820dc7cf7ec5a6ec00

@@ -20,6 +20,14 @@ def summarise(dataset: Dataset) -> dict[str, Any]:
         Counts, the duration, the usual rate and speed, the extent, and the rows dropped on import. A key ends with
         its unit, as in `duration_s`.
     """
+    if "counts" in dataset:
+        counts = dataset.table("counts")
+        return {
+            "regions": counts["region"].nunique(),
+            "periods": len(counts),
+            "duration_s": round(float(np.ptp(counts["t"])), 2),
+            "watched_s": round(float(counts["seconds"].sum()), 2),
+        }
     tracks = as_paths(dataset, Tracks)
     summary: dict[str, Any] = {"tracks": len(tracks), "poses": len(tracks.t)}
     within = np.delete(np.arange(len(tracks.t)), tracks.last)

@@ -93,7 +93,7 @@ def arrive_if_there(crowd: Crowd, site: Site, i: int) -> None:
         return
     me.walking, me.seated, me.rank = False, plan.seated, -NEVER
     if plan.next == NOBODY:  # a charge, whose stay is counted from when it was due
-        me.wake = plan.earliest + plan.stay
+        me.wake = max(plan.earliest + plan.stay, crowd.legs[crowd.base[0].resume].earliest)
     else:
         me.wake = max(now + plan.stay, crowd.legs[plan.next].earliest)
     if i == ROBOT:

@@ -130,14 +130,28 @@ class DayPlanner:
             plan.walks = [self._visit(person.entrance, "arrive", earliest=self._time_in(group.arrive), outside=True)]
         else:  # dealt in turn, so that no landmark starts overfull
             plan.walks = [self._visit(options[0][number % len(options[0])], person.group_name)]
+        if group.per_day:
+            self._plan_passages(plan, options, self._random_times(group.per_day, group, (0.0, self.length)))
+            return
         skipped = 0 if group.entrance else 1
         for goals in islice(cycle(options), skipped, len(options) * (group.laps or _LAPS) + skipped):
-            goals = [goal for goal in goals if goal != plan.walks[-1].goal] or goals
-            goal, stay = goals[self.rng.integers(len(goals))], self.rng.uniform(*group.stay)
+            goal, stay = self._elsewhere(plan, goals), self.rng.uniform(*group.stay)
             plan.walks.append(self._visit(goal, person.group_name, stay=stay))
         plan.loops = group.laps is None
         if group.entrance and group.laps:
             plan.walks.append(self._visit(person.entrance, person.group_name, outside=True))
+
+    def _elsewhere(self, plan: Plan, goals: list[int]) -> int:
+        """One of the goals, and if possible not the one where the plan ends so far."""
+        goals = [goal for goal in goals if goal != plan.walks[-1].goal] or goals
+        return goals[self.rng.integers(len(goals))]
+
+    def _plan_passages(self, plan: Plan, options: list[list[int]], starts: list[float]) -> None:
+        """At each start they come out where they last went in, and walk to the next place of their route."""
+        for start, goals in zip(sorted(starts), cycle(options)):
+            goal = self._elsewhere(plan, goals)
+            plan.walks.append(self._visit(goal, plan.person.group_name, earliest=start, outside=True))
+        plan.walks[0].earliest = min(starts, default=NEVER)
 
     def _walk_together(self, members: list[tuple[int, Plan]]) -> None:
         """Give a group's people, who come with their numbers, the first one's walks. Each keeps pace with the next."""
@@ -167,8 +181,16 @@ class DayPlanner:
     def _starts(self, routine: Routine, plan: Plan) -> list[float]:
         if routine.between:
             return [self._time_in(routine.between)]
-        shares = self.rng.random(self.rng.poisson(routine.per_day or 0.0))
-        return [plan.hours[0] + share * (plan.hours[1] - plan.hours[0]) for share in shares]
+        return self._random_times(routine.per_day or 0.0, plan.person.group, plan.hours)
+
+    def _random_times(self, mean: float, group: Group, hours: tuple[float, float]) -> list[float]:
+        """A Poisson process within these hours, whose rate follows the group's rhythm and is 0 before that begins."""
+        shares = self.rng.random(self.rng.poisson(mean))
+        if not group.rhythm:
+            return [hours[0] + share * (hours[1] - hours[0]) for share in shares]
+        edges = np.clip([*(self.scenario.clock.since_start(time) for time, _ in group.rhythm), hours[1]], *hours)
+        total = np.append(0.0, np.cumsum(np.diff(edges) * [rate for _, rate in group.rhythm]))
+        return list(np.interp(shares * total[-1], total, edges)) if total[-1] else []
 
     def _try_errand(self, plans: list[Plan], plan: Plan, name: str, routine: Routine, start: float) -> None:
         stay = self.rng.uniform(*routine.stay)
@@ -213,12 +235,14 @@ def plan_robot(scenario: Scenario, rng: np.random.Generator) -> tuple[list[Walk]
     """The robot's patrol, which begins where it starts and then loops, and its charges."""
     robot, first_goal = scenario.robot, len(scenario.world.landmarks)
     stopping, patrol = robot.policy == "stopping", []
-    for number, waypoint in islice(cycle(enumerate(robot.patrol)), _LAPS * len(robot.patrol) + 1):
+    for number, waypoint in islice(cycle(enumerate(robot.patrol)), (robot.rounds or _LAPS) * len(robot.patrol) + 1):
         stay = NEVER if len(robot.patrol) == 1 else rng.uniform(*waypoint.observe)
-        facing = _facing(waypoint.heading) if stay else 0j
+        facing = _facing(waypoint.heading) if stay or waypoint.departures else 0j
         patrol.append(Walk(first_goal + number, "patrol", stay=stay, facing=facing, stopping=stopping))
         if robot.policy == "random" and waypoint.at == robot.patrol[0].at:
             stopping = rng.random() < 0.5
+    if robot.rounds:
+        _keep_to_departures(scenario, patrol)
     charges = []
     for period in sorted(robot.charger.hours) if robot.charger else []:
         start, end = map(scenario.clock.since_start, period)
@@ -227,6 +251,16 @@ def plan_robot(scenario: Scenario, rng: np.random.Generator) -> tuple[list[Walk]
         if end > max(start, 0):
             charges.append(Walk(goal, "charge", start, end - start, facing=facing, stopping=robot.policy == "stopping"))
     return patrol, charges
+
+
+def _keep_to_departures(scenario: Scenario, patrol: list[Walk]) -> None:
+    """Hold each walk back until the departure from the waypoint before it, and end the patrol after the last round."""
+    waypoints = scenario.robot.patrol
+    for number, waypoint in enumerate(waypoints):
+        for walk, time in zip(patrol[number + 1 :: len(waypoints)], waypoint.departures, strict=False):
+            walk.earliest = scenario.clock.since_start(time)
+    patrol[0].stay = max(patrol[0].stay, patrol[1].earliest)
+    patrol.append(replace(patrol[-1], earliest=NEVER))
 
 
 def _facing(heading: float | None) -> complex:

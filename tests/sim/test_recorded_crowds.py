@@ -8,9 +8,10 @@ import shapely
 from gymnasium.utils.env_checker import check_env
 
 from passerby.scenarios import load_scenario
-from passerby.scenarios.from_recording import recorded_tracks, walked_floor
+from passerby.scenarios.from_recording import recorded_tracks
 from passerby.sim import check_scenario, simulate
 from passerby.tracks import Dataset, InputError, Tracks, as_paths
+from passerby.tracks.walked_floor import walked_floor
 
 NAVIGATE = "passerby.sim:Navigate-v0"
 

@@ -5,6 +5,7 @@ two files for each hour, with `time,id,x,y,speed,heading` in metres.
 """
 
 from contextlib import nullcontext
+from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
@@ -47,7 +48,8 @@ def read(path: Path) -> Dataset:
     if days.nunique() > 1:
         dates = {day: f"{pd.Timestamp(day, unit='D'):%Y-%m-%d}/" for day in days.dropna().unique()}
         table["track"] = days.map(dates) + table["track"].astype("str")
-    return Dataset.from_table(table)
+    dataset = Dataset.from_table(table)
+    return replace(dataset, manifest={**dataset.manifest, "timezone": "Asia/Tokyo"})
 
 
 def _has_the_rows(file: Path) -> bool:

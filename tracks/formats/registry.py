@@ -8,11 +8,14 @@ from passerby.core.errors import InputError, lookup
 from passerby.tracks.formats import (
     atc,
     bag,
+    birmingham,
+    counts,
     edinburgh,
     edinburgh_days,
     eth,
     juelich,
     lincoln,
+    lincoln_corridor,
     mocap,
     navwareset,
     plain,
@@ -26,6 +29,9 @@ from passerby.tracks.formats.reader import Reader
 # They are tried in this order, so a specific format must come before a general one that would also take its files.
 READERS: tuple[Reader, ...] = (
     bag.READER,
+    birmingham.READER,
+    lincoln_corridor.READER,
+    counts.READER,
     trajnet.READER,
     strands.READER,
     edinburgh.READER,
