@@ -15,6 +15,7 @@ from passerby.cli import (
     relations,
     scenario,
     simulation,
+    traffic,
     view,
 )
 from passerby.cli.common import HELD, group
@@ -31,6 +32,7 @@ app.add_typer(guarding.app)
 app.add_typer(scenario.app, name="scenario")
 app.add_typer(behaviours.app, name="behaviours")
 app.add_typer(forecasts.app, name="forecasts")
+app.add_typer(traffic.app, name="traffic")
 app.add_typer(encounters.app, name="encounters")
 app.add_typer(policies.app, name="policies")
 

@@ -1,1 +1,6 @@
 """What is learned from coordinates, and not from qualitative relations."""
+
+import lazy_loader
+
+# `__init__.pyi` lists the public names. Each is imported when it is first used.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

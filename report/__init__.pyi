@@ -20,3 +20,5 @@ from .score_figures import plot_curves as plot_curves
 from .score_figures import plot_hit_rates as plot_hit_rates
 from .score_figures import plot_scores as plot_scores
 from .sweep_figures import plot_sweep as plot_sweep
+from .traffic_figures import plot_traffic as plot_traffic
+from .traffic_figures import plot_watched as plot_watched

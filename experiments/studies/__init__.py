@@ -7,6 +7,7 @@ from passerby.experiments.studies.forecasts import Forecasts
 from passerby.experiments.studies.policies import PolicyStudy
 from passerby.experiments.studies.reenactment import ReenactmentStudy
 from passerby.experiments.studies.tracks import Behaviours, Physics, Relations, TrackLengths, Transfer
+from passerby.experiments.studies.traffic import Traffic
 
 STUDIES: dict[str, type[Study]] = {
     "papers": Papers,
@@ -16,6 +17,7 @@ STUDIES: dict[str, type[Study]] = {
     "relations": Relations,
     "behaviours": Behaviours,
     "forecasts": Forecasts,
+    "traffic": Traffic,
     "transfer": Transfer,
     "encounters": Classification,
     "paper_protocol": PaperProtocol,

@@ -1,0 +1,1 @@
+from .traffic.model import TrafficModel as TrafficModel
