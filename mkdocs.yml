@@ -54,6 +54,8 @@ nav:
       - behaviours.md
       - forecasts.md
       # - traffic.md
+      # - forecasts.md
+      - traffic.md
       - encounters.md
       - viewing.md
       - qsrlib.md

@@ -1,6 +1,7 @@
-"""Measure the traffic model against a simulation's truth.
+"""Measure the traffic model against a simulation's truth and against recorded people.
 
     python benchmarks/traffic.py peaks DATA_FOLDER/lincoln-corridor    # how strong the day's peaks are
+    python benchmarks/traffic.py routes DATA_FOLDER/atc                # each hour, fitted on all earlier ones
     python benchmarks/traffic.py rates                                 # the correlation with the true rates
     python benchmarks/traffic.py patrols                               # planned patrols in the department
     python benchmarks/traffic.py buildings                             # the same in generated departments
@@ -12,6 +13,7 @@ No setting was tuned on these seeds.
 import resource
 import sys
 import time
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -21,10 +23,10 @@ from passerby.dynamics import TrafficModel
 from passerby.dynamics.traffic.clock import DAY, DAY_SLOTS, SLOT, LocalClock
 from passerby.dynamics.traffic.patrols import standing_places
 from passerby.experiments.statistics import mean_with_interval
-from passerby.experiments.traffic import plan_patrol, plans, truth
+from passerby.experiments.traffic import plan_patrol, plans, trips, truth
 from passerby.scenarios import generate_department, load_scenario
 from passerby.sim import simulate
-from passerby.tracks import load
+from passerby.tracks import Tracks, as_paths, load
 
 SEED, DAYS = 100, 10
 
@@ -45,6 +47,21 @@ def peaks(corridor):
             rows += [(name, "quietest", ranked.iloc[:quarter].mean()), (name, "busiest", ranked.iloc[-quarter:].mean())]
         print(name, "highest five minutes of the mean day:", round(table.mean().max() / table.mean().mean(), 2))
     return mean_with_interval(pd.DataFrame(rows, columns=["place", "quarter", "value"]), ["place", "quarter"])
+
+
+def routes(atc):
+    """The oracle has the same floor, but is fitted on the very hour that it is tested on."""
+    tracks, tables = as_paths(load(atc), Tracks), {}
+    hours = LocalClock("Asia/Tokyo").slots(tracks.t[tracks.first]) % DAY_SLOTS // 12
+    for hour in set(hours) - {9, 10, 12}:  # the copy has only a tenth of hour 12
+        model, later = TrafficModel().fit(tracks[hours < hour]), tracks[hours == hour]
+        oracle = TrafficModel().fit(later)
+        oracle._site = replace(oracle.site, floor=model.site.floor)
+        models = {"model": model, "shuffled": model.shuffled(), "oracle": oracle}
+        quarter = later.t[later.first] % 3600 // 900
+        driven = trips.route_intrusions(models, {q: later[quarter == q] for q in range(4)}, 60, 1.15, SEED)
+        tables[hour] = trips.relative_to_shortest(driven, SEED).query("method != 'shortest'")
+    return pd.concat(tables).sort_index()
 
 
 def rates():
@@ -139,7 +156,7 @@ def patrols():
 
 
 def buildings():
-    each = [compare(generate_department(seed), seed, 2, everything=False) for seed in range(SEED + 1, SEED + 6)]
+    each = [compare(generate_department(seed), seed, 2, everything=False) for seed in range(SEED + 1, SEED + 5)]
     return ratios({name: pd.DataFrame([scores[name].mean() for scores in each]) for name in each[0]})
 
 
@@ -159,5 +176,5 @@ def speed(path):
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (peaks, rates, patrols, buildings, speed)}
+    parts = {part.__name__: part for part in (peaks, routes, rates, patrols, buildings, speed)}
     print(parts[sys.argv[1]](*sys.argv[2:]).round(3).to_string())

@@ -19,7 +19,7 @@ from passerby.sim import simulate
 from passerby.tracks import Tracks, as_paths, load
 
 SEEDS = (0, 1)
-GRID = {"smoothing": (0, 1, 2, 3, 5, 8), "min_displacement": (0.25, 0.5, 1.0)}
+GRID = {"smoothing": (0, 1, 2, 3, 5, 8), "min_displacement": (0.3, 0.5, 1.0)}
 ATC_HOUR = 1351036800 + 3600 * (np.arange(24) - 9)  # the Unix time of each hour of its day, in Japan
 
 
@@ -48,7 +48,7 @@ def routes(atc):
     """Fit on the hours from 9 to 11, and drive through the next two."""
     tracks = as_paths(load(atc), Tracks)
     hour = np.searchsorted(ATC_HOUR, tracks.t[tracks.first], "right") - 1
-    settings = [{}, {"min_speed": 0.0}, {"min_speed": 0.5}, {"smoothing": 0}, {"smoothing": 8}]
+    settings = [{}, {"min_speed": 0.2}, {"min_speed": 0.5}, {"smoothing": 0}, {"smoothing": 8}]
     models = {str(one): TrafficModel(**one).fit(tracks[hour < 11]) for one in settings}
     driven = trips.route_intrusions(models, {h: tracks[hour == h] for h in (11, 12)}, 40, 1.15, seed=0)
     return trips.relative_to_shortest(driven, 0).pivot(index="method", columns="measure", values="mean")

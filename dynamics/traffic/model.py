@@ -26,6 +26,7 @@ from passerby.tracks.world import World
 ROBOT_RADIUS = 0.305  # m; that of the first paper's robot
 _ROUNDS = 2  # of fitting the map and the rhythm in turn, each with the other taken out
 _USUAL_SPEED = 1.3  # m/s; of walkers, until one has been seen
+_JITTER = 0.2  # m/s
 _ROUTE_STEP = 0.5  # m, at most, between the points of a route
 _LIMITS = {
     "sensor_range": (SIDE, math.inf),
@@ -51,17 +52,18 @@ class TrafficModel:
         sensor_range: How far the robot sees (m). By default that of the data's scenario, or else 8.
         field_of_view: How wide it sees (rad). By default that of the data's scenario, or else pi.
         timezone: A name such as "Europe/London", for data in Unix time. By default the data's own, or else UTC.
-        min_displacement: A track that moves less is ignored, as false or as someone who stands (m). Default 0.5.
-        min_speed: Someone slower is not counted (m/s). Default 0.2.
-        smoothing: Rounds of smoothing along the direction of travel. Default 3, from `benchmarks/tuning/traffic.py`.
+        min_displacement: A track that moves less is ignored, as false or as someone who stands (m). Default 0.3.
+        min_speed: Someone slower is not counted (m/s). By default 0.2 in a robot's tracks, whose jitter looks like
+            slow motion, and 0 in whole tracks, where a route should also avoid those who pause.
+        smoothing: Rounds of smoothing along the direction of travel. Default 1, from `benchmarks/tuning/traffic.py`.
     """
 
     sensor_range: float | None = None
     field_of_view: float | None = None
     timezone: str | None = None
-    min_displacement: float = 0.5
-    min_speed: float = 0.2
-    smoothing: int = 3
+    min_displacement: float = 0.3
+    min_speed: float | None = None
+    smoothing: int = 1
 
     def __post_init__(self) -> None:
         for name, (low, high) in _LIMITS.items():
@@ -318,7 +320,9 @@ class TrafficModel:
             The sums by time slot and place.
         """
         sight = recording.sight(self.sensor_range, self.field_of_view)
-        return (site or self.site).observe(recording, sight, self.min_speed, self.min_displacement)
+        usual = 0.0 if recording.robot is None else _JITTER
+        min_speed = usual if self.min_speed is None else self.min_speed
+        return (site or self.site).observe(recording, sight, min_speed, self.min_displacement)
 
     def save(self, out: PathLike, *, force: bool = False) -> None:
         """Write the model as plain data, from which it can go on learning.

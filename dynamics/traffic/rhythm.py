@@ -30,6 +30,7 @@ _FACTORS = (
 _STRENGTHS = (1, 4, 16, 64, 256)  # independent events that the prior "no effect" is worth; cross-validation picks one
 _FOLDS = 6  # of days; neither 5 nor 7, so that no fold is one day of the week
 _LEAST_GAIN = 1.0  # of held-out log-likelihood, without which a factor is left out
+_REACH = 2  # slots beyond the recorded times of day for which the rhythm holds; a trend says nothing further out
 _EVIDENCE = _Factor(DAY_SLOTS, 6, by_zone=False)  # how near in time a sighting must be to reduce the uncertainty
 
 
@@ -41,7 +42,7 @@ class Rhythm(NamedTuple):
 
 
 def fit_rhythm(slots: Ints, seen: Floats, expected: Floats) -> Rhythm:
-    """Fit the factors by quasi-Poisson likelihood. At times that were never watched, the level tends to 1.
+    """Fit the factors by quasi-Poisson likelihood. At times of day that were never watched, the level is 1.
 
     Args:
         slots: The slot of each row.
@@ -68,7 +69,9 @@ def fit_rhythm(slots: Ints, seen: Floats, expected: Floats) -> Rhythm:
             numerator, denominator = sums + _STRENGTHS[int(np.argmax(gains))]
             level *= np.tile(numerator / denominator, (1, WEEK_SLOTS // factor.period, 1))
     evidence = np.tile(_kernel_sums(train_seen[-1:], _EVIDENCE).ravel(), WEEK_SLOTS // _EVIDENCE.period)
-    return Rhythm(level[-1] / level[-1, week].mean(axis=0), (1 + evidence) ** -0.5)
+    recorded = np.isin(np.arange(WEEK_SLOTS) % DAY_SLOTS, slots % DAY_SLOTS)
+    known = ndimage.maximum_filter1d(recorded, 2 * _REACH + 1, mode="wrap")[:, None]
+    return Rhythm(np.where(known, level[-1] / level[-1, week].mean(axis=0), 1.0), (1 + evidence) ** -0.5)
 
 
 def dispersion(seen: Floats, expected: Floats) -> float:

@@ -4,11 +4,12 @@ from collections.abc import Mapping
 
 import numpy as np
 import pandas as pd
-from scipy import optimize, special
+from scipy import special
 
 from passerby.core.arrays import Floats, Ints
 from passerby.dynamics.traffic.clock import WEEK_SLOTS
 from passerby.dynamics.traffic.observations import Observations
+from passerby.dynamics.traffic.rhythm import dispersion
 from passerby.dynamics.traffic.site import Site
 from passerby.experiments.traffic.baselines import NO_TIME, Predictor
 from passerby.tracks.counts import MINUTE
@@ -35,13 +36,13 @@ def log_likelihoods(
 ) -> pd.DataFrame:
     """`method,unit,value`: the log-likelihood for each watched hour of a region, or each hour of tracks.
 
-    Presence is Bernoulli by the minute. Anything else is negative binomial by slot and patch, and every method gets the
-    dispersion that suits the baseline without time on the training data.
+    Presence is Bernoulli by the minute. Anything else is Poisson by slot and patch, which the true mean maximises even
+    though people come in lumps. It is counted in lumps of one size for all methods, taken from the training data.
     """
     groups = patches(site)
     seen, watched = test.seen_by_group(groups), test.expected(np.ones(len(site)), groups)
     hours = np.bincount(units, watched.sum(axis=1) if site.grid is None else test.seconds()) / 3600
-    lump = _lump(train.seen_by_group(groups), predicted(methods[NO_TIME], site, train))
+    lump = dispersion(train.seen_by_group(groups), predicted(methods[NO_TIME], site, train))
     row, tables = np.nonzero(watched)[0], []
     for name, method in methods.items():
         mean, found, seconds = (table[watched > 0] for table in (predicted(method, site, test), seen, watched))
@@ -49,23 +50,12 @@ def log_likelihoods(
             chance = (mean / seconds).clip(1 - _CERTAINTY, _CERTAINTY)
             scores = (found * np.log(chance) + (seconds - found) * np.log1p(-chance)) / MINUTE
         else:
-            scores = _negative_binomial(found, mean, lump)
-        values = np.bincount(units[row], scores, len(hours)) / hours
+            scores = special.xlogy(found / lump, mean / lump) - mean / lump - special.gammaln(found / lump + 1)
+        totals = np.bincount(units[row], scores, len(hours))
+        pooled = totals.sum() / hours.sum()
+        values = pooled + (totals - pooled * hours) / hours.mean()  # so that a unit counts by its hours
         tables.append(pd.DataFrame({"method": name, "unit": np.arange(len(hours)), "value": values}))
     return pd.concat(tables, ignore_index=True)
-
-
-def _negative_binomial(seen: Floats, mean: Floats, lump: float) -> Floats:
-    """Its variance is the mean times 1 + `lump`, as when people come in groups and stay for a while."""
-    shape = mean.clip(1e-12) / lump
-    ways = special.gammaln(seen + shape) - special.gammaln(shape) - special.gammaln(seen + 1)
-    return np.asarray(ways + seen * np.log(lump) - (seen + shape) * np.log1p(lump))
-
-
-def _lump(seen: Floats, mean: Floats) -> float:
-    seen, mean = seen[mean > 0], mean[mean > 0]
-    best = optimize.minimize_scalar(lambda x: -_negative_binomial(seen, mean, np.exp(x)).sum(), bounds=(-7, 12))
-    return float(np.exp(best.x))
 
 
 def encounter_curves(
