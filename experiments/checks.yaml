@@ -247,3 +247,26 @@ checks:
       seen_collisions: {value: 0, within: 0}
       time: {value: 17.04, within: 0.8}
       intrusions: {value: 2.174, within: 0.5}
+      time: {value: 14.8, within: 0.6}
+      intrusions: {value: 2.727, within: 0.5}
+  traffic in the department:
+    about: The traffic model against its baselines, on the same later days.
+    study: traffic
+    settings: {scenario: department, run.days: 4}
+    expect:
+      log-likelihood minus no time's: {value: 0, within: 0}
+      log-likelihood minus shuffled's: {value: 0, within: 0}
+      quietest quarter, traffic model: {value: 0, within: 0.2}
+  traffic in birmingham:
+    study: traffic
+    settings: {data: $PASSERBY_DATA/birmingham}
+    expect:
+      log-likelihood minus FreMEn's: {value: 0, within: 0.5}
+      log-likelihood minus hourly means's: {value: 0, within: 0.5}
+      quietest quarter, traffic model: {value: 0, within: 0.05}
+  routes in atc:
+    study: traffic
+    settings: {data: $PASSERBY_DATA/atc, trips: 10}
+    expect:
+      route intrusions, traffic model: {value: 0, within: 0.04}
+      route length, traffic model: {value: 0, within: 0.02}

@@ -12,6 +12,7 @@ from passerby.core.arrays import Floats, Ints, points
 from passerby.core.errors import InputError, lookup
 from passerby.core.files.models import save_model, stored_model
 from passerby.core.files.output import PathLike
+from passerby.dynamics.traffic.appearances import from_behind_walls
 from passerby.dynamics.traffic.clock import DAY_SLOTS, WEEK_SLOTS, Moment
 from passerby.dynamics.traffic.grid import HEADINGS, SIDE, TrafficGrid, direction_of
 from passerby.dynamics.traffic.observations import Observations
@@ -20,7 +21,6 @@ from passerby.dynamics.traffic.rhythm import Rhythm, dispersion, fit_rhythm
 from passerby.dynamics.traffic.routes import PERSONAL_SPACE, Roadmap
 from passerby.dynamics.traffic.site import Recording, Site, TrafficData
 from passerby.dynamics.traffic.storage import observation_arrays, stored_amounts, stored_observations
-from passerby.dynamics.traffic.views import from_behind_walls
 from passerby.tracks.world import World
 
 ROBOT_RADIUS = 0.305  # m; that of the first paper's robot
@@ -207,8 +207,8 @@ class TrafficModel:
         Returns:
             For each point, the walkers in a second who come into sight within 3 m of it.
         """
-        flow = self.rates_.mean * self.speed / SIDE**2
-        return from_behind_walls(self.grid, self.grid.local(_xy(places)), flow, self.site.zones) @ self.levels(time)
+        flow = self.density_grid(time)[1].reshape(len(self.grid), -1) * self.speed
+        return from_behind_walls(self.grid, self.grid.local(_xy(places)), flow)
 
     def route(
         self,

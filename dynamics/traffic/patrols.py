@@ -16,7 +16,6 @@ from passerby.dynamics.traffic.exposure import Sight
 from passerby.dynamics.traffic.grid import SIDE
 from passerby.dynamics.traffic.model import TrafficModel
 from passerby.dynamics.traffic.routes import PERSONAL_SPACE
-from passerby.dynamics.traffic.views import inflow
 
 _MINUTE = 60.0  # s; between the starting times that are tried
 _PACE = 0.9  # the share of its top speed that a robot averages, with its turns
@@ -104,7 +103,7 @@ def _cheapest_starts(costs: Floats, length: int, rounds: int) -> Ints:
 
 
 def busy_stops(model: TrafficModel, shift: Shift, sight: Sight, home: Floats, taken: Floats) -> list[Stop]:
-    """Choose the stops, and the times to move on, from which the most walks are expected to come into view.
+    """Choose the stops, and the times to move on, from which the most walks are expected to be in view.
 
     Args:
         model: The traffic.
@@ -120,8 +119,9 @@ def busy_stops(model: TrafficModel, shift: Shift, sight: Sight, home: Floats, ta
     places = standing_places(model, shift.radius, home, taken)
     at, heading = places.repeat(_STOP_HEADINGS), np.tile(np.arange(_STOP_HEADINGS) / _STOP_HEADINGS, len(places))
     visible = grid.visible(at, sight.range, np.exp(1j * math.tau * heading), sight.field_of_view)
-    flow = model.rates_.mean * model.speed / SIDE**2
-    walks = SLOT * _levels(model, shift, times) @ inflow(grid, visible, flow, model.site.zones, visible).T
+    # A walk stays in view for about the sensor's range. Counting entries instead would count many walks twice.
+    by_zone = model.rates_.mean.sum(axis=1)[:, None] * np.eye(model.site.zones.max() + 1)[model.site.zones]
+    walks = SLOT * _levels(model, shift, times) @ (visible @ by_zone).T * model.speed / sight.range
     # Only views that are the best for some slot, some hour or the whole day are worth a move.
     spans = (ndimage.uniform_filter1d(walks, size, axis=0) for size in (1, 12))
     views = np.unique(np.concatenate([[walks.sum(axis=0).argmax()], *(span.argmax(axis=1) for span in spans)]))

@@ -64,9 +64,8 @@ class Roadmap:
             if not len(path):
                 raise InputError("there is no way from the start to the goal that is wide enough for the robot")
             nodes = self.corner + straightened(costs, straightened(costs, path)) * _NODE
-            corners = np.concatenate(
-                [[start], nodes[np.minimum(abs(nodes - start), abs(nodes - goal)) > _SAME_PLACE], [goal]]
-            )
+            between = np.minimum(abs(nodes - start), abs(nodes - goal)) > _SAME_PLACE
+            corners = np.concatenate([[start], nodes[between], [goal]])
             return corners, float(np.abs(np.diff(corners)).sum()), float(burden[self._numbers(path)].mean())
 
         best, shortest, usual = search(0.0)
