@@ -53,8 +53,6 @@ nav:
       - relations.md
       - behaviours.md
       - forecasts.md
-      # - traffic.md
-      # - forecasts.md
       - traffic.md
       - encounters.md
       - viewing.md

@@ -100,7 +100,7 @@ def _rhythm(page: Page, results: TrafficResults) -> None:
     rhythm = results.rhythm
     used = rhythm["hour"][(rhythm["watched"] > 0) | rhythm["seen"].notna()]
     page.section("When people are there", "The rhythm is learned on the earlier data, and compared with the later.")
-    caption = "The daily rhythm in steps of five minutes, and below it how long each step had been watched."
+    caption = "The daily rhythm in steps of five minutes, and below it how long the best-watched place was in view."
     with page.figure("rhythm", caption, 4.2) as drawing:
         top, bottom = drawing.subplots(2, sharex=True, height_ratios=[3, 1])
         top.plot(rhythm["hour"], rhythm["seen"], ".", color=GREY, ms=4, label="seen later")
