@@ -3,8 +3,7 @@
     python benchmarks/traffic.py peaks DATA_FOLDER/lincoln-corridor    # how strong the day's peaks are
     python benchmarks/traffic.py routes DATA_FOLDER/atc                # each hour, fitted on all earlier ones
     python benchmarks/traffic.py rates                                 # the correlation with the true rates
-    python benchmarks/traffic.py patrols                               # planned patrols in the department
-    python benchmarks/traffic.py buildings                             # the same in generated departments
+    python benchmarks/traffic.py patrols [SCENARIO]                    # planned patrols, by default in the department
     python benchmarks/traffic.py speed DATASET                         # of fitting, and of routes
 
 No setting was tuned on these seeds.
@@ -24,7 +23,7 @@ from passerby.dynamics.traffic.clock import DAY, DAY_SLOTS, SLOT, LocalClock
 from passerby.dynamics.traffic.patrols import standing_places
 from passerby.experiments.statistics import mean_with_interval
 from passerby.experiments.traffic import plan_patrol, plans, trips, truth
-from passerby.scenarios import generate_department, load_scenario
+from passerby.scenarios import load_scenario
 from passerby.sim import simulate
 from passerby.tracks import Tracks, as_paths, load
 
@@ -117,7 +116,7 @@ def evenly_spaced(scenario, days, seed):
         yield truth.patrol_scores(simulate(scenario, days=1, seed=seed + day, overrides=changes))
 
 
-def compare(scenario, seed, days, everything):
+def compare(scenario, seed, days):
     """The scores of each patrol on each later day. All patrols meet the same people."""
     first = simulate(scenario, days=DAYS, seed=seed)
     model, later = TrafficModel().fit(first), seed * 1000
@@ -126,11 +125,10 @@ def compare(scenario, seed, days, everything):
         "avoid, shuffled": plan_patrol(model.shuffled(seed), scenario),
         "observe": plan_patrol(model, scenario, "observe"),
         "best parking": best_parking(model, scenario, first),
+        "default": scenario,
+        "avoid, moments only": plan_patrol(model, scenario, detour=1.0),
+        "observe, shuffled": plan_patrol(model.shuffled(seed), scenario, "observe"),
     }
-    if everything:
-        patrols["default"] = scenario
-        patrols["avoid, moments only"] = plan_patrol(model, scenario, detour=1.0)
-        patrols["observe, shuffled"] = plan_patrol(model.shuffled(seed), scenario, "observe")
     scores = {"evenly spaced": pd.concat(evenly_spaced(scenario, days, later), ignore_index=True)}
     for name, patrol in patrols.items():
         runs = (truth.patrol_scores(simulate(patrol, days=1, seed=later + day)) for day in range(days))
@@ -151,13 +149,8 @@ def ratios(scores):
     return pd.DataFrame(rows, columns=["measure", "patrol", "in a day", "ratio", "low", "high"])
 
 
-def patrols():
-    return ratios(compare(load_scenario("department"), SEED, 8, everything=True))
-
-
-def buildings():
-    each = [compare(generate_department(seed), seed, 2, everything=False) for seed in range(SEED + 1, SEED + 5)]
-    return ratios({name: pd.DataFrame([scores[name].mean() for scores in each]) for name in each[0]})
+def patrols(scenario="department"):
+    return ratios(compare(load_scenario(scenario), SEED, 8))
 
 
 def speed(path):
@@ -176,5 +169,5 @@ def speed(path):
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (peaks, routes, rates, patrols, buildings, speed)}
+    parts = {part.__name__: part for part in (peaks, routes, rates, patrols, speed)}
     print(parts[sys.argv[1]](*sys.argv[2:]).round(3).to_string())

@@ -88,8 +88,8 @@ class _Department:
         floor.world["walls"].append(floor.xy(left, complex(left, -depth), complex(right, -depth), right))
         self._region("lobby", left, -depth, right, 0)
         self._place("main_exit", "exit", complex(left + 2, 1 - depth))
-        for use, span in (("lecture", (0, left)), ("laboratory", (right, self.length))):
-            for start, end in pairwise(np.linspace(*span, 3)):
+        for use, since, until in (("lecture", 0, left), ("laboratory", right, self.length)):
+            for start, end in pairwise(np.linspace(since, until, 3)):
                 floor.add_room(Room(complex(start, 0), 1, -1j, end - start, depth), use, self.desks)
 
     def _inner_rooms(self) -> None:

@@ -62,7 +62,7 @@ def _samples(tracks: Tracks, grid: TrafficGrid) -> Walkers:
     clock, path = tracks.t - start.repeat(poses) + laid.repeat(poses), grid.local(tracks.xy)
     before, after = np.maximum(t - _VELOCITY_WINDOW / 2, start[piece]), np.minimum(t + _VELOCITY_WINDOW / 2, end[piece])
     was, at, then = (np.interp(when - start[piece] + laid[piece], clock, path).round(6) for when in (before, t, after))
-    return Walkers(t, at, (then - was) / (after - before))
+    return Walkers(t.astype(np.float64), at, (then - was) / (after - before))
 
 
 def watched_everywhere(seen: Walkers, times: Floats, grid: TrafficGrid, clock: LocalClock) -> Observations:
@@ -71,7 +71,7 @@ def watched_everywhere(seen: Walkers, times: Floats, grid: TrafficGrid, clock: L
     slots, row = np.unique(clock.slots(begins), return_inverse=True)
     nowhere = sparse.csr_array((len(slots), len(grid)))
     counted = np.flatnonzero(grid.cells(seen.at) >= 0)
-    return _observations(seen, counted, grid, clock, slots, nowhere, np.bincount(row, seconds))
+    return _observations(seen, counted, grid, clock, slots, nowhere, np.bincount(row, seconds).astype(np.float64))
 
 
 def watched_by_robot(

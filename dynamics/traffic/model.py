@@ -232,10 +232,10 @@ class TrafficModel:
             Rows of x, y from the start to the goal, at most 0.5 m apart.
         """
         roadmap, ends = self.roadmap(radius), self.grid.local(_xy([start, goal]))
-        corners = roadmap.route(*ends, roadmap.around @ self._densities(time), detour)
+        corners = roadmap.route(ends[0], ends[1], roadmap.around @ self._densities(time), detour)
         pieces = np.ceil(np.abs(np.diff(corners)).round(6) / _ROUTE_STEP)
         route = self.grid.on_map(np.interp(np.arange(pieces.sum() + 1), np.append(0, pieces.cumsum()), corners))
-        route[[0, -1]] = start, goal
+        route[[0, -1]] = _xy([start, goal])
         return route
 
     def shuffled(self, seed: int = 0) -> Self:

@@ -56,7 +56,8 @@ def fit_rhythm(slots: Ints, seen: Floats, expected: Floats) -> Rhythm:
     fold, week = (days if days.any() else slots) % _FOLDS, slots % WEEK_SLOTS
     lump = dispersion(seen, expected)
     held_out = np.zeros((2, _FOLDS + 1, WEEK_SLOTS, seen.shape[1]))  # the last fold is empty: its model has all data
-    np.add.at(held_out, (slice(None), fold, week), np.stack([seen, expected]) / lump)
+    for sums, values in zip(held_out, (seen, expected), strict=True):
+        np.add.at(sums, (fold, week), values / lump)
     train_seen, train_expected = held_out.sum(axis=1, keepdims=True) - held_out
     tested = np.nonzero(held_out[1])
     test_seen, test_expected, level = held_out[0][tested], held_out[1][tested], np.ones(held_out.shape[1:])

@@ -79,7 +79,7 @@ class Roadmap:
             best, low = corners, middle
             if low == high:
                 break
-        return best[np.append(True, np.diff(best) != 0)]
+        return np.asarray(best[np.append(True, np.diff(best) != 0)])
 
     def reachable(self, start: complex) -> Ints:
         """The numbers of the nodes to which the robot can drive."""
@@ -87,7 +87,8 @@ class Roadmap:
         return np.flatnonzero(parts[self.free] == parts.flat[self._node("start", start)])
 
     def _numbers(self, path: Points) -> Ints:
-        return np.searchsorted(self._cells, (path.imag * self.free.shape[1] + path.real).astype(np.int64))
+        cells: Ints = (path.imag * self.free.shape[1] + path.real).astype(np.int64)
+        return np.searchsorted(self._cells, cells)
 
     def _node(self, name: str, point: complex) -> int:
         apart = np.abs(self.nodes - point).round(6)

@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, NamedTuple, Self, get_args
+from typing import Any, NamedTuple, Self, TypeAlias, get_args
 
 import numpy as np
 import pandas as pd
@@ -21,7 +21,7 @@ from passerby.tracks.paths import Tracks
 from passerby.tracks.walked_floor import walked_floor
 from passerby.tracks.world import World
 
-TrafficData = Dataset | Tracks | pd.DataFrame
+TrafficData: TypeAlias = Dataset | Tracks | pd.DataFrame
 MAX_REGIONS = 500  # each has a rhythm of its own, which takes a megabyte to fit
 _ZONE = 8.0  # m; the side of a square that shares one rhythm, about a room
 _MAX_ZONES = 64  # a larger place gets larger zones
@@ -59,7 +59,10 @@ class Recording(NamedTuple):
     def times(self) -> Any:
         """When the sensor is known to have been on (s)."""
         table = self.robot if self.counts is None else self.counts
-        return self.tracks.t if table is None and self.tracks is not None else table["t"].to_numpy()  # type: ignore[index]
+        if table is not None:
+            return table["t"].to_numpy()
+        assert self.tracks is not None
+        return self.tracks.t
 
     def clock(self, timezone: str | None) -> LocalClock:
         """The local time of the data, unless a `timezone` overrules it."""

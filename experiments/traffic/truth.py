@@ -37,7 +37,8 @@ def true_density(model: TrafficModel, data: Dataset) -> np.ndarray:
     people, clock = walking_poses(data), data.manifest["scenario"]["clock"]
     cells, t = model.grid.cells(model.grid.local(people[["x", "y"]].to_numpy())), data.table("robot", ["t"])["t"]
     seconds = t.groupby(t // DAY).agg(np.ptp).sum()
-    return np.bincount(cells[cells >= 0], minlength=len(model.grid)) * clock["step"] / seconds / SIDE**2
+    steps = np.bincount(cells[cells >= 0], minlength=len(model.grid))
+    return np.asarray(steps * clock["step"] / seconds / SIDE**2)
 
 
 def correlation(model: TrafficModel, truth: np.ndarray, most: float = np.inf) -> float:
