@@ -254,19 +254,19 @@ checks:
     study: traffic
     settings: {scenario: department, run.days: 4}
     expect:
-      log-likelihood minus no time's: {value: 0, within: 0}
-      log-likelihood minus shuffled's: {value: 0, within: 0}
-      quietest quarter, traffic model: {value: 0, within: 0.2}
+      log-likelihood minus no time's: {value: 17.67, within: 10}
+      log-likelihood minus shuffled's: {value: 103.5, within: 40}
+      quietest quarter, traffic model: {value: 0.5552, within: 0.2}
   traffic in birmingham:
     study: traffic
     settings: {data: $PASSERBY_DATA/birmingham}
     expect:
-      log-likelihood minus FreMEn's: {value: 0, within: 0.5}
-      log-likelihood minus hourly means's: {value: 0, within: 0.5}
-      quietest quarter, traffic model: {value: 0, within: 0.05}
+      log-likelihood minus FreMEn's: {value: 3.11, within: 0.5}
+      log-likelihood minus hourly means's: {value: 1.263, within: 0.5}
+      quietest quarter, traffic model: {value: 0.6019, within: 0.05}
   routes in atc:
     study: traffic
     settings: {data: $PASSERBY_DATA/atc, trips: 10}
     expect:
-      route intrusions, traffic model: {value: 0, within: 0.04}
-      route length, traffic model: {value: 0, within: 0.02}
+      route intrusions, traffic model: {value: 0.524, within: 0.04}
+      route length, traffic model: {value: 1.108, within: 0.02}

@@ -24,14 +24,14 @@ _VIEW_STEP, _VIEW_TURNS = 0.2, 72  # m, and headings in a circle; poses that rou
 _BLOCK = 1 << 19  # poses of tracks at a time, which bounds the memory
 
 
-class Sight(NamedTuple):
+class SensorCover(NamedTuple):
     """What a robot's sensor covers."""
 
     range: float  # m
     field_of_view: float  # rad
 
 
-class Walkers(NamedTuple):
+class WalkerSamples(NamedTuple):
     """Samples of people who walk."""
 
     t: Floats
@@ -39,18 +39,18 @@ class Walkers(NamedTuple):
     velocity: Points
 
 
-def walkers(tracks: Tracks, grid: TrafficGrid, min_speed: float, min_displacement: float) -> Walkers:
+def walkers(tracks: Tracks, grid: TrafficGrid, min_speed: float, min_displacement: float) -> WalkerSamples:
     """Sample the tracks at even times. False tracks, which stay at a piece of furniture, give no samples."""
-    parts = [Walkers(np.empty(0), np.empty(0, np.complex128), np.empty(0, np.complex128))]
+    parts = [WalkerSamples(np.empty(0), np.empty(0, np.complex128), np.empty(0, np.complex128))]
     for block in tracks.blocks(_BLOCK):
         if len(moving := block[block.moves(min_displacement) & (block.lengths > 1)]):
             parts.append(_samples(moving, grid))
-    found = Walkers(*map(np.concatenate, zip(*parts, strict=True)))
+    found = WalkerSamples(*map(np.concatenate, zip(*parts, strict=True)))
     walking = (np.abs(found.velocity) >= min_speed) & (np.abs(found.velocity) <= _MAX_SPEED)
-    return Walkers(found.t[walking], found.at[walking], found.velocity[walking])
+    return WalkerSamples(found.t[walking], found.at[walking], found.velocity[walking])
 
 
-def _samples(tracks: Tracks, grid: TrafficGrid) -> Walkers:
+def _samples(tracks: Tracks, grid: TrafficGrid) -> WalkerSamples:
     begins = np.flatnonzero(changes(owners(tracks.lengths)) | (np.diff(tracks.t, prepend=0.0) > MAX_GAP))
     poses = np.diff(begins, append=len(tracks.t))
     start, end = tracks.t[begins], tracks.t[begins + poses - 1]
@@ -62,10 +62,10 @@ def _samples(tracks: Tracks, grid: TrafficGrid) -> Walkers:
     clock, path = tracks.t - start.repeat(poses) + laid.repeat(poses), grid.local(tracks.xy)
     before, after = np.maximum(t - _VELOCITY_WINDOW / 2, start[piece]), np.minimum(t + _VELOCITY_WINDOW / 2, end[piece])
     was, at, then = (np.interp(when - start[piece] + laid[piece], clock, path).round(6) for when in (before, t, after))
-    return Walkers(t.astype(np.float64), at, (then - was) / (after - before))
+    return WalkerSamples(t.astype(np.float64), at, (then - was) / (after - before))
 
 
-def watched_everywhere(seen: Walkers, times: Floats, grid: TrafficGrid, clock: LocalClock) -> Observations:
+def watched_everywhere(seen: WalkerSamples, times: Floats, grid: TrafficGrid, clock: LocalClock) -> Observations:
     """The observations of a sensor that covers the whole place, and that detected someone at each of `times`."""
     _, begins, seconds = in_slots(*recording_periods(times))
     slots, row = np.unique(clock.slots(begins), return_inverse=True)
@@ -75,7 +75,7 @@ def watched_everywhere(seen: Walkers, times: Floats, grid: TrafficGrid, clock: L
 
 
 def watched_by_robot(
-    seen: Walkers, robot: pd.DataFrame, sight: Sight, grid: TrafficGrid, clock: LocalClock
+    seen: WalkerSamples, robot: pd.DataFrame, sight: SensorCover, grid: TrafficGrid, clock: LocalClock
 ) -> Observations:
     """The observations of a robot. A sample counts only in a cell that also counts as watched at that moment."""
     glances, at, heading = _glances(robot, grid)
@@ -110,7 +110,7 @@ def _glances(robot: pd.DataFrame, grid: TrafficGrid) -> tuple[Ints, Points, Floa
 
 
 def _observations(
-    seen: Walkers,
+    seen: WalkerSamples,
     counted: Ints,
     grid: TrafficGrid,
     clock: LocalClock,

@@ -16,10 +16,10 @@ from passerby.dynamics.traffic.appearances import from_behind_walls
 from passerby.dynamics.traffic.clock import DAY_SLOTS, WEEK_SLOTS, Moment
 from passerby.dynamics.traffic.grid import HEADINGS, SIDE, TrafficGrid, direction_of
 from passerby.dynamics.traffic.observations import Observations
+from passerby.dynamics.traffic.places import Places, TrafficData, TrafficInput
 from passerby.dynamics.traffic.rates import Rates, cell_rates, region_rates
 from passerby.dynamics.traffic.rhythm import Rhythm, dispersion, fit_rhythm
 from passerby.dynamics.traffic.routes import PERSONAL_SPACE, Roadmap
-from passerby.dynamics.traffic.site import Recording, Site, TrafficData
 from passerby.dynamics.traffic.storage import observation_arrays, stored_amounts, stored_observations
 from passerby.tracks.world import World
 
@@ -69,10 +69,10 @@ class TrafficModel:
         for name, (low, high) in _LIMITS.items():
             if (value := getattr(self, name)) is not None and not low <= value <= high:
                 raise InputError(f"{name} must be from {low:g} to {high:g}, not {value}")
-        self._site: Site | None = None
+        self._site: Places | None = None
         self._shuffle: int | None = None
 
-    def fit(self, data: TrafficData | Recording) -> Self:
+    def fit(self, data: TrafficData | TrafficInput) -> Self:
         """Learn from these data alone.
 
         Args:
@@ -81,7 +81,7 @@ class TrafficModel:
         Returns:
             This model.
         """
-        return self._learn(Recording.of(data), None)
+        return self._learn(TrafficInput.of(data), None)
 
     def partial_fit(self, data: TrafficData) -> Self:
         """Learn from these data as well as from all earlier ones.
@@ -92,10 +92,10 @@ class TrafficModel:
         Returns:
             This model.
         """
-        return self._learn(Recording.of(data), self._site)
+        return self._learn(TrafficInput.of(data), self._site)
 
     @property
-    def site(self) -> Site:
+    def site(self) -> Places:
         """The places that the model tells apart, and its clock."""
         if self._site is None:
             raise InputError("the traffic model has not been fitted yet")
@@ -309,7 +309,7 @@ class TrafficModel:
             self._roadmaps[radius] = Roadmap(grid, self.site.world, self.site.floor, radius)
         return self._roadmaps[radius]
 
-    def observe(self, recording: Recording, site: Site | None = None) -> Observations:
+    def observe(self, recording: TrafficInput, site: Places | None = None) -> Observations:
         """Count what a recording saw and watched, without learning from it.
 
         Args:
@@ -348,7 +348,7 @@ class TrafficModel:
             The model.
         """
         with stored_model("traffic", path) as stored:
-            model, site = cls(**stored.header["settings"]), Site.from_json(stored.header["site"])
+            model, site = cls(**stored.header["settings"]), Places.from_json(stored.header["site"])
             model._shuffle, directions = stored.header["shuffle"], len(HEADINGS) if site.grid else 1
             mean = stored_amounts(stored, "rates", len(site), directions)
             rates = Rates(mean, stored_amounts(stored, "rate spreads", len(site)))
@@ -356,8 +356,8 @@ class TrafficModel:
             rhythm = Rhythm(level, stored_amounts(stored, "level spreads", WEEK_SLOTS))
             return model._keep(site, stored_observations(stored, len(site), directions), rates, rhythm)
 
-    def _learn(self, recording: Recording, earlier: Site | None) -> Self:
-        empty = earlier or Site(recording.kind, recording.clock(self.timezone), world=recording.world)
+    def _learn(self, recording: TrafficInput, earlier: Places | None) -> Self:
+        empty = earlier or Places(recording.kind, recording.clock(self.timezone), world=recording.world)
         site = empty.including(recording)
         observations = self.observe(recording, site)
         if earlier:
@@ -366,7 +366,7 @@ class TrafficModel:
             raise InputError("the data last no time, so nothing was watched")
         return self._estimate(site, observations)
 
-    def _estimate(self, site: Site, observations: Observations) -> Self:
+    def _estimate(self, site: Places, observations: Observations) -> Self:
         rates, rhythm = self.estimates(site, observations)
         if self._shuffle is not None:
             rng = np.random.default_rng(self._shuffle)
@@ -376,7 +376,7 @@ class TrafficModel:
             rates, rhythm = Rates(*(part[places] for part in rates)), Rhythm(*(part[times] for part in rhythm))
         return self._keep(site, observations, rates, rhythm)
 
-    def estimates(self, site: Site, observations: Observations, rounds: int = _ROUNDS) -> tuple[Rates, Rhythm]:
+    def estimates(self, site: Places, observations: Observations, rounds: int = _ROUNDS) -> tuple[Rates, Rhythm]:
         """Fit a map and a rhythm with this model's settings, without keeping them.
 
         Args:
@@ -403,7 +403,7 @@ class TrafficModel:
             )
         return mean_rates(), rhythm
 
-    def _keep(self, site: Site, observations: Observations, rates: Rates, rhythm: Rhythm) -> Self:
+    def _keep(self, site: Places, observations: Observations, rates: Rates, rhythm: Rhythm) -> Self:
         self._site, self.observations_, self.rates_, self.rhythm_ = site, observations, rates, rhythm
         self._exposure, self._roadmaps = observations.exposure(), dict[float, Roadmap]()
         self._weekdays = np.unique(observations.slots % WEEK_SLOTS // DAY_SLOTS)

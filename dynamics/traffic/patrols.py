@@ -12,7 +12,7 @@ from scipy import ndimage
 from passerby.core.arrays import Floats, Ints, Points, changes, points
 from passerby.core.errors import InputError
 from passerby.dynamics.traffic.clock import DAY_SLOTS, SLOT
-from passerby.dynamics.traffic.exposure import Sight
+from passerby.dynamics.traffic.exposure import SensorCover
 from passerby.dynamics.traffic.grid import SIDE
 from passerby.dynamics.traffic.model import TrafficModel
 from passerby.dynamics.traffic.routes import PERSONAL_SPACE
@@ -102,7 +102,7 @@ def _cheapest_starts(costs: Floats, length: int, rounds: int) -> Ints:
     return np.array(starts[:0:-1])
 
 
-def busy_stops(model: TrafficModel, shift: Shift, sight: Sight, home: Floats, taken: Floats) -> list[Stop]:
+def busy_stops(model: TrafficModel, shift: Shift, sight: SensorCover, home: Floats, taken: Floats) -> list[Stop]:
     """Choose the stops, and the times to move on, from which the most walks are expected to be in view.
 
     Args:

@@ -7,7 +7,7 @@ from passerby.experiments.studies.forecasts import Forecasts
 from passerby.experiments.studies.policies import PolicyStudy
 from passerby.experiments.studies.reenactment import ReenactmentStudy
 from passerby.experiments.studies.tracks import Behaviours, Physics, Relations, TrackLengths, Transfer
-from passerby.experiments.studies.traffic import Traffic
+from passerby.experiments.studies.traffic import TrafficStudy
 
 STUDIES: dict[str, type[Study]] = {
     "papers": Papers,
@@ -17,7 +17,7 @@ STUDIES: dict[str, type[Study]] = {
     "relations": Relations,
     "behaviours": Behaviours,
     "forecasts": Forecasts,
-    "traffic": Traffic,
+    "traffic": TrafficStudy,
     "transfer": Transfer,
     "encounters": Classification,
     "paper_protocol": PaperProtocol,

@@ -11,7 +11,7 @@ from passerby.experiments.traffic.evaluation import evaluate_traffic
 _QUARTER = 0.25
 
 
-class Traffic(OnData):
+class TrafficStudy(OnData):
     """As `traffic evaluate`. Each measure compares two methods on the same later data."""
 
     trips: Annotated[int, Field(ge=0, le=10_000)] = 20

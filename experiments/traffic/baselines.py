@@ -14,14 +14,14 @@ _FREMEN_ORDERS = 6  # it keeps fewer components than this: as many as fit its tr
 _FLOOR = 0.05  # of the mean; a baseline never predicts less, or one surprise would decide its score
 
 
-class Predictor(NamedTuple):
+class TrafficMethod(NamedTuple):
     """The expected rate is that of the place times the level of its zone."""
 
     rates: Floats  # [place]
     level: Floats  # [slot of the week, zone]
 
 
-def predictors(model: TrafficModel, seed: int) -> dict[str, Predictor]:
+def predictors(model: TrafficModel, seed: int) -> dict[str, TrafficMethod]:
     """The model, the baselines and the shuffled control. All but raw counts have the model's exposure and smoothing."""
     site, observations, control = model.site, model.observations_, model.shuffled(seed)
     steady = model.estimates(site, observations, rounds=0)[0].mean.sum(axis=1)
@@ -31,12 +31,12 @@ def predictors(model: TrafficModel, seed: int) -> dict[str, Predictor]:
     raw = raw_rates.mean.sum(axis=1)
     raw *= seen.sum() / (observations.expected(raw, site.zones) * raw_rhythm.level[slots % WEEK_SLOTS]).sum()
     return {
-        MODEL: Predictor(model.rates_.mean.sum(axis=1), model.rhythm_.level),
-        NO_TIME: Predictor(steady, np.ones_like(model.rhythm_.level)),
-        "hourly means": Predictor(steady, hourly_means(slots, seen, expected)),
-        "FreMEn": Predictor(steady, fremen(slots, seen, expected)),
-        "raw counts": Predictor(raw, raw_rhythm.level),
-        SHUFFLED: Predictor(control.rates_.mean.sum(axis=1), control.rhythm_.level),
+        MODEL: TrafficMethod(model.rates_.mean.sum(axis=1), model.rhythm_.level),
+        NO_TIME: TrafficMethod(steady, np.ones_like(model.rhythm_.level)),
+        "hourly means": TrafficMethod(steady, hourly_means(slots, seen, expected)),
+        "FreMEn": TrafficMethod(steady, fremen(slots, seen, expected)),
+        "raw counts": TrafficMethod(raw, raw_rhythm.level),
+        SHUFFLED: TrafficMethod(control.rates_.mean.sum(axis=1), control.rhythm_.level),
     }
 
 

@@ -10,10 +10,10 @@ from passerby.core.errors import InputError
 from passerby.dynamics.traffic.clock import DAY, DAY_SLOTS, HOUR_SLOTS, SLOT, WEEK_SLOTS, LocalClock
 from passerby.dynamics.traffic.model import TrafficModel
 from passerby.dynamics.traffic.observations import Observations
-from passerby.dynamics.traffic.site import Recording
+from passerby.dynamics.traffic.places import TrafficInput
 from passerby.experiments.statistics import mean_with_interval
 from passerby.experiments.traffic import scores
-from passerby.experiments.traffic.baselines import MODEL, NO_TIME, SHUFFLED, Predictor, predictors
+from passerby.experiments.traffic.baselines import MODEL, NO_TIME, SHUFFLED, TrafficMethod, predictors
 from passerby.experiments.traffic.trips import relative_to_shortest, route_intrusions
 from passerby.scenarios.values import whole_number
 from passerby.tracks import Dataset, Tracks
@@ -62,7 +62,7 @@ def evaluate_traffic(
     Returns:
         The scores of the model and of the baselines.
     """
-    model, recording = copy.copy(model or TrafficModel()), Recording.of(data)
+    model, recording = copy.copy(model or TrafficModel()), TrafficInput.of(data)
     clock, trips = recording.clock(model.timezone), whole_number("trips", trips, 0, 10_000)
     unit, numbers = _units(np.unique(clock.slots(recording.times)))
     first_test = numbers[(len(numbers) + 1) // 2] * _UNITS[unit]
@@ -102,7 +102,7 @@ def _units(slots: np.ndarray) -> tuple[str, np.ndarray]:
     raise InputError(f"the data are too short to test on later ones; they need {_ENOUGH * SLOT / 60:g} minutes or more")
 
 
-def split(recording: Recording, clock: LocalClock, slot: int) -> tuple[Recording, Recording]:
+def split(recording: TrafficInput, clock: LocalClock, slot: int) -> tuple[TrafficInput, TrafficInput]:
     """The parts of a recording before a slot of local time, and from then on."""
     times = np.unique(recording.times // SLOT) * SLOT
     after = times[clock.slots(times) >= slot][0]
@@ -114,7 +114,7 @@ def split(recording: Recording, clock: LocalClock, slot: int) -> tuple[Recording
         if resting and before["t"].item() // DAY == beyond["t"].item() // DAY:
             robot = pd.concat([robot, before.assign(t=cut - 1e-3), before.assign(t=cut)]).sort_values("t")
 
-    def part(late: bool) -> Recording:
+    def part(late: bool) -> TrafficInput:
         counts, poses = (
             None if rows is None else rows[(rows["t"] >= cut) == late] for rows in (recording.counts, robot)
         )
@@ -130,7 +130,7 @@ def _poses_of(tracks: Tracks, cut: float, late: bool) -> Tracks:
     return pieces[pieces.lengths > 0]
 
 
-def _daily_rhythm(model: TrafficModel, methods: dict[str, Predictor], test: Observations) -> pd.DataFrame:
+def _daily_rhythm(model: TrafficModel, methods: dict[str, TrafficMethod], test: Observations) -> pd.DataFrame:
     site, train = model.site, model.observations_
     sums = {
         "seen": test.seen_by_group(site.zones),

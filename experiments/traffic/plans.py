@@ -9,7 +9,7 @@ import shapely
 from passerby.core.arrays import Floats
 from passerby.core.errors import InputError, lookup
 from passerby.dynamics.traffic.clock import DAY
-from passerby.dynamics.traffic.exposure import Sight
+from passerby.dynamics.traffic.exposure import SensorCover
 from passerby.dynamics.traffic.model import TrafficModel
 from passerby.dynamics.traffic.patrols import Shift, busy_stops, quiet_rounds
 from passerby.scenarios import Scenario, load_scenario
@@ -96,7 +96,7 @@ def _via(way: Floats) -> list[list[float]]:
 
 
 def _observing(model: TrafficModel, scenario: Scenario) -> list[dict[str, Any]]:
-    sight, world = Sight(scenario.sensor.range, scenario.sensor.field_of_view), scenario.world.geometry()
+    sight, world = SensorCover(scenario.sensor.range, scenario.sensor.field_of_view), scenario.world.geometry()
     home, taken = np.array(scenario.robot.patrol[0].at), world.landmarks[["x", "y"]].to_numpy(float)
     stops = busy_stops(model.within(world), _shift(scenario), sight, home, taken)
     return [

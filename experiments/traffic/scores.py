@@ -9,9 +9,9 @@ from scipy import special
 from passerby.core.arrays import Floats, Ints
 from passerby.dynamics.traffic.clock import WEEK_SLOTS
 from passerby.dynamics.traffic.observations import Observations
+from passerby.dynamics.traffic.places import Places
 from passerby.dynamics.traffic.rhythm import dispersion
-from passerby.dynamics.traffic.site import Site
-from passerby.experiments.traffic.baselines import NO_TIME, Predictor
+from passerby.experiments.traffic.baselines import NO_TIME, TrafficMethod
 from passerby.tracks.counts import MINUTE
 
 SHARES = np.arange(1, 21) / 20  # of the moments that a robot uses
@@ -19,12 +19,12 @@ _PATCH = 2.0  # m; the side of the squares in which tracks are scored
 _CERTAINTY = 0.99  # no probability of presence is taken to be nearer to 0 or 1
 
 
-def patches(site: Site) -> Ints:
+def patches(site: Places) -> Ints:
     """For each place, the group in which it is scored."""
     return site.squares(_PATCH)
 
 
-def predicted(predictor: Predictor, site: Site, observations: Observations) -> Floats:
+def predicted(predictor: TrafficMethod, site: Places, observations: Observations) -> Floats:
     """[slot, patch]: what should be seen, given what was watched."""
     groups = patches(site)
     zone = site.zones[np.unique(groups, return_index=True)[1]]
@@ -32,7 +32,7 @@ def predicted(predictor: Predictor, site: Site, observations: Observations) -> F
 
 
 def log_likelihoods(
-    methods: Mapping[str, Predictor], site: Site, train: Observations, test: Observations, units: Ints
+    methods: Mapping[str, TrafficMethod], site: Places, train: Observations, test: Observations, units: Ints
 ) -> pd.DataFrame:
     """`method,unit,value`: the log-likelihood for each watched hour of a region, or each hour of tracks.
 
@@ -59,7 +59,7 @@ def log_likelihoods(
 
 
 def encounter_curves(
-    methods: Mapping[str, Predictor], site: Site, test: Observations, units: Ints, seed: int
+    methods: Mapping[str, TrafficMethod], site: Places, test: Observations, units: Ints, seed: int
 ) -> pd.DataFrame:
     """`method,unit,share,value`: Vintr et al.'s (2020) curve, for a robot that uses the slots that seem quietest.
 

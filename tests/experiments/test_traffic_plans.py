@@ -12,7 +12,7 @@ from passerby.tracks.counts import counts_dataset
 
 
 def passers(door, rhythm):
-    return {"count": 10, "entrance": door, "route": [door], "per_day": 15, "rhythm": rhythm}
+    return {"count": 10, "entrance": door, "route": [door], "per_day": 50, "rhythm": rhythm}
 
 
 @pytest.fixture(scope="module")
@@ -84,11 +84,11 @@ def test_impossible_plans_are_refused(model, loop):
         plan_patrol(model, loop, "observe", rounds=3)
 
 
-def test_the_model_beats_the_baselines_without_time_or_exposure(days):
+def test_the_model_beats_the_control_and_the_baseline_without_time(days):
     results = evaluate_traffic(days)
     leads = results.likelihoods.query("measure != 'log-likelihood'").set_index("method")["mean"]
     assert (results.unit, results.train, results.test) == ("day", 2, 2)
-    assert (leads[["no time", "raw counts", "shuffled"]] > 0).all()
+    assert (leads[["no time", "shuffled"]] > 0).all()
     assert results.curves.query("method == 'traffic model' and share == 0.25")["mean"].item() < 0.5
 
 

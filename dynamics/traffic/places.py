@@ -12,7 +12,7 @@ import shapely
 from passerby.core.arrays import Bools, Ints
 from passerby.core.errors import InputError
 from passerby.dynamics.traffic.clock import UNIX_TIMES, LocalClock
-from passerby.dynamics.traffic.exposure import Sight, walkers, watched_by_robot, watched_everywhere
+from passerby.dynamics.traffic.exposure import SensorCover, walkers, watched_by_robot, watched_everywhere
 from passerby.dynamics.traffic.grid import MAX_SIDE, SIDE, TrafficGrid
 from passerby.dynamics.traffic.observations import Kind, Observations, from_counts
 from passerby.tracks.counts import checked_counts
@@ -25,11 +25,11 @@ TrafficData: TypeAlias = Dataset | Tracks | pd.DataFrame
 MAX_REGIONS = 500  # each has a rhythm of its own, which takes a megabyte to fit
 _ZONE = 8.0  # m; the side of a square that shares one rhythm, about a room
 _MAX_ZONES = 64  # a larger place gets larger zones
-_USUAL_SIGHT = Sight(8.0, math.pi)  # that of the first paper's robot
+_USUAL_SIGHT = SensorCover(8.0, math.pi)  # that of the first paper's robot
 _WILD = 1e-4  # the share of poses that may lie off the grid on each side, as a tracker's jumps do
 
 
-class Recording(NamedTuple):
+class TrafficInput(NamedTuple):
     """Data of any kind, read once."""
 
     kind: Kind
@@ -40,9 +40,9 @@ class Recording(NamedTuple):
     manifest: dict[str, Any]
 
     @classmethod
-    def of(cls, data: "TrafficData | Recording") -> "Recording":
+    def of(cls, data: "TrafficData | TrafficInput") -> "TrafficInput":
         """Raises InputError if there is nothing to learn from."""
-        if isinstance(data, Recording):
+        if isinstance(data, TrafficInput):
             return data
         dataset = data if isinstance(data, Dataset) else Dataset({})
         world, manifest = dataset.world, dict(dataset.manifest)
@@ -72,16 +72,16 @@ class Recording(NamedTuple):
             return LocalClock()
         return LocalClock(timezone or self.manifest.get("observed", self.manifest).get("timezone", "UTC"))
 
-    def sight(self, sensor_range: float | None, field_of_view: float | None) -> Sight:
+    def sight(self, sensor_range: float | None, field_of_view: float | None) -> SensorCover:
         """The settings that are given, or else those of the data's scenario, or else the usual ones."""
         if self.robot is None and (sensor_range or field_of_view):
             raise InputError("a sensor's range or field of view would have no effect, because the data have no robot")
         own = self.manifest.get("scenario", {}).get("sensor", _USUAL_SIGHT._asdict())
-        return Sight(min(sensor_range or own["range"], 2 * MAX_SIDE), field_of_view or own["field_of_view"])
+        return SensorCover(min(sensor_range or own["range"], 2 * MAX_SIDE), field_of_view or own["field_of_view"])
 
 
 @dataclass(frozen=True, eq=False)
-class Site:
+class Places:
     """A grid for tracks, or named regions for counts."""
 
     kind: Kind
@@ -94,7 +94,7 @@ class Site:
     def __len__(self) -> int:
         return len(self.regions if self.grid is None else self.grid)
 
-    def including(self, recording: Recording) -> Self:
+    def including(self, recording: TrafficInput) -> Self:
         """The site with the places that this recording adds."""
         if recording.kind != self.kind:
             raise InputError(f"the model has learned from {self.kind!r} data, and these are {recording.kind!r} data")
@@ -118,13 +118,15 @@ class Site:
             floor = walked_floor(moving) if floor is None else floor | walked_floor(moving)
         return replace(self, grid=grid, floor=floor)
 
-    def numbers_of(self, earlier: "Site") -> Ints:
+    def numbers_of(self, earlier: "Places") -> Ints:
         """The number here of each place of an earlier site."""
         if self.grid and earlier.grid:
             return self.grid.cells(earlier.grid.centres)
         return np.asarray(pd.Index(self.regions).get_indexer(earlier.regions))
 
-    def observe(self, recording: Recording, sight: Sight, min_speed: float, min_displacement: float) -> Observations:
+    def observe(
+        self, recording: TrafficInput, sight: SensorCover, min_speed: float, min_displacement: float
+    ) -> Observations:
         """What a recording saw and watched of these places."""
         if recording.counts is not None:
             return from_counts(recording.counts, list(self.regions), self.clock)
