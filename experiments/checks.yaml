@@ -247,8 +247,6 @@ checks:
       seen_collisions: {value: 0, within: 0}
       time: {value: 17.04, within: 0.8}
       intrusions: {value: 2.174, within: 0.5}
-      time: {value: 14.8, within: 0.6}
-      intrusions: {value: 2.727, within: 0.5}
   traffic in the department:
     about: The traffic model against its baselines, on the same later days.
     study: traffic
