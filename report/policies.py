@@ -98,7 +98,7 @@ def add_long_loop(page: Page, task: str, table: pd.DataFrame) -> None:
         return interval_text(*rows[["mean", "low", "high"]].iloc[0])
 
     page.findings.append(
-        f"For learned, {METRIC_NAMES[main]} goes from {value('learned')} with only the map, to {value('learned', 1)} "
+        f"For learned, {METRIC_NAMES[main]} goes from {value('learned')} with no experience, to {value('learned', 1)} "
         f"after one day and {value('learned', last)} after {last}. "
         f"Reactive has {value('reactive')}, and the oracle {value('oracle')}. "
         f"On the last day, learned has {value('learned', last, 'collisions')} collisions an episode, and delays people "

@@ -1,4 +1,4 @@
-"""Search for the forecaster's `Settings`, one number at a time: python benchmarks/tuning/forecasts.py [SECONDS]
+"""Search for `ForecasterSettings`, one number at a time: python benchmarks/tuning/forecasts.py [SECONDS]
 
 It reads ATC up to 14:00 and the first six days of Edinburgh from PASSERBY_DATA, and simulates the office. Later hours
 and days are left for the results. The loss is the mean ADE, as a share of constant velocity's. The settings of the
@@ -14,7 +14,7 @@ import numpy as np
 
 from passerby.core.arrays import norm
 from passerby.dynamics.forecasts import Forecaster
-from passerby.dynamics.forecasts.settings import Settings
+from passerby.dynamics.forecasts.settings import ForecasterSettings
 from passerby.dynamics.forecasts.walks import Walks
 from passerby.experiments.forecasts.baselines import ConstantVelocity
 from passerby.experiments.forecasts.windows import Horizon, fragments, split_in_time, windows
@@ -59,7 +59,7 @@ def search(best, prepared, seconds):
     deadline, factor = time.monotonic() + seconds, 1.6
     least = np.mean(list(scores(best, prepared).values()))
     while time.monotonic() < deadline:
-        for name in (name for name in Settings._fields if "drift" not in name):
+        for name in (name for name in ForecasterSettings._fields if "drift" not in name):
             for change in (factor, 1 / factor):
                 start = best
                 while time.monotonic() < deadline:
@@ -81,6 +81,6 @@ if __name__ == "__main__":
     prepared = list(
         cases([("ATC", atc, ATC_UNTIL), ("Edinburgh", edinburgh, EDINBURGH_UNTIL), ("office", office, 1e18)])
     )
-    print(scores(Settings(), prepared, 20))
-    best = search(Settings(), prepared, float(sys.argv[1]) if len(sys.argv) > 1 else 600)
+    print(scores(ForecasterSettings(), prepared, 20))
+    best = search(ForecasterSettings(), prepared, float(sys.argv[1]) if len(sys.argv) > 1 else 600)
     print(best, scores(best, prepared, 20), sep="\n")

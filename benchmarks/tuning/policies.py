@@ -19,7 +19,7 @@ from passerby.experiments.policies.floor_plans import floor_plan
 from passerby.experiments.policies.trials import Trials, TrialSetup
 from passerby.scenarios import load_scenario
 
-TRAINING_SEED = 1000  # of floor plans, days and episodes; no result is reported on this seed or a later one
+TRAINING_SEED = 1000  # of floor plans and episodes; no result is reported on this seed or a later one
 PERIOD = 0.2  # s between actions, unless the scenario's own step is longer
 FIRST_SPREAD, LEAST_SPREAD = 0.2, 0.02  # standard deviations, as shares of a setting's range
 ELITE = 0.25  # the share of a generation that the next is fitted to
@@ -80,29 +80,15 @@ LOCAL = {
     },
 }
 COURTESY = ("intrusion", "blur", "collision", "urgency", "lane")  # the benchmark for an ideal robot scores none of it
-LEARNED = {
-    "destinations": (3, 20),  # two ints mean whole numbers
-    "inertia": (0.2, 1.5),
-    "blur": (0.02, 0.3),
-    "prior_power": (0.1, 1.5),
-    "prior_floor": (0.005, 0.2),
-    "heading_concentration": (0.0, 6.0),
-    "evidence_decay": (0.0, 0.9),
-    "straight": (0.0, 0.9),
-    "risk_scale": (0.3, 4.0),
-    "traffic_cost": (0.0, 2.0),
-}
 
 
 def search_space(name, situation):
-    """The attribute of the policy's class that holds its settings, and the range of each by its dotted path."""
-    if name == "learned":
-        return "forecast_settings", LEARNED
+    """The range of each setting, by its dotted path."""
     if situation == "person":  # all policies meet a person in the same way
-        return "tuned", STRAIGHT_ON | MEETING
+        return STRAIGHT_ON | MEETING
     unused = COURTESY if situation == "ideal" else ()
     local = {f"local.{field}": ends for field, ends in LOCAL[name].items() if field not in unused}
-    return "tuned", local | (SHARED if situation == "place" else {}) | (STRAIGHT_ON if name == "reactive" else {})
+    return local | (SHARED if situation == "place" else {}) | (STRAIGHT_ON if name == "reactive" else {})
 
 
 def training_set(situation, recordings):
@@ -134,33 +120,33 @@ def values_at(ranges, point):
     values = {}
     for (path, (low, high)), share in zip(ranges.items(), point, strict=True):
         value = float(low + share * (high - low))
-        values[path] = round(value) if isinstance(low, int) else round(value, 2)
+        values[path] = round(value, 2)
     return values
 
 
-def with_values(policy, attribute, situation, values):
+def with_values(policy, situation, values):
     """A subclass of the policy that has these settings in this situation."""
-    settings = getattr(policy, attribute)[situation]
+    settings = policy.tuned[situation]
     for path, value in values.items():
         settings = replaced(settings, path, value)
-    return type(policy.__name__, (policy,), {attribute: {situation: settings}})
+    return type(policy.__name__, (policy,), {"tuned": {situation: settings}})
 
 
-def places_for(situation, recordings, days):
+def places_for(situation, recordings):
     """The environments to tune in."""
     return [
-        Trials(TrialSetup(task, task, one.model_dump_json(), TRAINING_SEED, days, max(PERIOD, one.clock.step)))
+        Trials(TrialSetup(task, task, one.model_dump_json(), TRAINING_SEED, 0, max(PERIOD, one.clock.step)))
         for task, one in training_set(situation, recordings)
     ]
 
 
-def search(name, situation, out, *, generations, population, episodes, days, recordings=()):
+def search(name, situation, out, *, generations, population, episodes, recordings=()):
     """Run the generations that the file `out` does not have yet, and return its contents."""
-    policy, (attribute, ranges) = POLICIES[name], search_space(name, situation)
-    current = getattr(policy, attribute)[situation]
+    policy, ranges = POLICIES[name], search_space(name, situation)
+    current = policy.tuned[situation]
     low, high = np.array(list(ranges.values())).T
     start = (np.array([reduce(getattr, path.split("."), current) for path in ranges]) - low) / (high - low)
-    setup = {"policy": name, "situation": situation, "population": population, "episodes": episodes, "days": days}
+    setup = {"policy": name, "situation": situation, "population": population, "episodes": episodes}
     setup |= {"recordings": list(recordings), "ranges": {path: list(ends) for path, ends in ranges.items()}}
     state = {"setup": setup, "mean": start.tolist(), "spread": [FIRST_SPREAD] * len(start), "generations": []}
     if out.exists():
@@ -168,13 +154,13 @@ def search(name, situation, out, *, generations, population, episodes, days, rec
         if state.get("setup") != setup:
             raise SystemExit(f"{out} holds a search with other options; give those, or another file")
 
-    places = places_for(situation, recordings, days)
+    places = places_for(situation, recordings)
     for generation in range(len(state["generations"]), generations):
         mean, spread = np.array(state["mean"]), np.array(state["spread"])
         drawn = np.random.default_rng([TRAINING_SEED, generation]).normal(mean, spread, (population - 1, len(mean)))
         points = np.vstack([mean, drawn]).clip(0, 1)  # so the first candidate of all has the present settings
         values = [values_at(ranges, point) for point in points]
-        candidates, costs = [with_values(policy, attribute, situation, own) for own in values], np.zeros(population)
+        candidates, costs = [with_values(policy, situation, own) for own in values], np.zeros(population)
         for n, seed in enumerate(TRAINING_SEED + generation * episodes + np.arange(episodes)):
             trials = places[n * len(places) // episodes]
             costs += [episode_cost(situation, trials.run(name, one, int(seed))) / episodes for one in candidates]
@@ -191,11 +177,11 @@ def search(name, situation, out, *, generations, population, episodes, days, rec
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("name", choices=[*LOCAL, "learned"])
+    parser.add_argument("name", choices=LOCAL)
     parser.add_argument("situation", choices=["place", "person", "ideal"])
     parser.add_argument("--out", type=Path, required=True)
     parser.add_argument("--recording", dest="recordings", action="append", default=[], help="real people, for `place`")
-    for option, default in {"generations": 3, "population": 12, "episodes": 48, "days": 2}.items():
+    for option, default in {"generations": 3, "population": 12, "episodes": 48}.items():
         parser.add_argument(f"--{option}", type=int, default=default, help=f"default {default}")
     options = parser.parse_args()
     if options.generations < 1 or options.population < 3:

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from passerby.core.arrays import Floats, Ints, Points, changes, offsets_of, owners
-from passerby.dynamics.forecasts.settings import Settings
+from passerby.dynamics.forecasts.settings import ForecasterSettings
 from passerby.dynamics.forecasts.walks import LATEST, STEP, TREND, VELOCITY, Walks
 
 PARTICLES = 88  # for each person; the time of a forecast grows with them
@@ -33,7 +33,7 @@ class Library(NamedTuple):
 class Analogues:
     """Finds the moments of these walks that are most like a person's present."""
 
-    def __init__(self, walks: Walks, settings: Settings) -> None:
+    def __init__(self, walks: Walks, settings: ForecasterSettings) -> None:
         self._settings, weight, original = settings, np.ones(len(walks.lengths)), np.arange(len(walks.lengths))
         ends = offsets_of(walks.lengths)
         usual = float(np.median(np.abs(walks.at[ends[1:] - 1] - walks.at[ends[:-1]]))) if len(weight) else 0.0

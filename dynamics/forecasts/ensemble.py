@@ -13,7 +13,7 @@ from passerby.core.rng import uniform
 from passerby.dynamics.forecasts.analogues import PARTICLES, Library
 from passerby.dynamics.forecasts.obstacles import Obstacles, blocker, slide
 from passerby.dynamics.forecasts.particles import follow
-from passerby.dynamics.forecasts.settings import Settings
+from passerby.dynamics.forecasts.settings import ForecasterSettings
 from passerby.dynamics.forecasts.walks import LATEST, STEP, TREND
 
 _NEAR_RANK = 15  # the analogue whose distance sets the kernel's width
@@ -24,7 +24,7 @@ _MEDIAN_ROUNDS = 3  # of Weiszfeld's algorithm at each step, which starts from t
 _MEDIAN_SOFTNESS = 0.1  # m added to each distance, so that the median does not cling to one particle
 
 
-class People(NamedTuple):
+class Walkers(NamedTuple):
     """A row for each person: the last position and motion, and what `Analogues.nearest` found for them."""
 
     at: Points
@@ -57,8 +57,8 @@ class Workspace(NamedTuple):
 def forecast(
     library: Library,
     obstacles: Obstacles,
-    settings: Settings,
-    people: People,
+    settings: ForecasterSettings,
+    people: Walkers,
     times: Floats,
     seed: int,
     work: Workspace,
@@ -138,7 +138,7 @@ def _sort(order: Ints, keys: Floats) -> None:
 def _weigh(
     library: Library,
     obstacles: Obstacles,
-    settings: Settings,
+    settings: ForecasterSettings,
     at: complex,
     distances: Floats,
     rows: Ints,

@@ -13,10 +13,10 @@ from passerby.core.arrays import Bools, Floats, Points, points
 from passerby.core.errors import InputError
 from passerby.dynamics import flow
 from passerby.dynamics.forecasts.analogues import Analogues
-from passerby.dynamics.forecasts.ensemble import People, Workspace, forecast
+from passerby.dynamics.forecasts.ensemble import Walkers, Workspace, forecast
 from passerby.dynamics.forecasts.obstacles import Obstacles, mark_visible
 from passerby.dynamics.forecasts.protocol import MAX_POINTS, MAX_SECONDS
-from passerby.dynamics.forecasts.settings import Settings
+from passerby.dynamics.forecasts.settings import ForecasterSettings
 from passerby.dynamics.forecasts.walks import NO_WALKS, TREND, VELOCITY, Walks, last_motion
 from passerby.tracks.dataset import Dataset, as_paths
 from passerby.tracks.paths import Tracks
@@ -36,8 +36,10 @@ class Forecaster:
         settings: replaces the tuned numbers.
     """
 
-    def __init__(self, world: World | None = None, *, seed: int = 0, settings: Settings | None = None) -> None:
-        self.seed, self._settings = seed, settings or Settings()
+    def __init__(
+        self, world: World | None = None, *, seed: int = 0, settings: ForecasterSettings | None = None
+    ) -> None:
+        self.seed, self._settings = seed, settings or ForecasterSettings()
         self.fit_walks(NO_WALKS, world or World())
 
     def fit(self, data: Dataset | pd.DataFrame | Tracks) -> Self:
@@ -129,7 +131,7 @@ class Forecaster:
         at, library = (at - self._origin).round(6), self._analogues.library
         for start in range(0, len(tracks), _BLOCK):
             block = slice(start, start + _BLOCK)
-            people = People(at[block], motion[block], *self._analogues.nearest(at[block], motion[block]))
+            people = Walkers(at[block], motion[block], *self._analogues.nearest(at[block], motion[block]))
             forecast(library, self._obstacles, self._settings, people, times, self.seed, work, paths[block])
         paths += self._origin
         return paths[..., None].view(np.float64)

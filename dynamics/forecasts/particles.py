@@ -8,7 +8,7 @@ from passerby.core.jit import inline, jitable
 from passerby.core.rng import Stream, normal_pair, uniform, wander
 from passerby.dynamics.forecasts.analogues import Library
 from passerby.dynamics.forecasts.obstacles import Obstacles, blocker, slide
-from passerby.dynamics.forecasts.settings import Settings
+from passerby.dynamics.forecasts.settings import ForecasterSettings
 from passerby.dynamics.forecasts.walks import LATEST, STEP, TREND, VELOCITY
 
 _PACES = (0.4, 2.0)  # how much slower or faster than a walk a particle may go
@@ -20,7 +20,7 @@ _WALKING = 1.0  # m/s, from which they have all of it
 def follow(
     library: Library,
     obstacles: Obstacles,
-    settings: Settings,
+    settings: ForecasterSettings,
     motion: Points,
     row: int,
     choices: Stream,
@@ -76,17 +76,17 @@ def follow(
 
 
 @inline
-def _start_velocity(settings: Settings, motion: Points) -> complex:
+def _start_velocity(settings: ForecasterSettings, motion: Points) -> complex:
     return complex(motion[VELOCITY] + (motion[LATEST] - motion[VELOCITY]) * settings.latest_share)
 
 
 @inline
-def _speed(settings: Settings, motion: Points) -> float:
+def _speed(settings: ForecasterSettings, motion: Points) -> float:
     return length(motion[VELOCITY]) * (1 - settings.trend_share) + length(motion[TREND]) * settings.trend_share
 
 
 @inline
-def _pace(settings: Settings, speed: float, gain: float, motion: Points) -> float:
+def _pace(settings: ForecasterSettings, speed: float, gain: float, motion: Points) -> float:
     ratio = (speed + settings.pace_offset) / (_speed(settings, motion) + settings.pace_offset)
     return clamp(math.pow(ratio, gain), _PACES[0], _PACES[1])
 
@@ -100,7 +100,13 @@ def _along(library: Library, clock: float, end: int) -> complex:
 
 @jitable
 def _link(
-    library: Library, settings: Settings, walk: int, at: complex, velocity: complex, trend: complex, choices: Stream
+    library: Library,
+    settings: ForecasterSettings,
+    walk: int,
+    at: complex,
+    velocity: complex,
+    trend: complex,
+    choices: Stream,
 ) -> int:
     """Draw the moment that continues a walk, by how like the particle it is; or -1, if the particle leaves."""
     chosen, total = -1, 0.0

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 
-class Settings(NamedTuple):
+class ForecasterSettings(NamedTuple):
     """An analogue is a moment of a training walk that is like a person's present. A particle follows one."""
 
     # Which moments are alike.

@@ -10,7 +10,8 @@ class Curious(Learned):
 
     def __init__(self, briefing: Briefing) -> None:
         super().__init__(briefing)
-        self._live, self._novel = self._behaviours and self._behaviours.live(), False
+        model = briefing.memory.behaviours
+        self._live, self._novel = model and model.live(), False
 
     def decide(self, state: RobotState) -> tuple[complex, float]:
         target = self.target

@@ -1,4 +1,4 @@
-"""What the two learned models infer about a tracked person: their destination, and the class of the encounter."""
+"""What the two learned models tell a policy: where people walk, and the class of an encounter."""
 
 from functools import lru_cache
 
@@ -6,9 +6,8 @@ import numpy as np
 from scipy import ndimage, signal
 from scipy.special import softmax
 
-from passerby.core.arrays import Floats, Points
+from passerby.core.arrays import Floats
 from passerby.core.cells import CELL
-from passerby.dynamics.flow import TREND_SECONDS, Samples, landmarks_ahead
 from passerby.experiments.policies.planning.floor_map import FloorMap
 from passerby.experiments.policies.planning.people import WALKING
 from passerby.experiments.policies.tracking import TrackedPerson
@@ -17,23 +16,8 @@ from passerby.qsr.encounters.sequences import state_sequences
 from passerby.sim.robot.scripted import PERSONAL_SPACE
 from passerby.tracks import Encounters
 
-_SHORTEST_TREND = 0.3  # s; over a shorter time, the tracker's own velocity is less noisy
 _QUIET = 0.05  # of the busiest place of all; much less traffic than this hardly counts
 _ONE = np.zeros(1, dtype=np.int64)
-
-
-def destinations(model: BehaviourModel | None, landmarks: Points, person: TrackedPerson, corner: complex) -> Floats:
-    """Each landmark's chance of being their goal. With nothing learned, those that lie ahead are likeliest.
-
-    The landmarks and the person are in the frame that has this `corner`, and the model is in the map's.
-    """
-    times, positions, _ = person.history.T
-    first = times.real.searchsorted(person.seen - TREND_SECONDS)
-    since, start = times[first].real, positions[first]
-    trend = (person.at - start) / (person.seen - since) if person.seen - since > _SHORTEST_TREND else person.velocity
-    latest = Samples(_ONE, *np.array([[person.at + corner], [person.velocity], [trend]]))
-    flow = model and model.predictor_.flow
-    return np.asarray((flow.destinations(latest) if flow else landmarks_ahead(latest, landmarks + corner))[0])
 
 
 def traffic(model: BehaviourModel, floor: FloorMap, corner: complex) -> Floats:

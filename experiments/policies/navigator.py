@@ -37,7 +37,6 @@ from passerby.tracks import World
 Situation = Literal["place", "person", "ideal"]
 Local = TypeVar("Local")
 
-_NO_WAYS = np.zeros((0, 0, 0, 2), np.int8)  # its hypotheses lead to no landmark
 _NO_SCAN = np.full(PROXIMITY_BEAMS, PROXIMITY_RANGE, np.float32)
 _HALTS = np.array([0.1, 0.3, 0.6, 1.0])  # of `halts_within`
 # The next numbers were chosen by hand on generated floor plans and maps of real buildings.
@@ -159,11 +158,11 @@ class Navigator(ABC, Generic[Local]):
             Any number of paths for each person, whose probabilities add up to 1. Here, they keep their velocity.
         """
         people, step = self.people.records, self.limits.step
-        return forecast_of(self.floor, _NO_WAYS, self.straight_on, people, slots, state.now, step, moments)
+        return forecast_of(self.floor, self.straight_on, people, slots, state.now, step, moments)
 
     def build_costmap(self) -> Costmap:
         """The costmap to plan on. This one adds no cost for people who are not seen."""
-        return _costmap(self.briefing.world, *_extent(self.briefing), self.limits.radius)
+        return _costmap(self.briefing.world, self.briefing.bounds, self.briefing.corner, self.limits.radius)
 
     def decide(self, state: RobotState) -> tuple[complex, float]:
         """The velocity (m/s) and the turn rate (rad/s), before the safety stop."""
@@ -277,30 +276,20 @@ def _straight_on(settings: Settings[Any]) -> MotionHypotheses:
     probabilities = np.append(
         np.array([0.5, 0.25, 0.25]) * (1 - settings.halting), [settings.halting / len(_HALTS)] * len(halts)
     )
-    return MotionHypotheses(
-        turns,
-        np.full(len(turns), -1),
-        np.array([math.inf] * 3 + [*halts]),
-        probabilities,
-        settings.blur,
-        slowest=settings.slowest,
-    )
+    stops = np.array([math.inf] * 3 + [*halts])
+    return MotionHypotheses(turns, stops, probabilities, settings.blur, settings.slowest)
 
 
 def floor_of(briefing: Briefing) -> FloorMap:
     """The planner's grid of the map. It is built once for all the episodes of a place."""
-    return _floor(briefing.world, *_extent(briefing))
-
-
-def _extent(briefing: Briefing) -> tuple[Bounds, complex, float]:
-    return briefing.bounds, briefing.corner, briefing.person_radius
+    return _floor(briefing.world, briefing.bounds, briefing.corner)
 
 
 @lru_cache(maxsize=4)
-def _floor(world: World, bounds: Bounds, corner: complex, person_radius: float) -> FloorMap:
-    return FloorMap.of(world, bounds, corner, person_radius)
+def _floor(world: World, bounds: Bounds, corner: complex) -> FloorMap:
+    return FloorMap.of(world, bounds, corner)
 
 
 @lru_cache(maxsize=4)
-def _costmap(world: World, bounds: Bounds, corner: complex, person_radius: float, radius: float) -> Costmap:
-    return Costmap(_floor(world, bounds, corner, person_radius), radius)
+def _costmap(world: World, bounds: Bounds, corner: complex, radius: float) -> Costmap:
+    return Costmap(_floor(world, bounds, corner), radius)

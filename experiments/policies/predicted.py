@@ -52,25 +52,40 @@ def predicted_forecast(
 
 
 class Predicted(Reactive):
-    """`reactive`, with a predictor's paths for those who walk. `WithPredictor.policy` makes a subclass for each."""
+    """`reactive`, with a predictor's paths for those who walk. Without a predictor, it is `reactive`."""
+
+    def __init__(self, briefing: Briefing, predictor: Predictor | None) -> None:
+        super().__init__(briefing)
+        self._predictor = predictor
+
+    def forecast(self, slots: Ints, state: RobotState, moments: int) -> Forecast:
+        people = [self.people[slot] for slot in slots.tolist()]
+        walks = np.array([person.walking and person.sightings > 0 for person in people], bool)
+        if self._predictor is None or not walks.any():
+            return super().forecast(slots, state, moments)
+        walkers = [person for person, chosen in zip(people, walks, strict=True) if chosen]
+        standing = super().forecast(slots[~walks], state, moments)
+        return Forecast.joined([standing, self.forecast_walkers(walkers, state, moments)])
+
+    def forecast_walkers(self, walkers: list[TrackedPerson], state: RobotState, moments: int) -> Forecast:
+        """The predictor's paths, with the same number of rows for each walker in turn."""
+        assert self._predictor is not None
+        where = self.briefing.corner, self.limits.step, moments, self.settings.blur
+        return predicted_forecast(self._predictor, walkers, state.now, *where)
+
+
+class _OwnPredictor(Predicted):
+    """`WithPredictor.policy` makes a subclass for each of a user's predictors."""
 
     source: ClassVar[Source]
     folder: ClassVar[Path]
 
     def __init__(self, briefing: Briefing) -> None:
-        super().__init__(briefing)
-        self._predictor = _fitted(type(self).source, self.folder, briefing)
+        super().__init__(briefing, _fitted(type(self).source, self.folder, briefing))
 
-    def forecast(self, slots: Ints, state: RobotState, moments: int) -> Forecast:
-        people = [self.people[slot] for slot in slots.tolist()]
-        walks = np.array([person.walking and person.sightings > 0 for person in people], bool)
-        standing = super().forecast(slots[~walks], state, moments)
-        if not walks.any():
-            return standing
-        walkers = [person for person, chosen in zip(people, walks, strict=True) if chosen]
-        where = self.briefing.corner, self.limits.step, moments, self.settings.blur
+    def forecast_walkers(self, walkers: list[TrackedPerson], state: RobotState, moments: int) -> Forecast:
         with blamed(type(self).source):
-            return Forecast.joined([standing, predicted_forecast(self._predictor, walkers, state.now, *where)])
+            return super().forecast_walkers(walkers, state, moments)
 
 
 @dataclass(frozen=True)
@@ -87,7 +102,7 @@ class WithPredictor:
     def policy(self, folder: Path) -> type[Predicted]:
         """The policy's class. A module or file is looked for in `folder` first."""
         make_predictor(self.source, folder)  # so that a wrong name is refused before any episode
-        return type(self.name, (Predicted,), {"source": self.source, "folder": folder})
+        return type(self.name, (_OwnPredictor,), {"source": self.source, "folder": folder})
 
 
 @lru_cache(maxsize=8)

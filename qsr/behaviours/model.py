@@ -16,6 +16,7 @@ from passerby.core.errors import InputError, lookup
 from passerby.core.files.models import save_model, stored_model
 from passerby.core.files.output import PathLike
 from passerby.dynamics.flow import HORIZON
+from passerby.dynamics.forecasts.forecaster import Forecaster
 from passerby.dynamics.forecasts.protocol import forecast_table, forecast_times
 from passerby.qsr.behaviours.clusters import Clusters, Scale, spread_limits
 from passerby.qsr.behaviours.descriptions import describe
@@ -279,7 +280,13 @@ class BehaviourModel(NotebookDisplayMixin, ClusterMixin, TransformerMixin, BaseE
             The table `track,sample,t,x,y`. Sample 0 is the single best path.
         """
         tracks, times = self._tracks(X), forecast_times(seconds, step)
-        return forecast_table(tracks, times, self._maps.forecaster.with_map(_world(X)).paths(tracks, times, samples))
+        return forecast_table(tracks, times, self.forecaster_.with_map(_world(X)).paths(tracks, times, samples))
+
+    @property
+    def forecaster_(self) -> Forecaster:
+        """The forecaster behind `forecast`, the target areas and `live`. It has learned from the same tracks."""
+        check_is_fitted(self)
+        return self._maps.forecaster
 
     def live(self) -> LiveBehaviours:
         """Start classifying tracks while they are being seen.
@@ -289,7 +296,7 @@ class BehaviourModel(NotebookDisplayMixin, ClusterMixin, TransformerMixin, BaseE
         """
         check_is_fitted(self)
         place = self._place if self.check_place else None
-        return LiveBehaviours(self.predictor_, self._method.least_motion, self.region_, place, self._maps.forecaster)
+        return LiveBehaviours(self.predictor_, self._method.least_motion, self.region_, place, self.forecaster_)
 
     def moved_to(self, landmarks: pd.DataFrame) -> Self:
         """Use the same behaviours in another building. This needs an encoding with `objects="type"`.

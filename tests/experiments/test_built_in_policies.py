@@ -159,3 +159,15 @@ def test_a_person_is_followed_across_a_broken_track():
             assert [(one.track, len(one.history)) for one in people.known] == [(5, 3), (6, 1)]
             assert people.known[0].expected(now) == pytest.approx(1 + 3j, abs=1e-5)
     assert not people.known
+
+
+@pytest.mark.parametrize("task", ["approach", "corridor"])
+def test_learned_differs_from_reactive_only_by_what_it_has_learned(task):
+    def paths(days):
+        options = {"scenario": None if task == "corridor" else "office", "episodes": 6, "days": days, "workers": 1}
+        episodes = evaluate_policies(task, ["reactive", "learned"], **options).episodes
+        return episodes.pivot_table("path_length", "seed", "policy")
+
+    unlearned, experienced = paths(0), paths(1)
+    assert unlearned["learned"].equals(unlearned["reactive"])
+    assert not experienced["learned"].equals(experienced["reactive"])

@@ -208,7 +208,7 @@ def test_learning_by_night_adds_to_the_memory_and_leaves_the_old_one(memory):
     assert (nothing := Memory().learn([blind])).behaviours is nothing.encounters is None
 
 
-def test_the_long_loop_starts_from_the_map_alone():
+def test_the_long_loop_starts_without_experience():
     table = long_loop("approach", days=1, episodes=12, scenario="office", workers=1)
     success = table[table["metric"] == "success"].set_index(["policy", "days"])["mean"]
     assert len(success) == 8

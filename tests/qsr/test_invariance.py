@@ -175,8 +175,8 @@ def test_every_method_of_an_unfitted_model_says_so(kind, day, meetings, tmp_path
     methods = {name for name in vars(kind) if not name.startswith(("_", "set_"))} - {"fit", "partial_fit", "load"}
     assert len(methods) >= 10
     for name in methods:
+        keywords = {"seconds": 2, "step": 1} if name == "forecast" else {}
         with pytest.raises(NotFittedError):
-            keywords = {"seconds": 2, "step": 1} if name == "forecast" else {}
             getattr(kind(), name)(*arguments.get(name, (data,)), **keywords)
 
 

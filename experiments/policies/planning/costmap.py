@@ -100,14 +100,6 @@ def _obstruct(slowness: Floats, centre: complex, radius: float) -> None:
     slowness[np.ix_(rows, columns)] += _OBSTRUCTED * depth.clip(0)
 
 
-def ways_to_landmarks(floor: FloorMap, radius: float) -> NDArray[np.int8]:
-    """The direction in which a body of this radius (m) would walk to each landmark, by [landmark, row, column]."""
-    costmap, ways = Costmap(floor, radius), np.zeros((len(floor.landmarks), *floor.cells.shape, 2), np.int8)
-    for own, landmark in zip(ways, floor.landmarks.tolist(), strict=True):
-        own[:] = costmap.to(landmark).ways
-    return ways
-
-
 @inline
 def query_field(floor: FloorMap, field: DistanceField, at: complex) -> tuple[float, complex, complex]:
     """At a point: the metres to the goal, the way there, and the offset to the nearest wall."""

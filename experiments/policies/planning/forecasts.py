@@ -1,14 +1,12 @@
-"""Where people may go, as weighted paths: straight on, or along the best way to a place."""
+"""Where people may go, as weighted paths, and the simplest forecast: straight on."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from passerby.core.arrays import Bools, Floats, Ints, Points
 from passerby.core.cells import locate
-from passerby.core.eikonal import WAY_SCALE
 from passerby.core.geometry import dot, length, unit
 from passerby.core.jit import inline, kernel
 from passerby.experiments.policies.planning.floor_map import FloorMap
@@ -16,7 +14,6 @@ from passerby.experiments.policies.planning.people import WALKING, People
 
 _OFF_WALLS = 0.3  # m from a person's centre, about a body's radius
 _SUBSTEP = 0.2  # s at most; a walker cannot get through the room beside a wall in this time
-_ARRIVED = 0.3  # m from a landmark, about a body's radius
 
 
 class Forecast(NamedTuple):
@@ -45,17 +42,14 @@ class MotionHypotheses(NamedTuple):
     """How someone may go on, a row for each way."""
 
     turns: Points  # their velocity is multiplied by this
-    goals: Ints  # then they turn onto the best way to this goal, and stay there; or with -1, keep their velocity
     halts: Floats  # s after which they stop wherever they are
     probabilities: Floats
     blur: float
-    inertia: float = 1.0  # s in which they turn onto a way
     slowest: float = WALKING  # m/s; someone slower is expected to stay where they are
 
 
 def forecast_of(
     floor: FloorMap,
-    ways: NDArray[np.int8],
     hypotheses: MotionHypotheses,
     people: People,
     slots: Ints,
@@ -63,21 +57,17 @@ def forecast_of(
     step: float,
     moments: int,
 ) -> Forecast:
-    """The paths of the people in these slots: one for each hypothesis if they walk, and one if they stand.
-
-    They slide along walls. `ways` is the result of `ways_to_landmarks`, and is read only by hypotheses with a goal.
-    """
-    most = len(slots) * len(hypotheses.goals)
+    """A path for each hypothesis if a person walks, and one if they stand. They slide along walls."""
+    most = len(slots) * len(hypotheses.turns)
     paths, walking = np.empty((most, moments), np.complex128), np.empty((most, moments), bool)
     probabilities, error_rates = np.empty(most), np.empty(most)
-    rows = _walk_on(floor, ways, hypotheses, people, slots, now, step, paths, walking, probabilities, error_rates)
+    rows = _walk_on(floor, hypotheses, people, slots, now, step, paths, walking, probabilities, error_rates)
     return Forecast(paths[:rows], walking[:rows], probabilities[:rows], error_rates[:rows])
 
 
 @kernel
 def _walk_on(
     floor: FloorMap,
-    ways: NDArray[np.int8],
     hypotheses: MotionHypotheses,
     people: People,
     slots: Ints,
@@ -93,21 +83,15 @@ def _walk_on(
         person = people.slots[slot]
         speed = length(person.velocity)
         walks = speed >= hypotheses.slowest
-        for n in range(len(hypotheses.goals) if walks else 1):
-            point, velocity, goal = person.at, person.velocity * hypotheses.turns[n] * walks, hypotheses.goals[n]
-            clock = 0.0
+        for n in range(len(hypotheses.turns) if walks else 1):
+            point, velocity, clock = person.at, person.velocity * hypotheses.turns[n] * walks, 0.0
             for moment in range(paths.shape[1]):
                 until = now - person.seen + moment * step
                 while clock < until - 1e-6 and velocity != 0:
                     dt = min(until - clock, _SUBSTEP)
-                    if goal >= 0:
-                        wanted = _way_to(floor, ways, goal, point) * speed
-                        velocity += (wanted - velocity) * min(dt / hypotheses.inertia, 1.0)
                     velocity = _slide(floor, point, velocity)
                     point, clock = point + velocity * dt, clock + dt
-                    left = floor.landmarks[goal] - point if goal >= 0 else velocity
-                    there = dot(left, left) < (_ARRIVED if goal >= 0 else hypotheses.slowest) ** 2
-                    velocity *= not there and clock < hypotheses.halts[n]
+                    velocity *= dot(velocity, velocity) >= hypotheses.slowest**2 and clock < hypotheses.halts[n]
                 paths[row, moment], walking[row, moment] = point, velocity != 0
             probabilities[row], error_rates[row] = (
                 hypotheses.probabilities[n] if walks else 1.0,
@@ -115,12 +99,6 @@ def _walk_on(
             )
             row += 1
     return row
-
-
-@inline
-def _way_to(floor: FloorMap, ways: NDArray[np.int8], landmark: int, at: complex) -> complex:
-    row, column = locate(floor, at)
-    return complex(ways[landmark, row, column, 0], ways[landmark, row, column, 1]) * (1 / WAY_SCALE)
 
 
 @inline
