@@ -15,6 +15,7 @@ from passerby.tracks import Tracks
 
 TITLE_WIDTH = 44  # characters in a line of a description
 _ARROWS_ACROSS = 11  # squares along the longer side of the picture, each of which may hold an arrow
+_ARROW_LENGTH = 0.85  # of a square's side, so that arrows do not touch
 _LEAST_TRAFFIC = 0.25  # of the busiest square's, for a square to get an arrow
 
 
@@ -47,7 +48,7 @@ def _plot_arrows(ax: Axes, tracks: Tracks) -> None:
     np.add.at(ways, square, steps)
     np.add.at(places, square, at)
     busy = np.abs(ways) > _LEAST_TRAFFIC * np.abs(ways).max()
-    places, ways = (places / np.bincount(square))[busy], 0.85 * side * np.sign(ways[busy])
+    places, ways = (places / np.bincount(square))[busy], _ARROW_LENGTH * side * np.sign(ways[busy])
     style: dict[str, Any] = {"color": INK, "edgecolor": "white", "linewidth": 0.4, "width": 0.009, "zorder": 6}
     ax.quiver(
         places.real, places.imag, ways.real, ways.imag, angles="xy", scale_units="xy", scale=1, pivot="mid", **style

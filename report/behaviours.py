@@ -21,13 +21,15 @@ from passerby.tracks import Tracks
 
 _EARLY = ("precision", "recall", "F1")
 _OVER_SEEDS = "Means over seeds, with 95% intervals."
+_TITLE_LINE = 0.14  # inches for each line above a behaviour's picture
+_TITLE_EXTRA = 1.5  # lines besides the description: the heading, and a gap
 _SETTINGS = {"sensor.field_of_view": "field of view (rad)", "sensor.range": "range (m)", "tracker.noise": "noise (m)"}
 
 
 def add_behaviour_pictures(page: Page, model: BehaviourModel, tracks: Tracks) -> None:
     """A panel for each behaviour, like the paper's Figure 7."""
     width, height = np.ptp(np.vstack([tracks.xy, model.landmarks_[["x", "y"]]]), axis=0) + 1
-    title = 0.14 * (1.5 + max(len(textwrap.wrap(words, TITLE_WIDTH)) for words in model.descriptions_))  # inches
+    title = _TITLE_LINE * (_TITLE_EXTRA + max(len(textwrap.wrap(words, TITLE_WIDTH)) for words in model.descriptions_))
     panel = 2.5 * float(np.clip(height / width, 0.3, 1.5)) + title
     caption = "The learned behaviours, largest first, with their share of the tracks. "
     caption += "Tracks run from orange to blue, and arrows show the mean direction."
@@ -204,6 +206,6 @@ def _add_truth(page: Page, result: BehaviourEvaluation) -> None:
         plot_hit_rates(right, result.areas)
         figure.legend(*left.get_legend_handles_labels(), loc="outside upper center", ncols=4)
     if len(result.novelty):
-        anomalies = result.known.truth["anomaly"].eq(True).sum()
+        anomalies = result.known.anomalous.sum()
         caption = f"Finding the {anomalies} anomalous tracks. Intervals resample the people."
         page.scores("novelty", caption, result.novelty.assign(measure="AUROC"), ["measure"], "method", shares=True)

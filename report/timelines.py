@@ -33,7 +33,7 @@ _STILL = "#d9dde2"
 _DISTANCES = {"touch": "#08457e", "near": "#2a7fbf", "medium": "#7db8de", "far": "#c6e0f1", "ignore": "#eef2f5"}
 _MOTIONS = {"-": ("towards", GREEN), "0": ("neither", _STILL), "+": ("away", START)}
 _SIDES = {"-": ("left", SEEN), "0": ("neither", _STILL), "+": ("right", PINK)}
-_QTC__LANES = {"person": _MOTIONS, "robot": _MOTIONS, "person's side": _SIDES, "robot's side": _SIDES}
+_QTC_LANES = {"person": _MOTIONS, "robot": _MOTIONS, "person's side": _SIDES, "robot's side": _SIDES}
 _NAMED = (SEEN, ROBOT, GREEN, START, PINK)
 
 
@@ -135,7 +135,7 @@ def add_encounter_states(
                     timelines[owner].predictions.append(TimedPrediction(t, classes[own.argmax()], probabilities))
     for timeline in timelines:
         starts = [t for t, _ in timeline.states]
-        for place, (name, style) in enumerate(_QTC__LANES.items() if starts else ()):
+        for place, (name, style) in enumerate(_QTC_LANES.items() if starts else ()):
             timeline.lanes.append(
                 (name, [_bands(starts, [style[state[place]] for _, state in timeline.states], timeline.end)])
             )

@@ -1,7 +1,7 @@
 """The first paper's evaluation, and scores against the truth where a dataset has it."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -14,7 +14,6 @@ from passerby.experiments.behaviours.scores import Split, occupancy_scores
 from passerby.experiments.behaviours.truth import KnownTracks
 from passerby.experiments.statistics import auroc, mcnemar_z, mean_with_interval
 from passerby.qsr import BehaviourModel
-from passerby.qsr.behaviours.landmarks import propose_landmarks
 from passerby.tracks import Dataset, InputError
 
 LEAST_TRACKS = 30
@@ -105,8 +104,7 @@ def evaluate_behaviours(
     if len(known) < LEAST_TRACKS:
         raise InputError(f"only {len(known)} tracks move 1 m or more; an evaluation needs {LEAST_TRACKS}")
     kind, fold = known.folds()
-    if known.world.landmarks.empty:  # from the first fold alone, so that the others stay unseen
-        known = replace(known, world=replace(known.world, landmarks=propose_landmarks(known.tracks[fold == 0])))
+    known = known.with_landmarks(known.tracks[fold == 0])  # the other folds stay unseen
     splits, growing, last = [], [], int(fold[-1])
     for number in range(last + 1):
         splits.append(Split(known[fold != number], known[fold == number], seed))
@@ -150,7 +148,7 @@ def _contingency(agrees: dict[str, np.ndarray]) -> pd.DataFrame:
 
 
 def _novelty(known: KnownTracks, scores: dict[str, np.ndarray]) -> pd.DataFrame:
-    anomalous, tracks = known.truth["anomaly"].eq(True).to_numpy(), known.tracks
+    anomalous, tracks = known.anomalous, known.tracks
     speed, duration = tracks.displacement() / tracks.durations, np.log(tracks.durations)
     scores |= {
         "speed alone": np.abs(speed - np.median(speed)),

@@ -86,7 +86,7 @@ def _behaviours(method: str, given: MethodInput, *, clusters_only: bool = False)
     output = MethodOutput(clusters=clusters, n_clusters=model.n_behaviours_, model=model)
     if clusters_only:
         return output
-    grids = model.target_areas(given.with_future.tracks, seconds=HORIZON)
+    grids = model.target_areas(given.with_future.tracks, seconds=HORIZON) if len(given.with_future) else []
     return replace(
         output,
         destinations={fraction: table["destination"] for fraction, table in tables.items()},

@@ -105,7 +105,7 @@ def ablation_study(*, seeds: int = 5, days: int = OFFICE_DAYS, progress: Progres
     tables = []
     for seed in counted(range(seeds), progress):
         train, test = split_in_time(KnownTracks.of(simulate("office", days=days, seed=seed)))
-        split, anomalous = Split(train, test, seed, methods, ()), test.truth["anomaly"].eq(True).to_numpy()
+        split, anomalous = Split(train, test, seed, methods, ()), test.anomalous
         rows = [
             (method, "m² that hold half the people", float(np.median(sizes))) for method, sizes in split.areas.items()
         ]

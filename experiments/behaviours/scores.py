@@ -66,6 +66,7 @@ class Split:
     methods: Sequence[str] = tuple(method for method in METHODS if method not in ABLATIONS)
     fractions: Sequence[float] = FRACTIONS
     settings: Mapping[str, Any] = field(default_factory=dict)  # replace those of each `BehaviourModel`
+    maps: bool = True  # whether occupancy and target areas are scored, which takes most of the time
     models: dict[str, BehaviourModel] = field(init=False, default_factory=dict)
     agrees: dict[str, np.ndarray] = field(init=False, default_factory=dict)  # early with final, for each fraction
     areas: dict[str, Floats] = field(init=False, default_factory=dict)
@@ -74,7 +75,7 @@ class Split:
     def __post_init__(self) -> None:
         runs = [(method, lookup("method", method, METHODS)) for method in self.methods]
         parts = {fraction: seen_part(self.test.tracks, fraction) for fraction in (*self.fractions, 1.0)}
-        with_future = np.flatnonzero(self.test.truth["future"].notna())
+        with_future = np.flatnonzero(self.test.truth["future"].notna() & self.maps)
         sample = self.test[with_future[:: len(with_future) // _AREAS + 1]]
         given = MethodInput(self.train, parts, sample, self.seed, self.settings)
         rows = [(method, *row) for method, run in runs for row in self._score(method, run(given))]
@@ -85,6 +86,7 @@ class Split:
             yield from self._cluster_scores(method, output.clusters, output.n_clusters)
         if output.model is not None:
             self.models[method] = output.model
+        if output.model is not None and self.maps:
             for name, value in occupancy_scores(output.model, self.test.tracks, self.seed).items():
                 yield name, 1.0, value
         if output.novelty is not None:

@@ -70,7 +70,8 @@ def exit_study(
     robot = Scenario() if through_sensor else None
     methods = (DEFAULT, PAPER, MIDPOINT, K_MEANS, EM, AHEAD, PRIOR, COMMONEST, CEILING)
     scores = [
-        Split(*cut_and_split(whole, seed, robot), seed, methods, ()).scores for seed in counted(range(seeds), progress)
+        Split(*cut_and_split(whole, seed, robot), seed, methods, (), maps=False).scores
+        for seed in counted(range(seeds), progress)
     ]
     table = pd.concat(scores)
     return mean_with_interval(table[table["measure"].isin([ACCURACY, LOG_LOSS])], ["method", "measure"])
@@ -79,10 +80,10 @@ def exit_study(
 def sensor_study(*, seeds: int = 3, days: int = 8, progress: Progress = None) -> pd.DataFrame:
     """`office` under each field of view, range and noise in `SENSORS`, one at a time. The people stay the same."""
     settings = [(key, value) for key, values in SENSORS.items() for value in values]
-    scores = []
+    methods, scores = (DEFAULT, PAPER, MIDPOINT, K_MEANS, EM, AHEAD, PRIOR), []
     for (key, value), seed in counted(product(settings, range(seeds)), progress):
         known = KnownTracks.of(simulate("office", days=days, seed=seed, overrides={key: value}))
-        table = Split(*split_in_time(known), seed, (DEFAULT, PAPER, MIDPOINT, K_MEANS, EM, AHEAD, PRIOR), (0.2,)).scores
+        table = Split(*split_in_time(known), seed, methods, (0.2,), maps=False).scores
         whole = table["measure"].isin([ACCURACY, AGREEMENT]) & (table["seen"] == 1)
         table = table[whole | (table["measure"] == "F1")].replace({"measure": {"F1": "F1 at 20% seen"}})
         scores.append(table.assign(setting=key, at=round(value, 2)))

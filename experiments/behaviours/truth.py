@@ -1,15 +1,16 @@
 """The tracks worth evaluating on, with what is known of them. Learners are only ever handed the tracks."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 import pandas as pd
 import shapely
 
-from passerby.core.arrays import Ints, changes, owners
+from passerby.core.arrays import Bools, Ints, changes, owners
 from passerby.core.errors import lookup
 from passerby.dynamics import flow
+from passerby.qsr.behaviours.landmarks import propose_landmarks
 from passerby.tracks import Dataset, Tracks, World, as_paths
 from passerby.tracks.paths import MIN_DISPLACEMENT
 
@@ -56,6 +57,17 @@ class KnownTracks:
 
     def __getitem__(self, rows: np.ndarray | slice) -> Self:
         return type(self)(self.tracks[rows], self.truth.iloc[rows].reset_index(drop=True), self.world)
+
+    @property
+    def anomalous(self) -> Bools:
+        """Which tracks are known to be anomalies."""
+        return np.asarray(self.truth["anomaly"].eq(True))
+
+    def with_landmarks(self, seen: Tracks) -> Self:
+        """If the world has no landmarks, a copy with some that are proposed from the tracks `seen`."""
+        if not self.world.landmarks.empty:
+            return self
+        return replace(self, world=replace(self.world, landmarks=propose_landmarks(seen)))
 
     def dataset(self) -> Dataset:
         """The tracks and their world, without the truth."""

@@ -16,7 +16,6 @@ from passerby.experiments.behaviours.studies import cut_and_split, split_in_time
 from passerby.experiments.behaviours.truth import KnownTracks
 from passerby.experiments.studies.base import Measures, OnData, Study, gains
 from passerby.qsr import Encoding, relations
-from passerby.qsr.behaviours.landmarks import propose_landmarks
 from passerby.qsr.behaviours.model import PRESETS
 from passerby.qsr.calculi.registry import as_calculus
 from passerby.qsr.graphlets.encoder import counting
@@ -150,8 +149,7 @@ class Behaviours(OnData):
             train, test = split_in_time(KnownTracks.of(dataset))
         if len(train) + len(test) < LEAST_TRACKS or not len(test):
             raise InputError(f"only {len(train) + len(test)} tracks move 1 m or more; the study needs {LEAST_TRACKS}")
-        if train.world.landmarks.empty:
-            train = replace(train, world=replace(train.world, landmarks=propose_landmarks(train.tracks)))
+        train = train.with_landmarks(train.tracks)
         own = _main_scores(Split(train, test, seed, [self.method], (0.2,), self._parameters()))
         if self.baseline:
             own |= gains(own, _main_scores(Split(train, test, seed, [self.baseline], (0.2,))), self.baseline)

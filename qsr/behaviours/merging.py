@@ -11,7 +11,8 @@ from sklearn.cluster import kmeans_plusplus
 
 from passerby.core.arrays import Floats, Ints
 
-# benchmarks/tuning/behaviours.py chose these two. Both are mean squared distances between route weights.
+# Both are mean squared distances between route weights. They were tuned by hand on training data, and
+# benchmarks/tuning/behaviours.py compares them with other values.
 MERGE_COST = 0.006  # a merge that adds more than this to the tracks' mean would join two common routes
 SPREAD = 0.3  # the most that the mean may become; it is this that gives a larger building more clusters
 

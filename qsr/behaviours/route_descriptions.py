@@ -1,4 +1,4 @@
-"""A route in words, such as "from the kitchen into the corridor, towards the exit, heading north".
+"""A route in words, such as "from the kitchen to the corridor, towards the exit, heading north".
 
 Each phrase is checked against the behaviour's own tracks, and is said only if it is true of most of them.
 """

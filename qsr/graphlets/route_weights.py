@@ -6,7 +6,7 @@ from passerby.core.arrays import Floats
 
 WEIGHT_UNIT = 1e-4  # bags hold whole numbers, so they hold weights in this unit
 
-# benchmarks/tuning/behaviours.py chose these four.
+# These four were tuned by hand on training data. benchmarks/tuning/behaviours.py compares them with other values.
 DECAY = 5.0  # m of distance from the track's end, over which a landmark's weight falls by a factor of e
 DECAY_SHARE = 0.25  # of the landmarks' mean distance, which replaces `DECAY` in a place so wide that it is more
 SHARPNESS = 2.0  # the power of the metres walked, so that a landmark that is only passed counts for little

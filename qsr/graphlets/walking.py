@@ -17,6 +17,9 @@ _REACH = 300  # cells on each side of a landmark that its field covers, which is
 _STRIDE = 2  # cells between the values that are kept of a field
 _UNIT = 0.01  # m in which distances are kept
 _UNKNOWN = np.iinfo(np.uint16).max  # the distance of a cell from which no way was found
+_MARGIN = 4 * FENCE  # m added to the width and to the height, which is more than the grid adds
+_GRID_SHARE = 0.9  # of the most cells that a grid may have, so that rounding up stays within the limit
+_LOOK_AHEAD = 3  # cells beyond a field's edge that `point_the_way` may read
 _ON_EDGE = 1e-5  # of a cell; a point on an edge is in the next cell, wherever the origin is
 _DIGITS = 6  # of a position in metres; the rest depends on where the origin is
 
@@ -36,7 +39,7 @@ class WalkingFields:
         corners = np.vstack([shapely.get_coordinates([*world.walls, *world.furniture]), landmarks[:, None].view(float)])
         low, sides = corners.min(axis=0), np.ptp(corners, axis=0).round(_DIGITS)
         # A site that is too large for one grid is drawn at a smaller scale.
-        self._scale = max(1.0, float(np.sqrt(np.prod(sides + 4 * FENCE) / (0.9 * MAX_CELLS)) / CELL))
+        self._scale = max(1.0, float(np.sqrt(np.prod(sides + _MARGIN) / (_GRID_SHARE * MAX_CELLS)) / CELL))
         walls, furniture = (
             tuple(shapely.transform(shape, lambda xy: (xy - low).round(_DIGITS) / self._scale) for shape in shapes)
             for shapes in (world.walls, world.furniture)
@@ -108,9 +111,9 @@ def _unfold(
 def _field(free: Bools, goal: Ints) -> tuple[NDArray[np.float32], NDArray[np.int8]]:
     """The metres to the cell `goal` from each cell, and the direction to set off in."""
     slowness = np.pad(np.where(free[1:-1, 1:-1], 1.0, FAR), 1, constant_values=FAR)
-    cost, ways = np.full(free.shape, FAR, np.float32), np.zeros((*free.shape, 2), np.int8)
-    columns = free.shape[1]
+    cost, columns = np.full(free.shape, FAR, np.float32), free.shape[1]
     march(cost.ravel(), slowness.ravel(), columns, int(goal[0] * columns + goal[1]), np.zeros((2, cost.size), np.int64))
-    padded = np.pad(ways, ((3, 3), (3, 3), (0, 0)))  # `point_the_way` looks a few cells ahead
-    point_the_way(padded, np.pad(cost, 3, constant_values=FAR))
-    return cost, padded[3:-3, 3:-3]
+    padded = np.pad(cost, _LOOK_AHEAD, constant_values=FAR)
+    ways, inner = np.zeros((*padded.shape, 2), np.int8), slice(_LOOK_AHEAD, -_LOOK_AHEAD)
+    point_the_way(ways, padded)
+    return cost, ways[inner, inner]
