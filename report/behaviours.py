@@ -126,11 +126,8 @@ def add_method_study(page: Page, table: pd.DataFrame) -> None:
         for name, rows in table.groupby("measure", sort=False)
     }
     for measure, rows in ranked.items():
-        (best, score), *others = rows[["method", "mean"]].to_numpy()
-        behind = "".join(f"; {method} has {mean:.2f}" for method, mean in others[:2])
-        if others and measure.partition(",")[0] != "k":
-            verb = "is level with the next at" if round(score, 2) == round(others[0][1], 2) else "is best with"
-            page.findings.append(f"{measure}: {best} {verb} {score:.2f}{behind}.")
+        if len(rows) > 1 and measure.partition(",")[0] != "k":
+            page.findings.append(f"{measure}: {_ranking(rows)}.")
     heights = [len(rows) + 1 for rows in ranked.values()]
     with page.figure("scores", _OVER_SEEDS, 0.3 * sum(heights) + 0.4, 8) as figure:
         axes = figure.subplots(len(ranked), squeeze=False, height_ratios=heights)
@@ -138,6 +135,17 @@ def add_method_study(page: Page, table: pd.DataFrame) -> None:
             plot_scores(ax, rows, shares=_are_shares(rows))
             ax.set(xlabel=measure)
     page.scores("scores", _OVER_SEEDS, table, ["method"], "measure", shares=_are_shares(table))
+
+
+def _ranking(rows: pd.DataFrame) -> str:
+    """The first of these ranked methods, all that are level with it, and the next two."""
+    shown = [(method, f"{mean:.2f}") for method, mean in rows[["method", "mean"]].to_numpy()]
+    top = shown[0][1]
+    best, *level = (method for method, mean in shown if mean == top)
+    first = f"{best} has {top}, level with {' and with '.join(level)}" if level else f"{best} is best with {top}"
+    if len(level) + 1 == len(shown):
+        first = f"every method has {top}"
+    return "; ".join([first, *(f"{method} has {mean}" for method, mean in shown[len(level) + 1 :][:2])])
 
 
 def _are_shares(scores: pd.DataFrame) -> bool:

@@ -26,7 +26,7 @@ from passerby.experiments.behaviours.scores import AGREEMENT, Split
 from passerby.experiments.behaviours.truth import KnownTracks
 from passerby.experiments.statistics import mean_with_interval
 from passerby.qsr import BehaviourModel, Encoding
-from passerby.scenarios import Scenario, generate_office
+from passerby.scenarios import Scenario, generate_office, load_scenario
 from passerby.sim import observe, simulate
 from passerby.tracks import Dataset, Tracks, as_paths
 
@@ -80,14 +80,21 @@ def exit_study(
 def sensor_study(*, seeds: int = 3, days: int = 8, progress: Progress = None) -> pd.DataFrame:
     """`office` under each field of view, range and noise in `SENSORS`, one at a time. The people stay the same."""
     settings = [(key, value) for key, values in SENSORS.items() for value in values]
-    methods, scores = (DEFAULT, PAPER, MIDPOINT, K_MEANS, EM, AHEAD, PRIOR), []
+    scores, known = [], {}
     for (key, value), seed in counted(product(settings, range(seeds)), progress):
-        known = KnownTracks.of(simulate("office", days=days, seed=seed, overrides={key: value}))
-        table = Split(*split_in_time(known), seed, methods, (0.2,), maps=False).scores
-        whole = table["measure"].isin([ACCURACY, AGREEMENT]) & (table["seen"] == 1)
-        table = table[whole | (table["measure"] == "F1")].replace({"measure": {"F1": "F1 at 20% seen"}})
-        scores.append(table.assign(setting=key, at=round(value, 2)))
+        scenario = load_scenario("office", {key: value})
+        run = scenario.model_dump_json(), seed  # each setting's values include the scenario's own
+        if run not in known:
+            known[run] = _sensor_scores(simulate(scenario, days=days, seed=seed), seed)
+        scores.append(known[run].assign(setting=key, at=round(value, 2)))
     return mean_with_interval(pd.concat(scores), ["setting", "at", "measure", "method"])
+
+
+def _sensor_scores(dataset: Dataset, seed: int) -> pd.DataFrame:
+    methods = (DEFAULT, PAPER, MIDPOINT, K_MEANS, EM, AHEAD, PRIOR)
+    table = Split(*split_in_time(KnownTracks.of(dataset)), seed, methods, (0.2,), maps=False).scores
+    whole = table["measure"].isin([ACCURACY, AGREEMENT]) & (table["seen"] == 1)
+    return table[whole | (table["measure"] == "F1")].replace({"measure": {"F1": "F1 at 20% seen"}})
 
 
 def transfer_study(*, seeds: int = 5, days: int = 5, progress: Progress = None) -> pd.DataFrame:

@@ -1,6 +1,7 @@
 """k-means whose k follows the data: begin with many clusters, and merge them while that costs little.
 
-Each merge is Ward's, and k-means runs again after it. This finds nearly the same clusters from any seed.
+Each merge is Ward's, and k-means runs again after it. The result is then improved as in breathing k-means (Fritzke
+2020): centres are added, and merged away again. This finds nearly the same clusters from any seed.
 """
 
 from typing import TypeAlias
@@ -17,6 +18,8 @@ MERGE_COST = 0.006  # a merge that adds more than this to the tracks' mean would
 SPREAD = 0.3  # the most that the mean may become; it is this that gives a larger building more clusters
 
 _FIRST_CLUSTERS = 80  # at the start; doubled until there are many more than will remain
+_BREATHS, _ADDED = 3, 20  # times that centres are added, and how many; seeds agree better, and the time grows
+_DIGITS = 10  # of a squared distance; the rest is rounding error
 _LEAST_TRACKS = 5  # in a cluster, when k follows the data; fewer are not yet a habit
 _SEARCH_ROWS = 12_000  # evenly spaced tracks on which clusters are merged, which bounds the time
 _DENSE_COLUMNS = 256  # up to here, dense arithmetic is the faster
@@ -29,18 +32,31 @@ def merged_centres(weights: sparse.csr_array, k: int | None, seed: int) -> Float
     """Cluster the rows into `k` clusters, or as many as differ if that is fewer. With None, the rows decide."""
     rows: Rows = weights.toarray() if weights.shape[1] <= _DENSE_COLUMNS else weights
     sample = rows[:: rows.shape[0] // _SEARCH_ROWS + 1]
-    first = max(_FIRST_CLUSTERS, 2 * (k or 0))
+    first, random = max(_FIRST_CLUSTERS, 2 * (k or 0)), np.random.RandomState(seed)
     while True:
-        seeds = kmeans_plusplus(sample, min(first, sample.shape[0]), random_state=seed)[0]
-        centres = _merge(sample, seeds, k)
+        centres = _merge(sample, _spread_rows(sample, first, random), k)
         if 2 * len(centres) <= first:
-            return _k_means(rows, centres, _LAST_ROUNDS)[0]
+            break
         first *= 2
+    for _ in range(_BREATHS):
+        other = _merge(sample, np.vstack([centres, _spread_rows(sample, _ADDED, random)]), k)
+        centres = min(centres, other, key=lambda found: _loss(sample, found, 0.0 if k else MERGE_COST))
+    return _k_means(rows, centres, _LAST_ROUNDS)[0]
 
 
 def nearest_centres(rows: Rows, centres: Floats) -> Ints:
     """Each row's cluster. Rounding makes equal centres tie, so that only the first of them is used."""
-    return np.asarray(((centres**2).sum(axis=1) - 2 * (rows @ centres.T)).round(10).argmin(axis=1))
+    return np.asarray(((centres**2).sum(axis=1) - 2 * (rows @ centres.T)).round(_DIGITS).argmin(axis=1))
+
+
+def _spread_rows(rows: Rows, count: int, random: np.random.RandomState) -> Floats:
+    return np.asarray(kmeans_plusplus(rows, min(count, rows.shape[0]), random_state=random)[0])
+
+
+def _loss(rows: Rows, centres: Floats, price: float) -> float:
+    """The mean squared distance to the centres after k-means, less a constant, plus a price for each centre."""
+    centres, sizes = _k_means(rows, centres, _LAST_ROUNDS)
+    return round(float(price * len(centres) - sizes @ (centres**2).sum(axis=1) / rows.shape[0]), _DIGITS)
 
 
 def _merge(rows: Rows, centres: Floats, k: int | None) -> Floats:

@@ -6,7 +6,8 @@ import shapely
 from passerby.experiments.behaviours.destination_scores import destination_scores
 from passerby.experiments.behaviours.methods import COUNTED, DEFAULT, MIDPOINT, NO_RELATIONS, START, STRAIGHT
 from passerby.experiments.behaviours.routes import ablation_study, route_scores, route_study
-from passerby.experiments.behaviours.scores import AGREEMENT
+from passerby.experiments.behaviours.scores import AGREEMENT, Split
+from passerby.experiments.behaviours.studies import split_in_time
 from passerby.experiments.behaviours.truth import KnownTracks
 from passerby.tracks import InputError, World, load
 
@@ -35,6 +36,14 @@ def test_without_relations_only_the_behaviours_change():
     found = ablation_study(seeds=1, days=1).pivot_table("mean", "measure", "method")
     changed = found[DEFAULT] != found[NO_RELATIONS]
     assert changed[changed].index.tolist() == [AGREEMENT]
+
+
+def test_leaving_out_the_maps_changes_no_other_score(office):
+    parts = split_in_time(KnownTracks.of(office))
+    full, quick = (Split(*parts, 0, [DEFAULT], (0.2,), maps=maps).scores for maps in (True, False))
+    others = full[~full["measure"].str.startswith("occupancy")].reset_index(drop=True)
+    assert len(others) < len(full)
+    pd.testing.assert_frame_equal(quick, others)
 
 
 def test_a_block_with_too_few_routes_is_refused(real_data):
