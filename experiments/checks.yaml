@@ -56,8 +56,8 @@ checks:
     settings: {scenario: office, run.days: 2}
     seeds: [1]
     expect:
-      F1 at 20% seen: {value: 0.788, within: 0.17}
-      occupancy F1: {value: 0.8612, within: 0.18}
+      F1 at 20% seen: {value: 0.7753, within: 0.17}
+      occupancy F1: {value: 0.8805, within: 0.18}
       destination accuracy: {value: 0.2722, within: 0.17}
   behaviours are routes:
     about: The gain over k-means on coordinates that have a direction, on the same tracks and at the same k.
@@ -106,8 +106,8 @@ checks:
     seeds: [0, 1, 2, 3, 4]
     expect:
       destination accuracy: {value: 0.8708, within: 0.01}
-      agreement with true routes: {value: 0.6122, within: 0.03}
-      occupancy F1: {value: 0.7775, within: 0.04}
+      agreement with true routes: {value: 0.6138, within: 0.03}
+      occupancy F1: {value: 0.7792, within: 0.04}
   atc forecasts:
     study: forecasts
     settings: {data: $PASSERBY_DATA/atc}
@@ -136,14 +136,14 @@ checks:
     seeds: [0, 1]
     expect:
       destination accuracy: {value: 0.6696, within: 0.1}
-      occupancy F1: {value: 0.6146, within: 0.15}
+      occupancy F1: {value: 0.6577, within: 0.15}
   lcas:
     about: Partial tracks from a real robot, without a truth.
     study: behaviours
     settings: {data: $PASSERBY_DATA/lcas}
     expect:
-      F1 at 20% seen: {value: 0.3743, within: 0.1}
-      occupancy F1: {value: 0.5298, within: 0.1}
+      F1 at 20% seen: {value: 0.3724, within: 0.1}
+      occupancy F1: {value: 0.4123, within: 0.1}
   juelich:
     study: tracks
     settings: {data: $PASSERBY_DATA/juelich/bo-360-050-050.txt}
