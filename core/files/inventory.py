@@ -12,7 +12,7 @@ from pathlib import Path
 from urllib.parse import unquote
 
 INVENTORY = ".passerby"
-_TABLES = ("tracks", "robot", "truth", "labels", "encounters", "walks", "patrol", "spans")
+_TABLES = ("tracks", "robot", "truth", "labels", "encounters", "walks", "patrol", "spans", "counts")
 _DATASET = {"manifest.json", "world.geojson", *(f"{name}.parquet" for name in _TABLES)}
 
 

@@ -21,7 +21,7 @@ from passerby.tracks.fetching import data_folder
 M = TypeVar("M", bound=BaseModel)
 PUBLIC = "$PASSERBY_DATA"  # begins the path of public data, which a machine may well lack
 MAX_SEEDS = 10_000
-_NUMBER = re.compile(r"-?(0|[1-9][0-9]{0,14})(\.[0-9]+)?([eE][-+]?[0-9]{1,2})?")
+_PLAIN = re.compile(r"true|false|-?(0|[1-9][0-9]{0,14})(\.[0-9]+)?([eE][-+]?[0-9]{1,2})?")
 # What the commands' options are called here.
 _CALLED = {"days": "run.days", "seconds": "run.seconds", "preset": "method", "model.preset": "method"}
 _PATHS = ("data", "test", "landmarks", "experience")
@@ -110,12 +110,12 @@ def rebased(settings: Mapping[str, Any], old: Path, new: Path) -> dict[str, Any]
 
 
 def typed(value: Any) -> Any:
-    """Settings are read as text. This turns those that are plainly numbers into numbers, for writing them."""
+    """Settings are read as text. This turns plain numbers, `true` and `false` into values, for writing them."""
     if isinstance(value, dict):
         return {key: typed(item) for key, item in value.items()}
     if isinstance(value, list):
         return [typed(item) for item in value]
-    return json.loads(value) if isinstance(value, str) and _NUMBER.fullmatch(value) else value
+    return json.loads(value) if isinstance(value, str) and _PLAIN.fullmatch(value) else value
 
 
 def _scenario_source(written: str, folder: Path, public: PathLike | None) -> Path:

@@ -8,7 +8,7 @@ from passerby.dynamics import flow
 from passerby.experiments.checks import Baseline
 from passerby.experiments.policies import POLICIES
 from passerby.experiments.studies import STUDIES, Study, exact
-from passerby.experiments.studies.settings import NoData, prepare
+from passerby.experiments.studies.settings import NoData, prepare, typed
 from passerby.qsr import CALCULI
 from passerby.qsr.graphlets import encoder
 from passerby.tracks import InputError
@@ -100,6 +100,11 @@ def test_the_mean_over_the_seeds_is_held_to_its_tolerance(baseline, expectation,
 def test_a_study_that_cannot_finish_is_drift_with_its_reason(baseline):
     found = baseline("a: {study: echo, settings: {number: -1}, expect: {sum: 1}}").check()
     assert "DRIFT sum: measured nothing, expected 1; too few tracks" in str(found)
+
+
+def test_recorded_settings_are_written_as_they_were_typed():
+    read = {"fragments": "true", "sizes": ["2", "0.5"], "name": "no", "id": "010"}
+    assert typed(read) == {"fragments": True, "sizes": [2, 0.5], "name": "no", "id": "010"}
 
 
 def test_recording_keeps_notes_tolerances_and_published_values(baseline, tmp_path):
@@ -195,7 +200,7 @@ def drifted_in_brief(name, **shorter):
 
 
 def test_destinations_that_fall_back_on_the_prior_are_drift(monkeypatch):
-    monkeypatch.setattr(flow.Flow, "destinations", lambda self, ends: flow.landmarks_ahead(ends, self._landmarks))
+    monkeypatch.setattr(flow.Flow, "probabilities", lambda self, ends: flow.landmarks_ahead(ends, self._landmarks))
     drifted = drifted_in_brief("learned destinations", **{"run.days": 1})
     assert drifted["destination accuracy minus landmarks ahead's"] == 0
 
