@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from passerby.core.arrays import Ints
 from passerby.core.jit import Records
 from passerby.scenarios.schema import Scenario
 from passerby.sim.assembly import build_settings
@@ -30,7 +31,7 @@ class Recording:
         self.scenario, self.start, self._corner = scenario, start, LocalFrame.of(scenario).corner
         self._spans: list[Records] = []
         self._events: list[Records] = []
-        self._span_ends: list[pd.DataFrame] = []
+        self._span_ends: list[Ints] = []  # for each batch, rows of a span, its latest step and its poses
 
     def time(self, steps: Any) -> Any:
         """The dataset's `t` at these steps."""
@@ -58,7 +59,8 @@ class Recording:
         yield "tracks", _table({"track": seen["track"], **self._txy(seen), "chunk": chunk})
         self._spans.append(spans.copy())
         self._events.append(events.copy())
-        self._span_ends.append(pd.Series(seen["step"]).groupby(seen["span"]).agg(["max", "size"]))
+        numbers, latest, sizes = np.unique(seen["span"][::-1], return_index=True, return_counts=True)
+        self._span_ends.append(np.column_stack([numbers, seen["step"][::-1][latest], sizes]))
 
     def truth_of_tracks(self, walks: pd.DataFrame, legs: pd.DataFrame, bodies: pd.DataFrame) -> dict[str, pd.DataFrame]:
         """`walks`, `spans` and `labels`, from the walks of `walk_tables`."""
@@ -79,8 +81,9 @@ class Recording:
     def spans(self) -> pd.DataFrame:
         """Each span so far, as `Span` columns with `start`, `end` and `poses`."""
         spans = pd.DataFrame(np.concatenate(self._spans))
-        ends = pd.concat(self._span_ends).groupby(level=0).agg({"max": "max", "size": "sum"})
-        return spans.assign(start=self.time(spans["step"]), end=self.time(ends["max"]), poses=ends["size"])
+        ends = pd.DataFrame(np.concatenate(self._span_ends), columns=["span", "step", "poses"])
+        ends = ends.groupby("span").agg({"step": "max", "poses": "sum"})
+        return spans.assign(start=self.time(spans["step"]), end=self.time(ends["step"]), poses=ends["poses"])
 
     def _txy(self, rows: Records) -> dict[str, Any]:
         at = rows["at"] + self._corner if self._corner else rows["at"]
