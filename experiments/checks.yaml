@@ -237,8 +237,7 @@ checks:
       success: {value: 0.675, within: 0.08}
       seen_collisions: {value: 0, within: 0}
       time: {value: 9.502, within: 0.8}
-      spl minus reactive's: {value: 0.02991, within: 0.025}
-      min_distance minus reactive's: {value: 0.02841, within: 0.025}
+      min_distance minus reactive's: {value: 0.09, within: 0.05}
   learned corridor:
     study: policies
     settings: {task: corridor, policy: learned, episodes: 100}

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import pandas as pd
 
 from passerby.experiments.policies.evaluation import PolicyResults, Replay
-from passerby.experiments.policies.learning_loop import CURIOUS
+from passerby.experiments.policies.learning_loop import CURIOUS, SHUFFLED
 from passerby.report.page import Page
 from passerby.report.policy_figures import METRIC_NAMES, plot_experience, plot_means, plot_trade_off, policy_colours
 from passerby.report.policy_words import (
@@ -104,9 +104,15 @@ def add_long_loop(page: Page, task: str, table: pd.DataFrame) -> None:
         f"On the last day, learned has {value('learned', last, 'collisions')} collisions an episode, and delays people "
         f"by {value('learned', last, 'delay')} s."
     )
+    final = table[(table["metric"] == main) & (table["days"] == last) & ~curious]
+    for row in final.itertuples():
+        change = interval_text(row.change, row.change_low, row.change_high)
+        page.findings.append(f"From day 0 to day {last}, on the same episodes, {row.policy} changes by {change}.")
+    control = "The control, shuffled, has a traffic model whose places and times are mixed up. "
     page.section(
         "Learning on the job",
         f"{TASKS[task].description} Each morning the robot meets the same episodes, with that night's model. "
+        + (control if SHUFFLED in set(final["policy"]) else "")
         + INTERVALS[table.attrs["sampling_unit"]],
     )
     with page.figure("experience", "Means per episode, with 95% intervals.", 3.2) as figure:

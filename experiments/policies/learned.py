@@ -9,18 +9,20 @@ from passerby.experiments.policies import inference
 from passerby.experiments.policies.navigator import floor_of, situation_of
 from passerby.experiments.policies.planning.costmap import Costmap
 from passerby.experiments.policies.planning.forecasts import Forecast
+from passerby.experiments.policies.planning.traffic_cost import relative_traffic
 from passerby.experiments.policies.predicted import Predicted
 from passerby.experiments.policies.protocol import Briefing
 from passerby.experiments.policies.tracking import RobotState, TrackedPerson
 from passerby.tracks.passing import kinds_by_heading
 
-# Both numbers were chosen by hand.
-_TRAFFIC_COST = 0.6  # s of delay that a second in the busiest place around is worth, with nobody in view
-_ANY_KIND = 0.1  # added to the HMMs' probabilities, which are overconfident
+# In seconds of delay, for a second among the usual traffic. It was chosen by hand, on hour 11 of ATC and on generated
+# buildings with seeds from 1000. At 4, the cost nears that of squeezing along a wall, and the robot gets stuck.
+_TRAFFIC_COST = 1.0
+_ANY_KIND = 0.1  # added to the HMMs' probabilities, which are overconfident; chosen by hand
 
 
 class Learned(Predicted):
-    """Plans with the behaviour model's forecaster, and keeps away from places that were busy.
+    """Plans with the behaviour model's forecaster, and keeps away from where the traffic model expects people.
 
     In `corridor`, each path is also weighed by the HMMs' belief in the kind of encounter that it means.
     With nothing learned, it drives exactly as `reactive` does.
@@ -31,7 +33,7 @@ class Learned(Predicted):
         self._encounters = briefing.memory.encounters if briefing.task == "corridor" else None
 
     def build_costmap(self) -> Costmap:
-        learned = self.briefing.memory.behaviours and situation_of(self.briefing) == "place"
+        learned = situation_of(self.briefing) == "place" and self.briefing.memory.traffic
         return _costmap_with_traffic(self.briefing) if learned else super().build_costmap()
 
     def forecast_walkers(self, walkers: list[TrackedPerson], state: RobotState, moments: int) -> Forecast:
@@ -54,7 +56,7 @@ def _forecaster(briefing: Briefing) -> Forecaster | None:
 
 @lru_cache(maxsize=4)
 def _costmap_with_traffic(briefing: Briefing) -> Costmap:
-    assert briefing.memory.behaviours
+    assert briefing.memory.traffic
     floor = floor_of(briefing)
-    traffic = inference.traffic(briefing.memory.behaviours, floor, briefing.corner)
+    traffic = relative_traffic(briefing.memory.traffic, floor, briefing.corner)
     return Costmap(floor, briefing.robot.radius, _TRAFFIC_COST * traffic)

@@ -11,7 +11,7 @@ from joblib import Parallel, cpu_count, delayed
 from passerby.core.errors import InputError
 from passerby.experiments.policies.curious import Curious
 from passerby.experiments.policies.evaluation import checked_workers
-from passerby.experiments.policies.intervals import sampling_unit, summarised
+from passerby.experiments.policies.intervals import MEASURES, sampling_unit, summarised
 from passerby.experiments.policies.learned import Learned
 from passerby.experiments.policies.loading import POLICIES
 from passerby.experiments.policies.memory import Memory, patrol
@@ -21,6 +21,7 @@ from passerby.scenarios.loader import ScenarioSource
 from passerby.scenarios.values import whole_number
 
 CURIOUS = {"anomalous": "curious, of an anomaly", "ordinary": "curious, of someone ordinary"}
+SHUFFLED = "shuffled"
 _BASELINES = ("reactive", "oracle")
 
 
@@ -37,8 +38,9 @@ def long_loop(
 ) -> pd.DataFrame:
     """Measure how `learned` changes with experience, by giving it the same episodes each morning.
 
-    In `approach`, if the scenario has anomalies, the first paper's deployed robot is also run. It approaches only
-    people whose track is novel.
+    On day 0 it has learned nothing. Where the goal is a place, the control `shuffled` is run too. It is `learned` with
+    the places and times of its traffic model mixed up. In `approach`, if the scenario has anomalies, the first paper's
+    deployed robot is also run. It approaches only people whose track is novel.
 
     Args:
         task: `navigate`, `approach`, `avoid` or `corridor`.
@@ -51,7 +53,8 @@ def long_loop(
         progress: Called with the share of the work that is done. Default none.
 
     Returns:
-        A table of `policy,days,metric,mean,low,high`, with 95% intervals. `reactive` and `oracle` learn nothing,
+        A table of `policy,days,metric,mean,low,high`, with 95% intervals. `change,change_low,change_high` are the
+        paired difference from the same policy on day 0. `reactive` and `oracle` learn nothing,
         so they are run once and have no `days`. `attrs["sampling_unit"]` says whether the intervals are over
         `places` or `episodes`.
     """
@@ -71,9 +74,17 @@ def long_loop(
         if progress:
             progress(number / len(jobs))
     played = pd.DataFrame(rows)
-    table = summarised(played, ["policy", "days"])
+    table = summarised(played, ["policy", "days"]).merge(_changes(played), on=["policy", "days", "metric"])
     table.attrs["sampling_unit"] = sampling_unit(played)
     return table.assign(days=table["days"].astype("Int64").mask(table["policy"].isin(_BASELINES)))
+
+
+def _changes(played: pd.DataFrame) -> pd.DataFrame:
+    """The differences from the same episodes on day 0."""
+    episode, metrics = ["policy", "place", "seed"], list(MEASURES)
+    first = played[episode].merge(played[played["days"] == 0], "left", episode)
+    gaps = summarised(played.assign(**played[metrics] - first[metrics]), ["policy", "days"], differences=True)
+    return gaps.rename(columns={"mean": "change", "low": "change_low", "high": "change_high"})
 
 
 def _run_days(place: TrialSetup, seeds: range) -> list[dict[str, Any]]:
@@ -84,9 +95,12 @@ def _run_days(place: TrialSetup, seeds: range) -> list[dict[str, Any]]:
     if trials.briefing.has_target:
         with suppress(InputError):  # the environment refuses a kind of walker that the scenario lacks
             learners |= {name: (Trials(replace(place, target=target)), Curious) for target, name in CURIOUS.items()}
+    else:
+        learners[SHUFFLED] = trials, Learned
     for day in range(place.days + 1):
         for name, (own, policy) in learners.items():
-            own.remember(memory)
+            mixed = name == SHUFFLED and memory.traffic
+            own.remember(replace(memory, traffic=mixed.shuffled(place.seed)) if mixed else memory)
             rows += [own.run(name, policy, seed) | {"days": day} for seed in seeds]
         memory = memory.learn([patrol(scenario, place.seed, day)]) if day < place.days else memory
     return rows

@@ -1,4 +1,4 @@
-"""What a robot has learned from patrolling: both models, fitted on its own tracks and never on the truth."""
+"""What a robot has learned from patrolling: its models, fitted on its own tracks and never on the truth."""
 
 from collections.abc import Iterable
 from copy import copy
@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from passerby.dynamics import TrafficModel
 from passerby.experiments.policies.sightings import seen_encounters
 from passerby.qsr import BehaviourModel, EncounterClassifier
 from passerby.scenarios import Scenario
@@ -34,12 +35,14 @@ class Memory:
         days: The tracks of each of the latest days, up to about 3 million poses.
         sightings: The encounters of each day.
         unsearched: The tracks and robot poses of each day that has not yet been searched for encounters.
+        traffic: The traffic model, or None until somebody has been seen to walk.
     """
 
     behaviours: BehaviourModel | None = None
     days: tuple[pd.DataFrame, ...] = ()
     sightings: tuple[pd.DataFrame, ...] = ()
     unsearched: tuple[tuple[pd.DataFrame, pd.DataFrame], ...] = ()
+    traffic: TrafficModel | None = None
 
     @classmethod
     def after(cls, scenario: Scenario, days: int, seed: int = 0) -> "Memory":
@@ -66,8 +69,10 @@ class Memory:
             A new memory of the earlier days and these.
         """
         new, sightings, landmarks = list[pd.DataFrame](), list(self.sightings), None
-        unsearched = list(self.unsearched)
+        unsearched, traffic = list(self.unsearched), copy(self.traffic)
         for day in days:
+            if len(day.tracks) and as_paths(day, Tracks).moves().any():
+                traffic = (traffic or TrafficModel()).partial_fit(day)
             new.append(day.tracks)
             unsearched += [(day.tracks, day.robot)] if "robot" in day else []
             while sum(len(tracks) + len(robot) for tracks, robot in unsearched) > _MOST_KEPT:
@@ -81,7 +86,7 @@ class Memory:
         kept = [*self.days, *new]
         while sum(map(len, kept[1:])) > _MOST_KEPT:
             kept.pop(0)
-        return Memory(model and model.partial_fit(tracks), tuple(kept), tuple(sightings), tuple(unsearched))
+        return Memory(model and model.partial_fit(tracks), tuple(kept), tuple(sightings), tuple(unsearched), traffic)
 
     @property
     def tracks(self) -> pd.DataFrame:
@@ -115,7 +120,8 @@ def patrol(scenario: Scenario, seed: int, day: int) -> Dataset:
         if name == "walks" or sum(map(len, seen["tracks"])) > _MOST_POSES:
             break
     tables = {name: pa.concat_tables(parts).to_pandas() for name, parts in seen.items()}
-    return Dataset(tables, scenario.world.geometry())
+    sensor = scenario.sensor.model_dump(include={"range", "field_of_view"})
+    return Dataset(tables, scenario.world.geometry(), {"source": "simulation", "scenario": {"sensor": sensor}})
 
 
 @lru_cache(maxsize=1)

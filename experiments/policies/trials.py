@@ -107,7 +107,8 @@ class Trials:
     def _recall(self) -> Memory:
         place, kept = self.place, self._store.get(self.place.name) if self._store else None
         if kept is None and place.experience:
-            return Memory().learn([Dataset(load(place.experience).tables, self.briefing.world)])
+            data = load(place.experience)
+            return Memory().learn([Dataset(data.tables, self.briefing.world, data.manifest)])
         return kept or _memory(place.scenario_json, place.days, place.seed)
 
     @cached_property

@@ -207,4 +207,4 @@ def test_destinations_that_fall_back_on_the_prior_are_drift(monkeypatch):
 
 def test_a_learned_policy_that_is_merely_reactive_is_drift(monkeypatch):
     monkeypatch.setitem(POLICIES, "learned", POLICIES["reactive"])
-    assert drifted_in_brief("learned approach", episodes=4)["spl minus reactive's"] == 0
+    assert drifted_in_brief("learned approach", episodes=4)["min_distance minus reactive's"] == 0

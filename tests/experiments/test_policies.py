@@ -13,9 +13,12 @@ import gymnasium
 import numpy as np
 import pandas as pd
 import pytest
+import shapely
 from gymnasium.utils.env_checker import check_env
 
 from passerby.cli import main
+from passerby.core.cells import locate
+from passerby.dynamics import TrafficModel
 from passerby.experiments.policies import (
     POLICIES,
     Briefing,
@@ -28,12 +31,14 @@ from passerby.experiments.policies import (
 )
 from passerby.experiments.policies.intervals import MEASURES, summarised
 from passerby.experiments.policies.memory import patrol
+from passerby.experiments.policies.planning.floor_map import FloorMap
+from passerby.experiments.policies.planning.traffic_cost import relative_traffic
 from passerby.qsr import CALCULI
 from passerby.scenarios import load_scenario
 from passerby.scenarios.schema import Group, Routine
 from passerby.sim import simulate
 from passerby.sim.state import Body, Leg
-from passerby.tracks import Dataset, InputError
+from passerby.tracks import Dataset, InputError, World
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 FAULTY = """class Policy:
@@ -214,6 +219,31 @@ def test_the_long_loop_starts_without_experience():
     assert len(success) == 8
     assert table.attrs["sampling_unit"] == "episodes"
     assert success["curious, of an anomaly", 0] < 0.25 < 0.6 < success["learned", 0]
+
+
+def test_the_long_loop_pairs_each_day_with_the_first_and_has_a_control():
+    table = long_loop("corridor", days=1, episodes=4, scenario="corridor", workers=1)
+    rows = table[table["metric"] == "path_length"].set_index(["policy", "days"])
+    assert rows["mean"]["learned", 0] == rows["mean"]["shuffled", 0] == rows["mean"]["reactive"].item()
+    assert rows["mean"]["learned", 1] != rows["mean"]["shuffled", 1]
+    assert rows["change"]["learned", 1] == pytest.approx(rows["mean"]["learned", 1] - rows["mean"]["learned", 0])
+    assert rows["change_high"]["learned", 0] == 0
+
+
+@pytest.mark.parametrize("corner", [0j, 500_000 + 4_000_000j])
+def test_the_cost_of_traffic_is_highest_where_people_walked(corner):
+    t = np.arange(0, 10, 0.2)
+    walks = [
+        pd.DataFrame({"track": n, "t": 20 * n + t, "x": corner.real + t, "y": corner.imag + 2.2}) for n in range(9)
+    ]
+    box = shapely.box(corner.real, corner.imag, corner.real + 10, corner.imag + 8)
+    world = World(walls=(box.boundary,))
+    floor = FloorMap.of(world, box.bounds, corner)
+    cost = relative_traffic(TrafficModel().fit(Dataset({"tracks": pd.concat(walks)}, world)), floor, corner)
+    on, left, right, away = (cost[locate(floor, 5 + y * 1j)] for y in (2.25, 3.45, 1.05, 6))
+    assert 1 < on < 2
+    assert on > left == pytest.approx(right, abs=0.15)
+    assert away < 0.1 * on
 
 
 @pytest.mark.filterwarnings("ignore:.*is different from the unwrapped version")
