@@ -1,6 +1,7 @@
 """The `passerby` command. Each command imports what it needs when it runs, so that help answers at once."""
 
 import sys
+import warnings
 from typing import Annotated
 
 import typer
@@ -50,6 +51,8 @@ def _options(
 
 def main() -> None:
     """Run a command. Bad input exits with status 2 and a message."""
+    # joblib says this when it replaces a worker that has grown by 300 MB. No job is lost.
+    warnings.filterwarnings("ignore", "A worker stopped while some jobs", UserWarning)
     try:
         app(prog_name="passerby")
     except (ValueError, OSError) as error:

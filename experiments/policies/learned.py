@@ -6,9 +6,10 @@ import numpy as np
 
 from passerby.dynamics.forecasts.forecaster import Forecaster
 from passerby.experiments.policies import inference
-from passerby.experiments.policies.navigator import floor_of, situation_of
+from passerby.experiments.policies.navigator import Navigator, floor_of, situation_of
 from passerby.experiments.policies.planning.costmap import Costmap
 from passerby.experiments.policies.planning.forecasts import Forecast
+from passerby.experiments.policies.planning.people import TARGET
 from passerby.experiments.policies.planning.traffic_cost import relative_traffic
 from passerby.experiments.policies.predicted import Predicted
 from passerby.experiments.policies.protocol import Briefing
@@ -35,6 +36,14 @@ class Learned(Predicted):
     def build_costmap(self) -> Costmap:
         learned = situation_of(self.briefing) == "place" and self.briefing.memory.traffic
         return _costmap_with_traffic(self.briefing) if learned else super().build_costmap()
+
+    def forecast_target(self, state: RobotState, moments: int) -> tuple[Forecast, float]:
+        """Partial tracks seldom show where a walk ends, so `reactive`'s guesses of a halt keep half the weight."""
+        learned, stood = super().forecast_target(state, moments)
+        if self.briefing.memory.behaviours is None:
+            return learned, stood
+        both = Forecast.joined([learned, Navigator.forecast(self, np.array([TARGET]), state, moments)])
+        return both._replace(probabilities=both.probabilities / 2), stood
 
     def forecast_walkers(self, walkers: list[TrackedPerson], state: RobotState, moments: int) -> Forecast:
         forecast = super().forecast_walkers(walkers, state, moments)

@@ -6,7 +6,7 @@ from passerby.experiments.policies.planning.forecasts import Forecast
 from passerby.experiments.policies.protocol import Briefing
 from passerby.experiments.policies.reactive import Reactive
 from passerby.experiments.policies.tracking import RobotState
-from passerby.sim.envs.tasks.approach import FURTHEST
+from passerby.sim.envs.tasks.approach import FURTHEST, NEAREST
 
 _INSIDE = 0.1  # m inside the furthest social distance at which it stops, to allow for tracking error
 _NO_DEADLINE = -1e3  # s that the target has stood; so far below zero that no deadline passes
@@ -20,7 +20,9 @@ class NonStopping(Reactive):
         self.costs = self.costs._replace(intrusion=0.0, lane=0.0)
 
     def decide(self, state: RobotState) -> tuple[complex, float]:
-        if self.briefing.has_target and abs(state.goal - state.at) < FURTHEST - _INSIDE:
+        distance = abs(state.goal - state.at)
+        blocks_them = distance < NEAREST and not self.target.walking
+        if self.briefing.has_target and distance < FURTHEST - _INSIDE and not blocks_them:
             return self.stand(state, state.goal)
         return super().decide(state)
 

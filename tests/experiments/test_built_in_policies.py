@@ -12,7 +12,7 @@ from passerby.experiments.policies import POLICIES, Briefing, evaluate_policies
 from passerby.experiments.policies.navigator import situation_of
 from passerby.experiments.policies.planning.forecasts import Forecast
 from passerby.experiments.policies.tracking import RobotState, TrackedPeople
-from passerby.scenarios import Scenario, load_scenario
+from passerby.scenarios import Scenario, load_scenario, scenario_from_map
 from passerby.tracks import World
 
 NAVIGATE = "passerby.sim:Navigate-v0"
@@ -171,3 +171,9 @@ def test_learned_differs_from_reactive_only_by_what_it_has_learned(task):
     unlearned, experienced = paths(0), paths(1)
     assert unlearned["learned"].equals(unlearned["reactive"])
     assert not experienced["learned"].equals(experienced["reactive"])
+
+
+def test_non_stopping_does_not_pen_in_the_person_that_it_has_reached(real_data):
+    scenario = scenario_from_map(real_data / "maps/kth_floor6/kth_y2_floorsix_full.yaml")
+    results = evaluate_policies("approach", ["non-stopping"], scenario=scenario, episodes=2, days=0, seed=7)
+    assert results.episodes["longest_wait"].max() < 30
