@@ -13,7 +13,7 @@ import pandas as pd
 from passerby.experiments.policies import evaluate_policies
 from passerby.scenarios import scenario_from_map
 
-SEED = 7  # no setting was chosen on it
+SEED = 8  # no setting was chosen on it
 HELD_OUT = ("eth", "thor/exp-3-run-2.csv", "edinburgh-days/0916.csv", "atc/atc-1024-15_train.csv")
 
 

@@ -1,13 +1,15 @@
 """People who follow recorded tracks instead of walking. Each track is a leg, and a body takes its legs in turn."""
 
-from passerby.core.geometry import length, unit
-from passerby.core.jit import jitable
+from passerby.core.geometry import dot, length, unit
+from passerby.core.jit import inline, jitable
 from passerby.sim.people.itinerary import ROBOT_RANK
 from passerby.sim.robot.motion import STOPPED
 from passerby.sim.state import ROBOT, Body, Crowd
 from passerby.tracks.paths import MAX_GAP
 
-APPEAR_BEYOND = 1.5  # m from a policy's robot. It does not depend on the brakes, so that weak ones gain nothing.
+# Neither depends on the robot's brakes or speed, so that a policy gains nothing by those.
+APPEAR_BEYOND = 1.5  # m from a policy's robot
+_NOTICE = 1.5  # s of walking towards it that are added; the default robot needs about so long to see someone and stop
 _SLACK = 1e-6  # s
 
 
@@ -40,7 +42,12 @@ def play_back(crowd: Crowd) -> None:
                 me.at, me.pace = at[me.pose] + me.velocity * (clock.now - t[me.pose]), length(me.velocity)
             if me.present and not was_present:
                 me.last_at = me.at
-                me.present = not crowd.base[0].commanded or length(me.at - crowd.bodies[ROBOT].at) > APPEAR_BEYOND
+                me.present = not crowd.base[0].commanded or _is_clear(me, crowd.bodies[ROBOT].at - me.at)
+
+
+@inline
+def _is_clear(me: Body, to_robot: complex) -> bool:
+    return length(to_robot) > APPEAR_BEYOND + _NOTICE * max(dot(me.velocity, unit(to_robot)), 0.0)
 
 
 @jitable

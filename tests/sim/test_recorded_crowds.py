@@ -58,7 +58,9 @@ def test_people_keep_to_their_tracks_and_never_appear_on_the_robot(recording, bl
         while not info:
             before, robot = bodies["present"].copy(), bodies["at"][0]
             observation, *_, info = env.step(blind(observation))
-            appeared += np.abs(bodies["at"][bodies["present"] & ~before] - robot).tolist()
+            new = bodies[bodies["present"] & ~before]
+            closing = (new["velocity"] / np.sign(robot - new["at"])).real.clip(0)
+            appeared += (np.abs(robot - new["at"]) - 1.5 * closing).tolist()  # what is left after 1.5 s
         at = bodies["at"][1:][bodies["present"][1:]] + corner
         assert (shapely.distance(paths, shapely.points(at.real, at.imag)) < 1e-5).all()
     assert len(appeared) > 50
