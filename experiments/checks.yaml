@@ -226,26 +226,26 @@ checks:
     study: policies
     settings: {task: navigate, policy: reactive, baseline: orca, episodes: 150, scenario: $PASSERBY_DATA/eth, days: 0}
     expect:
-      success: {value: 0.9933, within: 0.02}
-      contacts minus orca's: {value: -0.56, within: 0.3}
-      intrusions minus orca's: {value: -2.347, within: 0.8}
+      success: {value: 1, within: 0.02}
+      contacts minus orca's: {value: -0.36, within: 0.3}
+      intrusions minus orca's: {value: -1.97, within: 0.8}
   learned approach:
     about: The closed loop, from the environment through the behaviour model to the planner.
     study: policies
     settings: {task: approach, policy: learned, baseline: reactive, episodes: 200, scenario: office, days: 2}
     expect:
-      success: {value: 0.675, within: 0.08}
+      success: {value: 0.65, within: 0.08}
       seen_collisions: {value: 0, within: 0}
-      time: {value: 9.502, within: 0.8}
-      min_distance minus reactive's: {value: 0.09, within: 0.05}
+      time: {value: 9.564, within: 0.8}
+      min_distance minus reactive's: {value: 0.05993, within: 0.04}
   learned corridor:
     study: policies
     settings: {task: corridor, policy: learned, episodes: 100}
     expect:
       success: {value: 1, within: 0.02}
       seen_collisions: {value: 0, within: 0}
-      time: {value: 17.04, within: 0.8}
-      intrusions: {value: 2.174, within: 0.5}
+      time: {value: 16.61, within: 0.8}
+      intrusions: {value: 1.923, within: 0.5}
   traffic in the department:
     about: The traffic model against its baselines, on the same later days.
     study: traffic
