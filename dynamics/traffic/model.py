@@ -131,7 +131,7 @@ class TrafficModel:
             if self.site.grid is None:
                 raise InputError("counts by region have no directions, so a heading cannot be given")
             return rates[np.arange(len(rates)), direction_of(np.exp(1j * np.asarray(heading)))]
-        return np.asarray(rates.sum(axis=1).clip(max=1 if self.site.kind == "present" else None))
+        return np.asarray(rates.sum(axis=1).clip(max=1 if self.site.kind == "present" else math.inf))
 
     def density_grid(self, time: Moment = None) -> tuple[Floats, Floats]:
         """Look up the expected traffic in every cell.

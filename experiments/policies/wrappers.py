@@ -144,5 +144,5 @@ def _rows(env: Any) -> int:
     return int(env.observation_space["tracks"].shape[0])
 
 
-def _with(env: Any, added: Mapping[str, spaces.Box[Any]]) -> spaces.Dict:
+def _with(env: Any, added: Mapping[str, spaces.Space[Any]]) -> spaces.Dict:
     return spaces.Dict({**env.observation_space, **added})

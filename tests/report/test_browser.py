@@ -31,7 +31,7 @@ def replay(browser, tmp_path):
     """Opens a replay offline and paused. Any error, dialog or request for another file fails the test."""
     context = browser.new_context(viewport={"width": 1200, "height": 700}, offline=True, reduced_motion="reduce")
     page, file, faults = context.new_page(), tmp_path / "replay.html", []
-    page.on("pageerror", faults.append)
+    page.on("pageerror", lambda error: faults.append(error))
     page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
     page.on("request", lambda request: request.url.startswith(file.as_uri()) or faults.append(request.url))
 
