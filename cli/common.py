@@ -126,3 +126,8 @@ def _lines(result: Mapping[str, Any], indent: str) -> Iterator[str]:
             yield from (f"{indent}  {item}" for item in value)
         elif value not in ({}, [], None):
             yield f"{indent}{key}: {round(value, 3) if isinstance(value, float) else value}"
+
+
+def python_files(sources: list[str]) -> list[str]:
+    """The files among the modules of these `module:name` options."""
+    return [module for name in sources if (module := name.rpartition(":")[0]).endswith(".py")]

@@ -16,6 +16,7 @@ from passerby.cli.common import (
     group,
     origin,
     progress,
+    python_files,
     report,
     reporting,
 )
@@ -83,8 +84,7 @@ def evaluate(
     from passerby.report.forecasts import add_forecast_evaluation
     from passerby.tracks import load
 
-    files = [Path(module) for source in predictors or () if (module := source.rpartition(":")[0]).endswith(".py")]
-    check_output(out, force, data, test, *files)
+    check_output(out, force, data, test, *map(Path, python_files(predictors or [])))
     dataset, later = load(data), load(test) if test else None
     with progress("Evaluating") as show:
         result = evaluate_forecasts(

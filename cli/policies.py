@@ -18,6 +18,7 @@ from passerby.cli.common import (
     check_output,
     group,
     progress,
+    python_files,
     reporting,
 )
 
@@ -86,7 +87,7 @@ def evaluate(
     driven = [WithPredictor(source).name for source in predictors]
     names = policies or (["reactive"] if predictors else list(POLICIES))
     names = list(dict.fromkeys([*names, *([baseline] if baseline and baseline not in driven else [])]))
-    check_output(out, force, experience, *_files(scenario, *_modules([*names, *predictors])))
+    check_output(out, force, experience, *_files(scenario, *python_files([*names, *predictors])))
     overrides = parse_overrides(changes or [])
     options = {
         "predictors": predictors,
@@ -151,7 +152,7 @@ def benchmark(
     from passerby.report.benchmark import add_benchmark
 
     names, recordings = list(dict.fromkeys(policies or [])), recordings or []
-    check_output(out, force, *recordings, *_files(*_modules(names)))
+    check_output(out, force, *recordings, *_files(*python_files(names)))
     options: dict[str, Any] = {"episodes": episodes, "seed": seed, "days": days, "recordings": recordings}
     with unfinished(out, "runs") as journal:
         with progress("Running episodes") as show:
@@ -218,11 +219,6 @@ def _files(*names: str | None) -> list[Path]:
     from passerby.scenarios import BUILT_IN
 
     return [Path(name) for name in names if name and Path(name).exists() and name not in BUILT_IN]
-
-
-def _modules(policies: list[str]) -> list[str]:
-    """The files among the policies' modules."""
-    return [module for name in policies if (module := name.rpartition(":")[0]).endswith(".py")]
 
 
 def _nested(table: "pd.DataFrame") -> dict[str, Any]:

@@ -26,7 +26,6 @@ _STILL = 0.2  # m/s
 _LINKS, _VOTES = 13, 30  # similar samples that continue a track, and that vote on a new one
 _CHAIN = 40  # tracks that one chain may pass through
 _COLUMNS, _CACHED = 32, 8000  # landmarks, and values, that are worked on at once, to stay in the processor's cache
-TREND_SECONDS = _LONGER * STEP  # s over which `Samples.trend` is measured
 
 # The numbers below were tuned by hand.
 _KERNEL_WIDTH = 0.8  # of the distance to the furthest neighbour, so that the kernel adapts to the density
