@@ -6,6 +6,7 @@ from .learning_loop import long_loop as long_loop
 from .loading import POLICIES as POLICIES
 from .memory import Memory as Memory
 from .protocol import Briefing as Briefing
+from .protocol import Intention as Intention
 from .protocol import Policy as Policy
 from .trials import PolicyError as PolicyError
 from .wrappers import Predictions as Predictions

@@ -7,7 +7,7 @@ from typing import Any, ClassVar, Generic, Literal, NamedTuple, TypeVar
 
 import numpy as np
 
-from passerby.core.arrays import Ints
+from passerby.core.arrays import Floats, Ints, Points
 from passerby.experiments.policies.planning.costmap import Costmap, DistanceField
 from passerby.experiments.policies.planning.drive import (
     STANDING_GAP,
@@ -27,7 +27,7 @@ from passerby.experiments.policies.planning.interception import (
 )
 from passerby.experiments.policies.planning.people import TARGET, WALKING
 from passerby.experiments.policies.planning.proximity import Scan, perceive
-from passerby.experiments.policies.protocol import Briefing
+from passerby.experiments.policies.protocol import Briefing, Intention
 from passerby.experiments.policies.tracking import RobotState, TrackedPeople, TrackedPerson
 from passerby.sim.envs.tasks.approach import FURTHEST, NEAREST
 from passerby.sim.robot.motion import STOPPED
@@ -39,6 +39,7 @@ Local = TypeVar("Local")
 
 _NO_SCAN = np.full(PROXIMITY_BEAMS, PROXIMITY_RANGE, np.float32)
 _HALTS = np.array([0.1, 0.3, 0.6, 1.0])  # of `halts_within`
+_SHOWN = 2.0  # s of an `intention`, for a policy that plans no further
 # The next numbers were chosen by hand on generated floor plans and maps of real buildings.
 _STEP_LENGTH, _SHORTEST_STEP, _LONGEST_STEP = 0.25, 0.15, 0.4  # m at top speed, s and s, between a forecast's moments
 _ARRIVED = 0.2  # m from a place; less than any task asks for
@@ -125,6 +126,7 @@ class Navigator(ABC, Generic[Local]):
         self.scan, self.costmap = Scan.empty(briefing.person_radius), self.build_costmap()
         self.straight_on = _straight_on(self.settings)
         self._field: DistanceField | None = None
+        self._decision = RobotState(0j, 1 + 0j, 0j, 0.0, 0.0, 0j), 0j, 0.0
         self._obstacles, self._berth = list[complex](), self.limits.touching + STANDING_GAP + _BERTH
         self._waiting_place = self._meeting = self._held_at = self._lay_by = self._wedged_at = self._off_the_wall = 0j
         self._chosen_at = self._held_since = self._gives_way_until = self._frees_until = -math.inf
@@ -136,11 +138,26 @@ class Navigator(ABC, Generic[Local]):
         at = perceive(
             self.floor, self.scan, people, ranges, observation["people"], observation["tracks"], believed, forward, now
         )
-        velocity, turn = self.decide(RobotState(at, forward, moving, turn, now, goal))
+        velocity, turn = self.decide(state := RobotState(at, forward, moving, turn, now, goal))
         turn *= self._turns
         if velocity and self.settings.stop.enabled:
             velocity = braked(self.limits, self.settings.stop, self.scan, people, now, at, moving, velocity)
+        self._decision = state, velocity, turn
         return action_for(self.limits, forward, velocity, turn)
+
+    def intention(self) -> Intention:
+        """What it expected at its last decision, for a replay to draw. Asking changes nothing that it does."""
+        path, forecast = self.expectations(self._decision[0])
+        walks = forecast.walking[:, 0]
+        return Intention(self._on_map(path), self._on_map(forecast.paths[walks]), forecast.probabilities[walks])
+
+    def expectations(self, state: RobotState) -> tuple[Points, Forecast]:
+        """Its own path and those of people. Here, everyone goes on as they are for a short while."""
+        _, velocity, turn = self._decision
+        moments, step = round(_SHOWN / self.limits.step) + 1, self.limits.step
+        steps = velocity * step * np.exp(1j * turn * step * np.arange(moments - 1) * (not self.limits.holonomic))
+        path = state.at + np.append(0, steps.cumsum())
+        return path, Navigator.forecast(self, self.people.present.nonzero()[0], state, moments)
 
     @abstractmethod
     def head_for(self, field: DistanceField, state: RobotState, within: float) -> tuple[complex, float]:
@@ -265,6 +282,9 @@ class Navigator(ABC, Generic[Local]):
             self.floor, nearby, self.limits, settings, forecast, stood, state.forward, self._waiting_place
         )
         self._chosen_at = state.now
+
+    def _on_map(self, points: Points) -> Floats:
+        return (points + self.briefing.corner)[..., None].view(np.float64)
 
     def _stopping_place(self, state: RobotState) -> complex:
         return state.at + state.velocity * abs(state.velocity) / (2 * self.limits.acceleration)

@@ -4,9 +4,10 @@ from collections.abc import Callable
 from copy import copy
 from dataclasses import dataclass, field
 from functools import cached_property, partial
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 from weakref import WeakKeyDictionary
 
+from passerby.core.arrays import Floats
 from passerby.experiments.policies.memory import Memory
 from passerby.experiments.policies.planning.floor_map import Bounds
 from passerby.scenarios.schema import Robot, Sensor
@@ -17,10 +18,25 @@ class Policy(Protocol):
     """A function from an observation to an action.
 
     A policy may also be a class. It is then made anew for each episode, with the `Briefing` as its one argument.
+    If it has a method `intention()` that returns an `Intention`, replays draw that.
     """
 
     def __call__(self, observation: dict[str, Any], /) -> Any:
         """The speed and the turn, each as a share of the robot's greatest."""
+
+
+class Intention(NamedTuple):
+    """What a policy expected at its last decision. Points are x and y on the map (m), in the order of time.
+
+    Attributes:
+        path: The points along which it meant to drive. There may be none.
+        forecasts: The points of each path that it thought somebody might take, by path, moment and axis.
+        probabilities: The probability of each of those paths.
+    """
+
+    path: Floats
+    forecasts: Floats
+    probabilities: Floats
 
 
 class _Sealed:

@@ -4,9 +4,12 @@ from typing import ClassVar
 
 import numpy as np
 
+from passerby.core.arrays import Points
+from passerby.core.jit import Records
 from passerby.experiments.policies.navigator import Navigator, Settings, Situation
 from passerby.experiments.policies.planning.costmap import DistanceField
 from passerby.experiments.policies.planning.drive import SafetyStop, steer
+from passerby.experiments.policies.planning.forecasts import Forecast
 from passerby.experiments.policies.planning.rollouts import CostWeights, manoeuvres_for, plan
 from passerby.experiments.policies.protocol import Briefing
 from passerby.experiments.policies.tracking import RobotState
@@ -57,7 +60,8 @@ class Reactive(Navigator[CostWeights]):
         super().__init__(briefing)
         self.costs, self.moments = self.settings.local, round(self.settings.local.horizon / self.limits.step) + 1
         self._manoeuvres, self._manoeuvre = manoeuvres_for(self.limits), 0
-        self._near = np.zeros((0, 0), np.int64)
+        self._near, self._trail = np.zeros((0, 0), np.int64), np.zeros(self.moments, np.complex128)
+        self._choice: tuple[DistanceField, Forecast, RobotState, float] | None = None
 
     def head_for(self, field: DistanceField, state: RobotState, within: float) -> tuple[complex, float]:
         return steer(self.limits, state.forward, *self.course(field, state, within))
@@ -67,7 +71,21 @@ class Reactive(Navigator[CostWeights]):
         forecast = self.forecast(self.people.present.nonzero()[0], state, self.moments)
         if self._near.shape[1] <= len(forecast.paths):
             self._near = np.zeros((self.moments, 2 * len(forecast.paths) + 1), np.int64)
-        self._manoeuvre, aim, share = plan(
+        self._choice = field, forecast, state, within
+        self._manoeuvre, aim, share = self._plan(self._manoeuvres, self._manoeuvre, *self._choice)
+        return aim, share
+
+    def expectations(self, state: RobotState) -> tuple[Points, Forecast]:
+        if self._choice is None or self._choice[2] is not state:  # it stands, or frees itself from a wall
+            return super().expectations(state)
+        self._trail[:], self._trail[0] = np.nan, state.at
+        self._plan(self._manoeuvres[[self._manoeuvre]], 0, *self._choice)
+        return self._trail[np.isfinite(self._trail)], self._choice[1]
+
+    def _plan(
+        self, manoeuvres: Records, last: int, field: DistanceField, forecast: Forecast, state: RobotState, within: float
+    ) -> tuple[int, complex, float]:
+        return plan(
             self.floor,
             field,
             self.costmap.cost,
@@ -75,11 +93,11 @@ class Reactive(Navigator[CostWeights]):
             self.costs,
             forecast,
             self._near,
-            self._manoeuvres,
-            self._manoeuvre,
+            self._trail,
+            manoeuvres,
+            last,
             state.at,
             state.forward,
             state.velocity,
             within,
         )
-        return aim, share

@@ -177,3 +177,19 @@ def test_non_stopping_does_not_pen_in_the_person_that_it_has_reached(real_data):
     scenario = scenario_from_map(real_data / "maps/kth_floor6/kth_y2_floorsix_full.yaml")
     results = evaluate_policies("approach", ["non-stopping"], scenario=scenario, episodes=2, days=0, seed=7)
     assert results.episodes["longest_wait"].max() < 30
+
+
+@pytest.mark.parametrize("name", ["reactive", "dwa"])
+def test_an_intention_shows_where_the_robot_then_drives_and_changes_nothing(name):
+    env, driven = gymnasium.make(NAVIGATE, scenario="frontal", period=0.2), []
+    for asks in (False, True):
+        policy, observation, path, intentions = POLICIES[name](Briefing.of(env)), env.reset(seed=0)[0], [], []
+        for _ in range(60):
+            path.append(observation["robot"][:2].copy())
+            observation = env.step(policy(observation))[0]
+            intentions += [policy.intention()] if asks else []
+        driven.append(np.array(path))
+    np.testing.assert_array_equal(*driven)
+    misses = [np.linalg.norm(one.path - driven[1][n + 4], axis=1).min() for n, one in enumerate(intentions[:-4])]
+    assert np.median(misses) < 0.15
+    assert any(one.probabilities.sum() == pytest.approx(1) and one.forecasts.shape[2] == 2 for one in intentions)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from passerby.core.arrays import Floats, Ints
+from passerby.core.arrays import Floats, Ints, Points
 from passerby.core.cells import locate
 from passerby.core.eikonal import FAR
 from passerby.core.geometry import capped, clamp, cross, direction, dot, length, unit
@@ -89,6 +89,7 @@ def plan(
     costs: CostWeights,
     forecast: Forecast,
     near: Ints,
+    trail: Points,
     manoeuvres: Records,
     last: int,
     at: complex,
@@ -106,6 +107,7 @@ def plan(
         costs: The weights of the cost.
         forecast: Where people may go.
         near: Scratch space, with a row for each moment, and more columns than the forecast has paths.
+        trail: Receives the robot's position at each moment of the last manoeuvre that is tried, until it arrives.
         manoeuvres: The manoeuvres to try.
         last: The number of the manoeuvre that was chosen last.
         at: The robot's position (m).
@@ -126,7 +128,20 @@ def plan(
         change *= number > 0  # going back to the best way is free
         bound = least - change - _GOOD_ENOUGH if number else math.inf
         cost, troubled = _roll_out(
-            floor, field, cell_costs, limits, costs, forecast, near, manoeuvre, at, forward, velocity, within, bound
+            floor,
+            field,
+            cell_costs,
+            limits,
+            costs,
+            forecast,
+            near,
+            trail,
+            manoeuvre,
+            at,
+            forward,
+            velocity,
+            within,
+            bound,
         )
         if cost + change < least:
             best, least = number, cost + change
@@ -180,6 +195,7 @@ def _roll_out(
     costs: CostWeights,
     forecast: Forecast,
     near: Ints,
+    trail: Points,
     manoeuvre: Manoeuvre,
     at: complex,
     forward: complex,
@@ -217,6 +233,7 @@ def _roll_out(
         else:
             velocity, at = reached, at + step
             metres, way, to_wall = query_field(floor, field, at)
+        trail[moment] = at
         weight, urgency = weight * (1 - costs.discount * dt), urgency / (1 + costs.urgency * dt)
         lane = _lane_cost(floor, at, way, to_wall, costs.lane) if costs.lane else 0.0
         cost += dt + rate * weight + (cell_costs[locate(floor, at)] + lane) * dt
