@@ -52,7 +52,7 @@ _CHOOSE_EVERY = 0.55  # s between choices of where to stand
 _SURELY = 0.05  # m inside the social distance at which a tracked person surely is
 _PASSES_WITHIN, _COMES_WITHIN = 1.1, 3.0  # m and s; it does not move for a walker who will come so near so soon
 _HEADWAY, _PATIENCE = 0.4, 2.0  # it is held up when it gets no further than so many m in so many s
-_IN_THE_WAY, _HELD_BY = 3.5, 2.0  # m within which it then plans round those who stand, and gives way to anyone
+_IN_THE_WAY, _HELD_BY = 3.5, 2.0  # m within which it then plans round those who stand, and gives way to them
 _FREED = 0.1  # m that it drives to get free of a wall
 _FREES_FOR, _FREEING_SHARE = 3.0, 0.4  # s that it tries to, and its share of the top speed meanwhile
 _BERTH = 0.15  # m by which such a way clears them, beyond the gap that it must keep
@@ -248,7 +248,7 @@ class Navigator(ABC, Generic[Local]):
         if any(all(abs(at - old) > _BERTH for old in self._obstacles) for at in standing):
             self._obstacles = standing + [old for old in self._obstacles if abs(old - state.at) > _IN_THE_WAY]
             self._field = self._plan_way(goal, state, nearby)
-        if self._times_held % _GIVES_WAY_AFTER == 0 and any(abs(one.at - state.at) < _HELD_BY for one in near):
+        if self._times_held % _GIVES_WAY_AFTER == 0 and any(abs(at - state.at) < _HELD_BY for at in standing):
             around = self.costmap.around(state.at, _GIVES_WAY_WITHIN, self._obstacles, self._berth)
             self._lay_by = place_to_give_way(self.floor, around, self.limits, self.people.records)
             self._gives_way_until = state.now + _GIVES_WAY_FOR

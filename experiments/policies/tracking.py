@@ -45,7 +45,7 @@ class TrackedPerson(NamedTuple):
     present: bool
     sightings: int
     ranged: float
-    ranged_at: complex
+    timed: bool
     ring: Points  # their row of `People.history`
 
     @property

@@ -17,6 +17,7 @@ _GRAZING = 0.004  # m by which it may then close in on the wall, so that it can 
 _BRAKING = 0.75  # the share of its braking that it counts on
 _LEVELS, _MOMENTS = 8, 5  # the speeds that the safety stop tries, and the moments of braking that it checks
 _RESTLESS_FOR = 1.5  # s after someone halts, during which they may as well walk on
+_USUAL_PACE = 1.3  # m/s at which someone may be coming straight at it, until their velocity has been measured
 # A robot that needs long to stop allows for less of a swerve. Otherwise it would never dare to move in a crowd.
 _SWERVES_FOR, _GOOD_BRAKES = 0.9, 0.8  # s, and m/s²
 _FREE = 1e3  # m of room where nothing is in the way
@@ -114,8 +115,9 @@ def _safe_speed(
     for person in people.slots:
         if person.present and now - person.seen < RECENT:
             offset = (expected(person, now) - at) * to_course
-            restless = 1.0 if now - person.walked < _RESTLESS_FOR else (length(person.velocity) / WALKING) ** 2
-            while speed > 0 and _may_hit(limits, stop, offset, person.velocity * to_course, restless, speed):
+            velocity = person.velocity * to_course if person.timed else unit(offset) * -_USUAL_PACE
+            restless = 1.0 if now - person.walked < _RESTLESS_FOR else min(length(velocity) / WALKING, 1.0) ** 2
+            while speed > 0 and _may_hit(limits, stop, offset, velocity, restless, speed):
                 speed = max(speed - limits.speed / _LEVELS, 0.0)
     return speed
 

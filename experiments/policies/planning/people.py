@@ -31,7 +31,7 @@ class Person(Record):
     present: bool  # or else the slot is free
     sightings: int
     ranged: float  # when `proximity` last gave their exact position
-    ranged_at: complex
+    timed: bool  # whether their velocity has been measured
 
 
 class People(NamedTuple):
@@ -71,7 +71,7 @@ def follow_tracks(
             person = people.slots[slot]
             if person.sightings > 1 and now > person.seen:
                 velocity += (person.velocity - velocity) * (people.inertia / (people.inertia + now - person.seen))
-            person.track, person.is_target = tracks[n], rows[n, 5] > 0
+            person.track, person.is_target, person.timed = tracks[n], rows[n, 5] > 0, True
             note_sighting(people, slot, there, velocity, at, now)
 
 
@@ -86,7 +86,7 @@ def admit(people: People) -> int:
             slot, oldest = n, seen
     person = people.slots[slot]
     person.number, person.track, person.present = people.admitted[0], UNTRACKED, True
-    person.ranged = -np.inf
+    person.ranged, person.timed = -np.inf, False
     person.sightings, person.walked, people.admitted[0] = 0, 0.0, people.admitted[0] + 1
     return slot
 

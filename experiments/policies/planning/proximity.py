@@ -8,15 +8,15 @@ from numpy.typing import NDArray
 
 from passerby.core.arrays import Ints, Points
 from passerby.core.cells import CELL, locate
-from passerby.core.geometry import capped, cross, dot, length, to_segment, unit
-from passerby.core.jit import inline, kernel
+from passerby.core.geometry import cross, dot, length, to_segment, unit
+from passerby.core.jit import Records, inline, kernel
+from passerby.experiments.policies.planning.bodies import TAKEN, ScannedBody, follow_bodies, name_bodies
 from passerby.experiments.policies.planning.floor_map import FloorMap
 from passerby.experiments.policies.planning.people import (
     TARGET,
     UNTRACKED,
     WALKING,
     People,
-    admit,
     expected,
     follow_tracks,
     note_sighting,
@@ -25,6 +25,7 @@ from passerby.sim.sensing.sensor import PROXIMITY_BEAMS, PROXIMITY_RANGE
 
 NOTHING, WALL, PERSON, UNKNOWN = range(4)  # what a beam hit; furniture counts as a wall
 _BEAMS = np.exp(2j * np.pi * (np.arange(PROXIMITY_BEAMS) - PROXIMITY_BEAMS // 2) / PROXIMITY_BEAMS)
+_BODIES = PROXIMITY_BEAMS // 2  # each takes two beams
 # The next numbers were chosen by hand on generated floor plans.
 _HIT = PROXIMITY_RANGE - 1e-3  # m; a longer beam hit nothing
 _MATCH_WITHIN, _MATCH_SCALE = 0.35, 0.06  # m from a wall at which a point no longer counts, and at which it counts half
@@ -33,12 +34,8 @@ _FADING = 0.97  # the share of the correction that is kept at each scan, so that
 _ON_WALL = 0.09  # m from a wall of the map, within which a point is part of it
 _ON_BODY = 0.03  # m from the surface of a body, within which a point is part of it
 _GONE = 0.15  # m that a beam must reach past where someone is expected, to show that they are not there
-_SAME_PERSON, _SAME_TRACKED = 0.7, 0.4  # m within which a body is that of someone expected, or tracked just now
-_MEASURES_WITHIN = 0.55  # s between two positions from the scan that give a velocity
-_VELOCITY_TIME = 0.25  # s over which such velocities are averaged
 _LOST = 0.3  # s unseen, after which the person to approach is looked for in the scan
 _SITS_AFTER, _SITS_WITHIN = 1.0, 0.8  # s that they may have walked on, and m from that line
-_FASTEST = 2.5  # m/s; a faster body was taken for another one
 
 
 class Scan(NamedTuple):
@@ -46,6 +43,8 @@ class Scan(NamedTuple):
 
     points: Points  # where each beam ended
     kinds: Ints
+    centres: Points  # scratch space
+    bodies: Records
     correction: Points  # its one element leads from the position that the robot believes to its true one
     person_radius: float
 
@@ -53,7 +52,7 @@ class Scan(NamedTuple):
     def empty(cls, person_radius: float) -> "Scan":
         """At the start of an episode, among people of this radius (m)."""
         points, kinds = np.zeros(PROXIMITY_BEAMS, np.complex128), np.zeros(PROXIMITY_BEAMS, np.int64)
-        return cls(points, kinds, np.zeros(1, np.complex128), float(person_radius))
+        return cls(points, kinds, points.copy(), ScannedBody.array(_BODIES), np.zeros(1, np.complex128), float(person_radius))
 
 
 @kernel
@@ -77,9 +76,14 @@ def perceive(
         if ranges[beam] < _HIT:
             scan.kinds[beam] = WALL if abs(_off_wall(floor, scan.points[beam])[0]) < _ON_WALL else UNKNOWN
     _add_nearest_wall(floor, scan, ranges, at, forward)
+    found = 0
     for beam in range(len(ranges)):
         if scan.kinds[beam] == UNKNOWN:
-            _find_body(scan, people, beam, at, now)
+            scan.centres[found] = _find_body(scan, beam, at)
+            found += scan.centres[found] != TAKEN
+    if found:
+        follow_bodies(scan.bodies, scan.centres[:found], now)
+        name_bodies(scan.bodies, people, at, now)
     for person in people.slots:
         if person.present and person.seen < now and not person.is_target:  # forget those whom a beam passes through
             offset = expected(person, now) - at
@@ -156,54 +160,17 @@ def _explain(scan: Scan, centre: complex) -> None:
 
 
 @inline
-def _find_body(scan: Scan, people: People, beam: int, at: complex, now: float) -> None:
-    """If this beam and the next end on one body, its radius gives its centre. Note that as someone's sighting."""
+def _find_body(scan: Scan, beam: int, at: complex) -> complex:
+    """If this beam and the next end on one body, its radius gives its centre. Otherwise the result is TAKEN."""
     following = (beam + 1) % len(scan.points)
     chord = scan.points[following] - scan.points[beam]
     depth = scan.person_radius**2 - 0.25 * dot(chord, chord)
     if scan.kinds[following] != UNKNOWN or depth <= 0:
-        return
+        return TAKEN
     middle = scan.points[beam] + 0.5 * chord
     centre = middle + unit(chord) * 1j * math.copysign(math.sqrt(depth), cross(chord, middle - at))
     for beside in (beam - 1, (following + 1) % len(scan.points)):
         if length(to_segment(centre, at, scan.points[beside] - at)) < scan.person_radius - _ON_BODY:
-            return  # a beam passes through it, so the two ended on different things
+            return TAKEN  # a beam passes through it, so the two ended on different things
     _explain(scan, centre)
-    _note_body(people, centre, at, now)
-
-
-@inline
-def _ranged_before(people: People, slot: int, centre: complex, now: float) -> int:
-    """The slot that holds this body's last exact position. It is another one if the tracker has mixed people up."""
-    found, least = slot, _SAME_TRACKED
-    for n in range(len(people.slots) if now - people.slots[slot].ranged >= _MEASURES_WITHIN else 0):
-        other = people.slots[n]
-        if other.sightings and 0 < now - other.ranged < _MEASURES_WITHIN and length(other.ranged_at - centre) < least:
-            found, least = n, length(other.ranged_at - centre)
-    return found
-
-
-@inline
-def _note_body(people: People, centre: complex, at: complex, now: float) -> None:
-    """The scan is exact, so near the robot it shows a change of course sooner than the tracker does."""
-    slot, least = UNTRACKED, _SAME_PERSON
-    for n in range(len(people.slots)):
-        person = people.slots[n]
-        distance = length(expected(person, now) - centre)
-        if (
-            person.present
-            and person.ranged < now
-            and distance < min(least, _SAME_TRACKED if person.seen == now else least)
-        ):
-            slot, least = n, distance
-    if slot == UNTRACKED:
-        slot = admit(people)
-        note_sighting(people, slot, centre, 0j, at, now)
-    person, before = people.slots[slot], people.slots[_ranged_before(people, slot, centre, now)]
-    velocity, seconds = person.velocity, now - before.ranged
-    if seconds < _MEASURES_WITHIN:
-        measured = capped((centre - before.ranged_at) * (1 / seconds), _FASTEST)
-        velocity += (measured - velocity) * (min(seconds / _VELOCITY_TIME, 1.0) if person.sightings > 1 else 1.0)
-    person.sightings -= person.seen == now  # it takes the place of the tracker's sighting
-    person.ranged, person.ranged_at = now, centre
-    note_sighting(people, slot, centre, velocity, at, now)
+    return centre
