@@ -21,9 +21,14 @@ def march(cost: NDArray[np.float32], slowness: Floats, columns: int, goal: int, 
     Cells are corrected in first-in, first-out order until none improves, which needs no heap. `queue` is
     scratch space of two zeroed rows as long as the grid. The grid's rim must be `FAR` slow.
     """
-    ring, queued = queue[0], queue[1]
-    cost[goal], ring[0] = 0.0, goal
-    head, tail = 0, 1
+    cost[goal], queue[0, 0] = 0.0, goal
+    march_from(cost, slowness, columns, 1, queue)
+
+
+@jitable
+def march_from(cost: NDArray[np.float32], slowness: Floats, columns: int, sources: int, queue: Ints) -> None:
+    """The same from several cells that have their costs already. They are the first `sources` of `queue[0]`."""
+    ring, queued, head, tail = queue[0], queue[1], 0, sources
     while head != tail:
         changed = ring[head]
         head = head + 1 if head + 1 < len(ring) else 0

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from passerby.core.arrays import Bools, Floats, Ints, changes, norm, offsets_of, ranges
 from passerby.core.errors import InputError as InputError  # the package exports it from here
 
+UNIX_TIMES = (1e8, 9e9)  # s; from 1973 to 2255. A smaller time is counted from the start of a recording
 MAX_GAP = 3.0  # s; no poses are invented inside a longer gap
 MIN_DISPLACEMENT = 1.0  # m; Duckworth et al. (2016) drop tracks that move less, as noise or people standing
 

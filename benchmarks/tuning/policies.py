@@ -42,13 +42,13 @@ MEETING = {
 LOCAL = {
     "reactive": {
         "intrusion": (0.0, 10.0),
+        "standing": (0.0, 6.0),
         "blur": (0.05, 0.5),
         "near_miss": (0.0, 40.0),
         "collision": (0.0, 120.0),
         "near": (0.05, 0.6),
         "urgency": (0.0, 2.0),
         "discount": (0.0, 0.5),
-        "lane": (-0.4, 0.4),
         "change": (0.0, 0.3),
         "horizon": (2.0, 7.0),
     },
@@ -79,7 +79,13 @@ LOCAL = {
         "speed": (0.0, 0.6),
     },
 }
-COURTESY = ("intrusion", "blur", "collision", "urgency", "lane")  # the benchmark for an ideal robot scores none of it
+COURTESY = (
+    "intrusion",
+    "standing",
+    "blur",
+    "collision",
+    "urgency",
+)  # the benchmark for an ideal robot scores none of it
 
 
 def search_space(name, situation):
@@ -181,7 +187,7 @@ def main():
     parser.add_argument("situation", choices=["place", "person", "ideal"])
     parser.add_argument("--out", type=Path, required=True)
     parser.add_argument("--recording", dest="recordings", action="append", default=[], help="real people, for `place`")
-    for option, default in {"generations": 3, "population": 12, "episodes": 48}.items():
+    for option, default in {"generations": 6, "population": 14, "episodes": 140}.items():
         parser.add_argument(f"--{option}", type=int, default=default, help=f"default {default}")
     options = parser.parse_args()
     if options.generations < 1 or options.population < 3:

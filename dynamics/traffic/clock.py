@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 
 from passerby.core.arrays import Floats, Ints
 from passerby.core.errors import InputError
+from passerby.tracks.paths import UNIX_TIMES
 
 SLOT = 300.0  # s; a change of classes lasts two or three of these
 HOUR_SLOTS = 12
@@ -17,7 +18,6 @@ DAY_SLOTS = 24 * HOUR_SLOTS
 WEEK_SLOTS = 7 * DAY_SLOTS
 DAY = DAY_SLOTS * SLOT
 WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
-UNIX_TIMES = (1e8, 9e9)  # s; from 1973 to 2255. A smaller time is counted from the start of a recording
 _THURSDAY = 3 * DAY  # Unix time began on one
 
 Moment = float | str | ArrayLike | None

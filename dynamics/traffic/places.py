@@ -11,13 +11,13 @@ import shapely
 
 from passerby.core.arrays import Bools, Ints
 from passerby.core.errors import InputError
-from passerby.dynamics.traffic.clock import UNIX_TIMES, LocalClock
+from passerby.dynamics.traffic.clock import LocalClock
 from passerby.dynamics.traffic.exposure import SensorCover, walkers, watched_by_robot, watched_everywhere
 from passerby.dynamics.traffic.grid import MAX_SIDE, SIDE, TrafficGrid
 from passerby.dynamics.traffic.observations import Kind, Observations, from_counts
 from passerby.tracks.counts import checked_counts
 from passerby.tracks.dataset import Dataset, as_paths
-from passerby.tracks.paths import Tracks
+from passerby.tracks.paths import UNIX_TIMES, Tracks
 from passerby.tracks.walked_floor import walked_floor
 from passerby.tracks.world import World
 

@@ -4,27 +4,32 @@ from functools import lru_cache
 
 import numpy as np
 
+from passerby.core.cells import locate
 from passerby.dynamics.forecasts.forecaster import Forecaster
 from passerby.experiments.policies import inference
 from passerby.experiments.policies.navigator import Navigator, floor_of, situation_of
-from passerby.experiments.policies.planning.costmap import Costmap
+from passerby.experiments.policies.planning.costmap import Costmap, DistanceField, measure_way
 from passerby.experiments.policies.planning.forecasts import Forecast
 from passerby.experiments.policies.planning.people import TARGET
-from passerby.experiments.policies.planning.traffic_cost import relative_traffic
+from passerby.experiments.policies.planning.rollouts import CostWeights
+from passerby.experiments.policies.planning.traffic_cost import ExpectedTraffic
 from passerby.experiments.policies.predicted import Predicted
 from passerby.experiments.policies.protocol import Briefing
 from passerby.experiments.policies.tracking import RobotState, TrackedPerson
 from passerby.tracks.passing import kinds_by_heading
 
-# In seconds of delay, for a second among the usual traffic. It was chosen by hand, on hour 11 of ATC and on generated
-# buildings with seeds from 1000. At 4, the cost nears that of squeezing along a wall, and the robot gets stuck.
-_TRAFFIC_COST = 1.0
+# The next numbers were chosen on hours 10 to 13 of ATC, and on generated buildings with seeds from 1000.
+_TRAFFIC_COSTS = (4.0, 1.5, 0.5)  # s of delay for a second among the usual traffic; it takes the first that it can
+_DETOUR = 1.25  # the greatest length of one trip, as a multiple of the shortest; most trips need much less
+_SURPRISE = 60.0  # s of delay that it costs to meet someone at a corner at full speed
+_SLOWEST = 0.5  # share of the top speed, at the busiest corners
 _ANY_KIND = 0.1  # added to the HMMs' probabilities, which are overconfident; chosen by hand
 
 
 class Learned(Predicted):
     """Plans with the behaviour model's forecaster, and keeps away from where the traffic model expects people.
 
+    It chooses each way by the traffic at that time of the week, and slows down where people often step into view.
     In `corridor`, each path is also weighed by the HMMs' belief in the kind of encounter that it means.
     With nothing learned, it drives exactly as `reactive` does.
     """
@@ -32,10 +37,46 @@ class Learned(Predicted):
     def __init__(self, briefing: Briefing) -> None:
         super().__init__(briefing, _forecaster(briefing))
         self._encounters = briefing.memory.encounters if briefing.task == "corridor" else None
+        self._traffic = _traffic(briefing)
+        self._traffic_cost, self._mean_second = 0.0, 1.0  # of this trip; what a second of its way costs, on average
+        self._time: float | None = None
 
-    def build_costmap(self) -> Costmap:
-        learned = situation_of(self.briefing) == "place" and self.briefing.memory.traffic
-        return _costmap_with_traffic(self.briefing) if learned else super().build_costmap()
+    def choose_costmap(self, start: complex, goal: complex) -> Costmap:
+        """That with the greatest cost of traffic at this time, whose way is not too long."""
+        if self._traffic is None:
+            return self.plain_costmap
+        self._time = self.briefing.clock()
+        shortest, _ = measure_way(self.floor, self.plain_costmap.to(goal), start)
+        for traffic_cost in _TRAFFIC_COSTS:
+            costmap = self.plain_costmap.plus(traffic_cost * self._traffic.relative(self._time))
+            metres, cost = measure_way(self.floor, costmap.to(goal), start)
+            if 0 < metres <= _DETOUR * shortest:
+                self._traffic_cost, self._mean_second = traffic_cost, cost / metres
+                return costmap
+        self._traffic_cost, self._mean_second = 0.0, 1.0
+        return self.plain_costmap
+
+    def costs_at(self, state: RobotState) -> CostWeights:
+        """A second among traffic costs more than one second. So the people in view must count for as much more."""
+        costs = super().costs_at(state)
+        if self.overdue or not self._traffic_cost:
+            return costs
+        here = max(self._mean_second, 1 + self.costmap.cost[locate(self.floor, state.at)])
+        return costs._replace(
+            intrusion=costs.intrusion * self._mean_second,
+            standing=costs.standing * (1 + self._traffic_cost),
+            change=costs.change * self._mean_second,
+            near_miss=costs.near_miss * here,
+            collision=costs.collision * here,
+        )
+
+    def course(self, field: DistanceField, state: RobotState, within: float) -> tuple[complex, float]:
+        aim, share = super().course(field, state, within)
+        if self._traffic is None:
+            return aim, share
+        # The harm grows with the square of the speed. This speed has the least delay and harm for each metre.
+        hazard = _SURPRISE * self._traffic.appearances(state.at, self._time)
+        return aim, min(share, max(max(hazard, 1.0) ** -0.5, _SLOWEST))
 
     def forecast_target(self, state: RobotState, moments: int) -> tuple[Forecast, float]:
         """Partial tracks seldom show where a walk ends, so `reactive`'s guesses of a halt keep half the weight."""
@@ -64,8 +105,6 @@ def _forecaster(briefing: Briefing) -> Forecaster | None:
 
 
 @lru_cache(maxsize=4)
-def _costmap_with_traffic(briefing: Briefing) -> Costmap:
-    assert briefing.memory.traffic
-    floor = floor_of(briefing)
-    traffic = relative_traffic(briefing.memory.traffic, floor, briefing.corner)
-    return Costmap(floor, briefing.robot.radius, _TRAFFIC_COST * traffic)
+def _traffic(briefing: Briefing) -> ExpectedTraffic | None:
+    model = briefing.memory.traffic if situation_of(briefing) == "place" else None
+    return model and ExpectedTraffic(model, floor_of(briefing), briefing.corner)

@@ -8,7 +8,7 @@ from typing import Any, ClassVar, Generic, Literal, NamedTuple, TypeVar
 import numpy as np
 
 from passerby.core.arrays import Floats, Ints, Points
-from passerby.experiments.policies.planning.costmap import Costmap, DistanceField
+from passerby.experiments.policies.planning.costmap import Costmap, DistanceField, metres_from
 from passerby.experiments.policies.planning.drive import (
     STANDING_GAP,
     RobotLimits,
@@ -19,7 +19,7 @@ from passerby.experiments.policies.planning.drive import (
 )
 from passerby.experiments.policies.planning.floor_map import Bounds, FloorMap
 from passerby.experiments.policies.planning.forecasts import Forecast, MotionHypotheses, forecast_of
-from passerby.experiments.policies.planning.giving_way import place_to_give_way, way_off_the_wall
+from passerby.experiments.policies.planning.giving_way import GIVES_WAY_FOR, place_to_give_way, way_off_the_wall
 from passerby.experiments.policies.planning.interception import (
     POSITION_TOLERANCE,
     InterceptionSettings,
@@ -53,10 +53,12 @@ _SURELY = 0.05  # m inside the social distance at which a tracked person surely 
 _PASSES_WITHIN, _COMES_WITHIN = 1.1, 3.0  # m and s; it does not move for a walker who will come so near so soon
 _HEADWAY, _PATIENCE = 0.4, 2.0  # it is held up when it gets no further than so many m in so many s
 _IN_THE_WAY, _HELD_BY = 3.5, 2.0  # m within which it then plans round those who stand, and gives way to them
+_OVERDUE, _GRACE = 1.6, 4.0  # overdue is to arrive after so many times the time on a free floor, and so many s
+_CHECK_EVERY = 1.0  # s between checks of that
 _FREED = 0.1  # m that it drives to get free of a wall
 _FREES_FOR, _FREEING_SHARE = 3.0, 0.4  # s that it tries to, and its share of the top speed meanwhile
 _BERTH = 0.15  # m by which such a way clears them, beyond the gap that it must keep
-_GIVES_WAY_AFTER, _GIVES_WAY_FOR, _GIVES_WAY_WITHIN = 3, 7.0, 3.5  # times held up in a row, s, and m
+_GIVES_WAY_AFTER, _GIVES_WAY_WITHIN = 3, 3.5  # times held up in a row, and m
 
 
 class Settings(NamedTuple, Generic[Local]):
@@ -115,6 +117,7 @@ class Navigator(ABC, Generic[Local]):
 
     Attributes:
         tuned: The settings for each result of `situation_of`. A subclass may replace them.
+        overdue: Whether the trip to a place has fallen far behind. It then takes the shortest way.
     """
 
     tuned: ClassVar[dict[Situation, Settings[Any]]]
@@ -123,13 +126,17 @@ class Navigator(ABC, Generic[Local]):
         self.settings: Settings[Local] = self.tuned[situation_of(briefing)]
         self.briefing, self.limits, self.floor = briefing, limits_of(briefing), floor_of(briefing)
         self.people = TrackedPeople(self.settings.track_timeout, self.settings.inertia)
-        self.scan, self.costmap = Scan.empty(briefing.person_radius), self.build_costmap()
+        self.scan, self.overdue, self._due = Scan.empty(briefing.person_radius), False, math.inf
+        self.costmap = self.plain_costmap = _costmap(
+            briefing.world, briefing.bounds, briefing.corner, self.limits.radius
+        )
         self.straight_on = _straight_on(self.settings)
         self._field: DistanceField | None = None
         self._decision = RobotState(0j, 1 + 0j, 0j, 0.0, 0.0, 0j), 0j, 0.0
-        self._obstacles, self._berth = list[complex](), self.limits.touching + STANDING_GAP + _BERTH
+        self._obstacles, self.berth = list[complex](), self.limits.touching + STANDING_GAP + _BERTH
         self._waiting_place = self._meeting = self._held_at = self._lay_by = self._wedged_at = self._off_the_wall = 0j
-        self._chosen_at = self._held_since = self._gives_way_until = self._frees_until = -math.inf
+        self._trip_to = complex(math.inf)
+        self._chosen_at = self._checked_at = self._held_since = self._gives_way_until = self._frees_until = -math.inf
         self._times_held, self._turns = 0, situation_of(briefing) != "ideal"  # an ideal robot has no front
 
     def __call__(self, observation: dict[str, Any]) -> tuple[float, ...]:
@@ -177,9 +184,9 @@ class Navigator(ABC, Generic[Local]):
         people, step = self.people.records, self.limits.step
         return forecast_of(self.floor, self.straight_on, people, slots, state.now, step, moments)
 
-    def build_costmap(self) -> Costmap:
-        """The costmap to plan on. This one adds no cost for people who are not seen."""
-        return _costmap(self.briefing.world, self.briefing.bounds, self.briefing.corner, self.limits.radius)
+    def choose_costmap(self, start: complex, goal: complex) -> Costmap:
+        """The costmap for a new trip to a place. This one adds no cost for people who are not seen."""
+        return self.plain_costmap
 
     def decide(self, state: RobotState) -> tuple[complex, float]:
         """The velocity (m/s) and the turn rate (rad/s), before the safety stop."""
@@ -229,13 +236,28 @@ class Navigator(ABC, Generic[Local]):
         """Keep a field that leads to the goal, and plan it anew round people who hold the robot up."""
         if self._field is None or abs(self._field.goal - goal) > _SETTLED:
             self._obstacles = [at for at in self._obstacles if abs(at - state.at) < _IN_THE_WAY]
+            if not nearby and abs(goal - self._trip_to) > _SETTLED:
+                self._set_out(goal, state)
             self._field = self._plan_way(goal, state, nearby)
+        if not (nearby or self.overdue) and state.now >= self._checked_at + _CHECK_EVERY:
+            self._checked_at = state.now
+            if state.now + self._time_left(state) > self._due:
+                self.overdue, self.costmap = True, self.plain_costmap
+                self._field = self._plan_way(goal, state, nearby)
         if abs(state.at - self._held_at) > _HEADWAY and state.now >= self._gives_way_until:
             self._held_at, self._held_since, self._times_held = state.at, state.now, 0
         elif state.now - self._held_since > _PATIENCE and state.now >= self._gives_way_until:
             self._held_since, self._times_held = state.now, self._times_held + 1
             self._recover(goal, state, nearby)
         return self.head_for(self._field, state, within)
+
+    def _set_out(self, goal: complex, state: RobotState) -> None:
+        self._trip_to, self.costmap = goal, self.choose_costmap(state.at, goal)
+        self.overdue, self._due = False, state.now + _OVERDUE * self._time_left(state) + _GRACE
+
+    def _time_left(self, state: RobotState) -> float:
+        """The seconds that the rest of the trip would take on a free floor."""
+        return metres_from(self.floor, self.plain_costmap.to(self._trip_to), state.at) / self.limits.speed
 
     def _recover(self, goal: complex, state: RobotState, nearby: bool) -> None:
         """Get off a wall, and plan round those who stand in the way. If that does not help, go aside for a while."""
@@ -249,14 +271,14 @@ class Navigator(ABC, Generic[Local]):
             self._obstacles = standing + [old for old in self._obstacles if abs(old - state.at) > _IN_THE_WAY]
             self._field = self._plan_way(goal, state, nearby)
         if self._times_held % _GIVES_WAY_AFTER == 0 and any(abs(at - state.at) < _HELD_BY for at in standing):
-            around = self.costmap.around(state.at, _GIVES_WAY_WITHIN, self._obstacles, self._berth)
-            self._lay_by = place_to_give_way(self.floor, around, self.limits, self.people.records)
-            self._gives_way_until = state.now + _GIVES_WAY_FOR
+            around = self.costmap.around(state.at, _GIVES_WAY_WITHIN, self._obstacles, self.berth)
+            self._lay_by = place_to_give_way(self.floor, around, self.limits, self.people.records, self.costmap.cost)
+            self._gives_way_until = state.now + GIVES_WAY_FOR
 
     def _plan_way(self, goal: complex, state: RobotState, nearby: bool) -> DistanceField:
         if nearby or self._obstacles:
             return self.costmap.around(
-                goal, abs(goal - state.at) + _DETOUR if nearby else math.inf, self._obstacles, self._berth
+                goal, abs(goal - state.at) + _DETOUR if nearby else math.inf, self._obstacles, self.berth
             )
         return self.costmap.to(goal)
 
@@ -275,7 +297,7 @@ class Navigator(ABC, Generic[Local]):
     def _choose_interception(self, state: RobotState) -> None:
         forecast, stood = self.forecast_target(state, round(_MEETING_HORIZON / self.limits.step))
         nearby, settings = (
-            self.costmap.roughly(self._stopping_place(state), _REACH, self._obstacles, self._berth),
+            self.costmap.roughly(self._stopping_place(state), _REACH, self._obstacles, self.berth),
             self.settings.interception,
         )
         self._waiting_place, self._meeting = best_interception(

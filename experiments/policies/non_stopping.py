@@ -17,7 +17,7 @@ class NonStopping(Reactive):
 
     def __init__(self, briefing: Briefing) -> None:
         super().__init__(briefing)
-        self.costs = self.costs._replace(intrusion=0.0, lane=0.0)
+        self.costs = self.costs._replace(intrusion=0.0, standing=0.0)
 
     def decide(self, state: RobotState) -> tuple[complex, float]:
         distance = abs(state.goal - state.at)

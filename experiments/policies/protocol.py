@@ -1,16 +1,16 @@
 """What a policy is, and what it is told."""
 
 from collections.abc import Callable
-from copy import copy
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from typing import Any, NamedTuple, Protocol
-from weakref import WeakKeyDictionary
 
 from passerby.core.arrays import Floats
 from passerby.experiments.policies.memory import Memory
 from passerby.experiments.policies.planning.floor_map import Bounds
+from passerby.experiments.policies.sealed import Sealed
 from passerby.scenarios.schema import Robot, Sensor
+from passerby.sim.envs.clock import time_in
 from passerby.tracks import World
 
 
@@ -39,23 +39,6 @@ class Intention(NamedTuple):
     probabilities: Floats
 
 
-class _Sealed:
-    """Calls a function without holding it. Learning runs the scenario, and a policy must not be handed that."""
-
-    def __init__(self, recall: Callable[[], Memory]) -> None:
-        _RECALLS[self] = recall
-
-    def __call__(self) -> Memory:
-        return _RECALLS[self]()
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        """A copy holds what was learned."""
-        return partial, (copy, self())
-
-
-_RECALLS: WeakKeyDictionary[_Sealed, Callable[[], Memory]] = WeakKeyDictionary()
-
-
 @dataclass(frozen=True, eq=False)
 class Briefing:
     """What a robot knows before an episode. It holds nothing about the people's plans or how they walk.
@@ -71,6 +54,8 @@ class Briefing:
         corner: A point of the map near the floor, as `x + yj`. A planner that measures from it gives the same
             results wherever the map's origin lies.
         recall: The function that gives `memory`.
+        clock: A function that gives the time now, as the `t` of a dataset of this place would be (s). It gives None
+            among recorded people whose times are not Unix times, since those tell no time of day.
     """
 
     task: str
@@ -82,6 +67,7 @@ class Briefing:
     bounds: Bounds
     corner: complex = field(repr=False)
     recall: Callable[[], Memory] = field(repr=False)
+    clock: Callable[[], float | None] = field(repr=False)
 
     @property
     def has_target(self) -> bool:
@@ -104,7 +90,7 @@ class Briefing:
         Returns:
             The briefing to give to a policy's class.
         """
-        recall = _Sealed(memory) if callable(memory) else lambda: memory
+        recall = Sealed(memory) if callable(memory) else lambda: memory
         batch = env.unwrapped.batch
         scenario, corner, edges = batch.prepared.scenario, batch.prepared.frame.corner, batch.prepared.site.segments
         fence = edges["start"][edges["fence"]] + corner
@@ -118,4 +104,5 @@ class Briefing:
             bounds=(float(fence.real.min()), float(fence.imag.min()), float(fence.real.max()), float(fence.imag.max())),
             corner=corner,
             recall=recall,
+            clock=Sealed(partial(time_in, batch)),
         )

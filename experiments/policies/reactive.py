@@ -11,6 +11,7 @@ from passerby.experiments.policies.planning.costmap import DistanceField
 from passerby.experiments.policies.planning.drive import SafetyStop, steer
 from passerby.experiments.policies.planning.forecasts import Forecast
 from passerby.experiments.policies.planning.rollouts import CostWeights, manoeuvres_for, plan
+from passerby.experiments.policies.planning.skirting import Skirting
 from passerby.experiments.policies.protocol import Briefing
 from passerby.experiments.policies.tracking import RobotState
 
@@ -18,13 +19,13 @@ from passerby.experiments.policies.tracking import RobotState
 _PLACE = Settings(
     CostWeights(
         intrusion=3.7,
+        standing=3.0,
         blur=0.19,
         near_miss=3.26,
         collision=56.63,
         near=0.31,
         urgency=0.43,
         discount=0.23,
-        lane=0.03,
         change=0.09,
         horizon=5.91,
     ),
@@ -61,7 +62,9 @@ class Reactive(Navigator[CostWeights]):
         self.costs, self.moments = self.settings.local, round(self.settings.local.horizon / self.limits.step) + 1
         self._manoeuvres, self._manoeuvre = manoeuvres_for(self.limits), 0
         self._near, self._trail = np.zeros((0, 0), np.int64), np.zeros(self.moments, np.complex128)
-        self._choice: tuple[DistanceField, Forecast, RobotState, float] | None = None
+        reach = self.limits.speed * self.costs.horizon
+        self._skirting = Skirting(self.floor, self.people.records, reach, self.berth)
+        self._choice: tuple[DistanceField, CostWeights, Forecast, RobotState, float] | None = None
 
     def head_for(self, field: DistanceField, state: RobotState, within: float) -> tuple[complex, float]:
         return steer(self.limits, state.forward, *self.course(field, state, within))
@@ -71,26 +74,44 @@ class Reactive(Navigator[CostWeights]):
         forecast = self.forecast(self.people.present.nonzero()[0], state, self.moments)
         if self._near.shape[1] <= len(forecast.paths):
             self._near = np.zeros((self.moments, 2 * len(forecast.paths) + 1), np.int64)
-        self._choice = field, forecast, state, within
+        costs = self.costs_at(state)
+        self._choice = (
+            self._skirting.field(field, self.costmap, costs, state.at, state.now),
+            costs,
+            forecast,
+            state,
+            within,
+        )
         self._manoeuvre, aim, share = self._plan(self._manoeuvres, self._manoeuvre, *self._choice)
         return aim, share
 
+    def costs_at(self, state: RobotState) -> CostWeights:
+        """The weights for this decision. Once it is overdue, it avoids only collisions, or a crowd could stop it."""
+        return self.costs._replace(intrusion=0.0, standing=0.0, near_miss=0.0) if self.overdue else self.costs
+
     def expectations(self, state: RobotState) -> tuple[Points, Forecast]:
-        if self._choice is None or self._choice[2] is not state:  # it stands, or frees itself from a wall
+        if self._choice is None or self._choice[3] is not state:  # it stands, or frees itself from a wall
             return super().expectations(state)
         self._trail[:], self._trail[0] = np.nan, state.at
         self._plan(self._manoeuvres[[self._manoeuvre]], 0, *self._choice)
-        return self._trail[np.isfinite(self._trail)], self._choice[1]
+        return self._trail[np.isfinite(self._trail)], self._choice[2]
 
     def _plan(
-        self, manoeuvres: Records, last: int, field: DistanceField, forecast: Forecast, state: RobotState, within: float
+        self,
+        manoeuvres: Records,
+        last: int,
+        field: DistanceField,
+        costs: CostWeights,
+        forecast: Forecast,
+        state: RobotState,
+        within: float,
     ) -> tuple[int, complex, float]:
         return plan(
             self.floor,
             field,
             self.costmap.cost,
             self.limits,
-            self.costs,
+            costs,
             forecast,
             self._near,
             self._trail,

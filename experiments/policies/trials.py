@@ -17,9 +17,11 @@ from passerby.experiments.policies.memory import Memory
 from passerby.experiments.policies.memory_store import MemoryStore
 from passerby.experiments.policies.oracle import Oracle
 from passerby.experiments.policies.protocol import Briefing
+from passerby.experiments.policies.sealed import Sealed
 from passerby.qsr.behaviours.landmarks import propose_landmarks
 from passerby.scenarios import Scenario
 from passerby.scenarios.from_recording import recorded_tracks, version_of
+from passerby.sim.envs.clock import time_in
 from passerby.sim.envs.counterfactual import Counterfactual
 from passerby.sim.envs.single import PasserbyEnv
 from passerby.tracks import Dataset, InputError, Tracks, as_paths, load
@@ -64,7 +66,8 @@ class Trials:
         self.place = place
         self._env = self._make()
         self._store: MemoryStore | None = None
-        self.briefing = Briefing.of(self._env, self._recall)
+        self._playing = self._env
+        self.briefing = replace(Briefing.of(self._env, self._recall), clock=Sealed(self._time))
         if place.experience and (world := self.briefing.world).landmarks.empty:
             self.briefing = replace(self.briefing, world=replace(world, landmarks=_landmarks_of(place.experience)))
         self._without_robot = Counterfactual(self._env.batch)
@@ -104,6 +107,9 @@ class Trials:
             facts["person"] = self._recorder.target
         return Dataset(dataset.tables, dataset.world, {**dataset.manifest, "episode": facts})
 
+    def _time(self) -> float | None:
+        return time_in(self._playing.batch)
+
     def _recall(self) -> Memory:
         place, kept = self.place, self._store.get(self.place.name) if self._store else None
         if kept is None and place.experience:
@@ -127,6 +133,7 @@ class Trials:
 
     def _play(self, env: PasserbyEnv, name: str, policy: Any, seed: int) -> dict[str, float]:
         observation, step, info = env.reset(seed=seed)[0], 0, dict[str, Any]()
+        self._playing = env
         self._without_robot.take_over()
         random.seed(seed)  # so that a policy which draws from the global generators repeats too
         np.random.seed(seed % 2**32)  # noqa: NPY002

@@ -22,7 +22,7 @@ from passerby.sim.validation import checked_site
 from passerby.sim.world.local_frame import LocalFrame
 from passerby.sim.world.navigation import Site, way_between
 
-_FIRST_DAY = 10_000  # past the last day of any run, so that no dataset holds these days
+FIRST_DAY = 10_000  # past the last day of any run, so that no dataset holds these days
 _DAYS, _WALKS = 32, 10_000  # days are planned until there are this many of either
 _SHORTEST_WALK = 2.0  # m
 
@@ -85,7 +85,7 @@ def _prepare(scenario_json: str, seed: int, recording_version: object) -> Prepar
             if given.staging:
                 (day, cue), length = stage(scenario, given.staging, site, patrol, waypoints, seed, len(days)), NEVER
             else:
-                day, cue = Day.plan(scenario, site, seed, _FIRST_DAY + len(days)), Cue()
+                day, cue = Day.plan(scenario, site, seed, FIRST_DAY + len(days)), Cue()
                 length = scenario.clock.steps * scenario.clock.step
             walks = (schedule := _schedule(day.crowd, site, length)).walks
             walks["day"], walks["start"], walks["moment"] = len(days), *cue

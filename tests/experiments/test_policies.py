@@ -32,7 +32,7 @@ from passerby.experiments.policies import (
 from passerby.experiments.policies.intervals import MEASURES, summarised
 from passerby.experiments.policies.memory import patrol
 from passerby.experiments.policies.planning.floor_map import FloorMap
-from passerby.experiments.policies.planning.traffic_cost import relative_traffic
+from passerby.experiments.policies.planning.traffic_cost import ExpectedTraffic
 from passerby.qsr import CALCULI
 from passerby.scenarios import load_scenario
 from passerby.scenarios.schema import Group, Routine
@@ -239,7 +239,8 @@ def test_the_cost_of_traffic_is_highest_where_people_walked(corner):
     box = shapely.box(corner.real, corner.imag, corner.real + 10, corner.imag + 8)
     world = World(walls=(box.boundary,))
     floor = FloorMap.of(world, box.bounds, corner)
-    cost = relative_traffic(TrafficModel().fit(Dataset({"tracks": pd.concat(walks)}, world)), floor, corner)
+    model = TrafficModel().fit(Dataset({"tracks": pd.concat(walks)}, world))
+    cost = ExpectedTraffic(model, floor, corner).relative(None)
     on, left, right, away = (cost[locate(floor, 5 + y * 1j)] for y in (2.25, 3.45, 1.05, 6))
     assert 1 < on < 2
     assert on > left == pytest.approx(right, abs=0.15)

@@ -13,7 +13,7 @@ from passerby.core.arrays import Floats
 from passerby.core.cells import CELL, locate
 from passerby.core.eikonal import FAR, WAY_SCALE, march, point_the_way
 from passerby.core.geometry import dot, length, unit
-from passerby.core.jit import inline
+from passerby.core.jit import inline, kernel
 from passerby.experiments.policies.planning.floor_map import FloorMap
 from passerby.tracks.floor_grid import slowness_of
 
@@ -22,6 +22,7 @@ _WALL_PENALTY = 0.5  # extra cost of a metre beside a wall; small, so that ways 
 _BLOCKED = 10.0  # a cell that is slower than this is too near a wall for the body
 _OBSTRUCTED = 25.0  # extra cost of a metre, for each cell of depth into the room that someone takes up
 _KEPT = 32  # fields over the whole floor; more than a patrol has waypoints
+_LONGEST = 2000.0  # m for which a way is followed to measure it
 _STRAIGHT = 0.5  # m from the goal, within which the grid is too coarse and the way is a straight line
 
 
@@ -38,14 +39,20 @@ class DistanceField(NamedTuple):
 class Costmap:
     """For a robot of this radius (m). `cost` is what a second in each cell costs, in seconds of delay."""
 
-    def __init__(self, floor: FloorMap, radius: float, cost: Floats | float = 0.0) -> None:
-        self._floor, self._slowness = floor, slowness_of(floor.cells, radius, _WALL_PENALTY)
+    def __init__(self, floor: FloorMap, radius: float) -> None:
+        self._floor, self.slowness = floor, slowness_of(floor.cells, radius, _WALL_PENALTY)
         self._nearest_free = ndimage.distance_transform_edt(
-            self._slowness > _BLOCKED, return_distances=False, return_indices=True
+            self.slowness > _BLOCKED, return_distances=False, return_indices=True
         )
-        self.cost = np.zeros(floor.cells.shape) + cost
-        self._slowness += self.cost
+        self.cost: Floats = np.zeros(floor.cells.shape)
         self._whole: dict[tuple[int, int], DistanceField] = {}
+
+    def plus(self, cost: Floats) -> "Costmap":
+        """A new costmap, in which each cell costs so much more."""
+        new = object.__new__(Costmap)
+        new._floor, new._nearest_free, new._whole = self._floor, self._nearest_free, {}
+        new.slowness, new.cost = self.slowness * (1 + cost), self.cost + cost
+        return new
 
     def to(self, goal: complex) -> DistanceField:
         """Over the whole floor. It is kept, since a patrol comes back to the same goals."""
@@ -57,7 +64,7 @@ class Costmap:
 
     def around(self, goal: complex, reach: float, avoiding: Sequence[complex] = (), by: float = 0.0) -> DistanceField:
         """Within `reach` (m) of the goal on each axis. Where they can, ways keep `by` m from the points to avoid."""
-        bottom, left, metres = self._march(self._slowness, 1, goal, reach, avoiding, by)
+        bottom, left, metres = self._march(self.slowness, 1, goal, reach, avoiding, by)
         point_the_way(ways := np.zeros((*metres.shape, 2), np.int8), metres)
         return DistanceField(bottom, left, goal, metres, ways)
 
@@ -69,8 +76,8 @@ class Costmap:
     @cached_property
     def _coarse(self) -> Floats:
         """The least of each block of cells, so that no door closes. The band along a wall is wider than a block."""
-        rows, columns = (size // STRIDE for size in self._slowness.shape)
-        blocks = self._slowness[: rows * STRIDE, : columns * STRIDE].reshape(rows, STRIDE, columns, STRIDE)
+        rows, columns = (size // STRIDE for size in self.slowness.shape)
+        blocks = self.slowness[: rows * STRIDE, : columns * STRIDE].reshape(rows, STRIDE, columns, STRIDE)
         return np.asarray(blocks.min(axis=(1, 3)))
 
     def _march(
@@ -82,7 +89,7 @@ class Costmap:
         bottom, left = max(row - span, 0), max(column - span, 0)
         slowness = grid[bottom : row + span + 1, left : column + span + 1].copy()
         for point in avoiding:
-            _obstruct(slowness, (point - self._floor.origin) / size - complex(left + 0.5, bottom + 0.5), by / size)
+            obstruct(slowness, (point - self._floor.origin) / size - complex(left + 0.5, bottom + 0.5), by / size)
         slowness[:rim] = slowness[-rim:] = slowness[:, :rim] = slowness[:, -rim:] = FAR
         metres, queue = np.full_like(slowness, FAR, np.float32), np.zeros((2, slowness.size), np.int64)
         columns = metres.shape[1]
@@ -90,7 +97,7 @@ class Costmap:
         return bottom * stride, left * stride, metres
 
 
-def _obstruct(slowness: Floats, centre: complex, radius: float) -> None:
+def obstruct(slowness: Floats, centre: complex, radius: float) -> None:
     """Slow down a disc, given in cells. Its middle is slowest, so a way that must cross it keeps to its rim."""
     rows, columns = (
         np.arange(max(int(middle - radius), 0), min(int(middle + radius) + 2, size))
@@ -98,6 +105,23 @@ def _obstruct(slowness: Floats, centre: complex, radius: float) -> None:
     )
     depth = radius - np.abs(columns + 1j * rows[:, None] - centre)
     slowness[np.ix_(rows, columns)] += _OBSTRUCTED * depth.clip(0)
+
+
+@kernel
+def measure_way(floor: FloorMap, field: DistanceField, at: complex) -> tuple[float, float]:
+    """The length of the best way from a point (m), and its cost, in metres on a free floor."""
+    cost = query_field(floor, field, at)[0]
+    for steps in range(int(min(cost, _LONGEST) / CELL) + 1):  # no way is longer than its cost
+        if length(field.goal - at) < _STRAIGHT:
+            return steps * CELL + length(field.goal - at), cost
+        at += unit(query_field(floor, field, at)[1]) * CELL
+    return cost, cost
+
+
+@kernel
+def metres_from(floor: FloorMap, field: DistanceField, at: complex) -> float:
+    """The cost of the best way from a point, in metres on a free floor."""
+    return query_field(floor, field, at)[0]
 
 
 @inline

@@ -2,6 +2,7 @@
 
 import math
 
+from passerby.core.arrays import Floats
 from passerby.core.cells import CELL, Cell
 from passerby.core.eikonal import FAR
 from passerby.core.geometry import dot, length, unit
@@ -12,6 +13,7 @@ from passerby.experiments.policies.planning.floor_map import FloorMap
 from passerby.experiments.policies.planning.people import People
 
 # These numbers were chosen by hand on maps of real buildings.
+GIVES_WAY_FOR = 7.0  # s
 _WALL_GAP = 0.06  # m from the robot's edge to a wall where it waits
 _PASSING_GAP = 0.15  # m that a person needs to get by, beyond the width of their body
 _BACK_SLANT = 3.0  # m along a wall for each m off it, when the robot retreats
@@ -36,8 +38,10 @@ def way_off_the_wall(floor: FloorMap, field: DistanceField, limits: RobotLimits,
 
 
 @kernel
-def place_to_give_way(floor: FloorMap, field: DistanceField, limits: RobotLimits, people: People) -> complex:
-    """A place to wait that is far from people and quick to reach. `field` leads to the robot."""
+def place_to_give_way(
+    floor: FloorMap, field: DistanceField, limits: RobotLimits, people: People, cell_costs: Floats
+) -> complex:
+    """A place to wait that is far from people, cheap and quick to reach. `field` leads to the robot."""
     best, place = -math.inf, field.goal
     for row in range(field.metres.shape[0]):
         for column in range(field.metres.shape[1]):
@@ -47,6 +51,8 @@ def place_to_give_way(floor: FloorMap, field: DistanceField, limits: RobotLimits
                 for person in people.slots:
                     if person.present:
                         room = min(room, length(person.at - here))
-                if room - _PER_METRE * field.metres[row, column] > best:
-                    best, place = room - _PER_METRE * field.metres[row, column], here
+                busy = GIVES_WAY_FOR * limits.speed * cell_costs[field.bottom + row, field.left + column]
+                merit = room - _PER_METRE * (field.metres[row, column] + busy)
+                if merit > best:
+                    best, place = merit, here
     return place

@@ -14,6 +14,7 @@ REJOIN = 1.2  # s after which a new track is no longer taken for a lost one
 UNTRACKED = -1  # the track of someone whom only `proximity` has shown, and the slot of nobody
 TARGET = 0  # the slot of the person to approach, who is listed first when the episode begins
 _REJOIN_WITHIN = 1.0  # m from where a lost person is expected, within which a new track may be theirs
+_STAYS_LONGER, _SURELY_THERE = 3.0, 5  # someone who stands is remembered so many times as long, after so many sightings
 _SLOTS = 32  # people; beyond that, whoever has been unseen for longest is forgotten
 _SIGHTINGS = 256  # that are kept of each; over 10 s at the simulator's usual step
 
@@ -62,7 +63,8 @@ def follow_tracks(
 ) -> None:
     """Take in an observation's `people` and `tracks`, seen from this pose."""
     for person in people.slots:
-        person.present &= person.is_target or now - person.seen <= people.timeout
+        stays = person.sightings > _SURELY_THERE and length(person.velocity) < WALKING
+        person.present &= person.is_target or now - person.seen <= people.timeout * (_STAYS_LONGER if stays else 1.0)
     for n in range(len(tracks)):
         if tracks[n] >= 0:
             there, velocity = at + complex(rows[n, 0], rows[n, 1]) * forward, complex(rows[n, 2], rows[n, 3]) * forward

@@ -52,7 +52,9 @@ class Scan(NamedTuple):
     def empty(cls, person_radius: float) -> "Scan":
         """At the start of an episode, among people of this radius (m)."""
         points, kinds = np.zeros(PROXIMITY_BEAMS, np.complex128), np.zeros(PROXIMITY_BEAMS, np.int64)
-        return cls(points, kinds, points.copy(), ScannedBody.array(_BODIES), np.zeros(1, np.complex128), float(person_radius))
+        return cls(
+            points, kinds, points.copy(), ScannedBody.array(_BODIES), np.zeros(1, np.complex128), float(person_radius)
+        )
 
 
 @kernel

@@ -19,8 +19,6 @@ from passerby.experiments.policies.planning.forecasts import Forecast
 from passerby.sim.robot.scripted import PERSONAL_SPACE
 
 _WALL_GAP = 0.09  # m that it leaves to a wall where it can
-_NARROWEST_CORRIDOR, _WIDEST_CORRIDOR = 1.4, 3.7  # m; the planner keeps to a lane only between these widths
-_LANE = 0.4  # m from the wall to the robot's centre when it is in its lane
 # The next numbers were chosen by hand on generated floor plans.
 _WALL_GAIN = 2.5  # per m of spare clearance: the share of its direction that may point at a wall
 _WALL_PUSH = 0.3  # the greatest share of its direction that must point away from a wall that is too near
@@ -51,6 +49,7 @@ class CostWeights(NamedTuple):
     """The weights of the planner's cost. Costs are in seconds of delay."""
 
     intrusion: float = 4.0  # for a second with a walker in the personal zone
+    standing: float = 0.0  # and with someone who stands
     margin: float = 0.05  # m added to the zone
     blur: float = 0.2  # m over which its edge is softened, beside the forecast's own blur
     near_miss: float = 4.0  # for a second of touching a walker
@@ -58,7 +57,6 @@ class CostWeights(NamedTuple):
     near: float = 0.35  # m between surfaces below which both begin, beside the forecast's own blur
     urgency: float = 0.5  # the discount of a collision per second ahead, since there is still time to brake
     discount: float = 0.1  # of all costs, per second ahead
-    lane: float = 0.0  # for a second in a corridor and a metre further right; if negative, further left
     change: float = 0.05  # for veering otherwise than at the last decision
     horizon: float = 6.0  # s that each manoeuvre is tried for
 
@@ -97,7 +95,7 @@ def plan(
     velocity: complex,
     within: float,
 ) -> tuple[int, complex, float]:
-    """Choose the cheapest manoeuvre.
+    """Follow the best way if nothing is in it, or else choose the cheapest manoeuvre.
 
     Args:
         floor: The map.
@@ -120,13 +118,12 @@ def plan(
     """
     _list_near(limits, costs, forecast, near, at)
     best, least = last, math.inf
-    for tried in range(-1, len(manoeuvres)):
-        if tried == last:
-            continue
-        number = last if tried < 0 else tried  # the last one first, as it likely sets a tight bound
+    for tried in range(len(manoeuvres)):
+        second = max(last, 1)  # the last choice likely sets a tight bound, so it changes places with number 1
+        number = second if tried == 1 else 1 if tried == second else tried
         manoeuvre, change = manoeuvres[number], costs.change * (manoeuvres[number].veer != manoeuvres[last].veer)
         change *= number > 0  # going back to the best way is free
-        bound = least - change - _GOOD_ENOUGH if number else math.inf
+        bound = least - change - _GOOD_ENOUGH
         cost, troubled = _roll_out(
             floor,
             field,
@@ -145,7 +142,7 @@ def plan(
         )
         if cost + change < least:
             best, least = number, cost + change
-        if best == number == 0 and not troubled:
+        if number == 0 and not troubled:
             break
     _, way, to_wall = query_field(floor, field, at)
     return best, *_steer(limits, manoeuvres[best], 0.0, way, to_wall)
@@ -170,6 +167,12 @@ def _concern(limits: RobotLimits, costs: CostWeights) -> float:
     return max(
         (PERSONAL_SPACE + costs.margin + costs.blur) * (costs.intrusion > 0), limits.touching + costs.near + limits.step
     )
+
+
+@inline
+def standing_cost(costs: CostWeights, distance: float) -> float:
+    """Of a second at this distance (m) from someone who stands."""
+    return costs.standing * clamp((PERSONAL_SPACE + costs.margin + costs.blur - distance) / (2 * costs.blur), 0.0, 1.0)
 
 
 @inline
@@ -235,9 +238,8 @@ def _roll_out(
             metres, way, to_wall = query_field(floor, field, at)
         trail[moment] = at
         weight, urgency = weight * (1 - costs.discount * dt), urgency / (1 + costs.urgency * dt)
-        lane = _lane_cost(floor, at, way, to_wall, costs.lane) if costs.lane else 0.0
-        cost += dt + rate * weight + (cell_costs[locate(floor, at)] + lane) * dt
-        troubled |= rate + lane > 0
+        cost += dt + rate * weight + cell_costs[locate(floor, at)] * dt
+        troubled |= rate > 0
         if metres < within:
             return cost + (metres - within) / limits.speed, troubled
         if cost + (metres - within) / limits.speed - _OPTIMISM * (len(near) - moment) * dt > bound:
@@ -276,15 +278,6 @@ def _people_cost(
                 cost += risk * risk * (costs.near_miss + costs.collision * urgency * blame)
             rate += forecast.probabilities[row] * cost
         elif forecast.probabilities[row] > 0.5:
+            rate += standing_cost(costs, distance)
             blocked |= distance < limits.touching + _STANDING_GAP and dot(offset + step, step) > 0
     return rate, blocked
-
-
-@inline
-def _lane_cost(floor: FloorMap, at: complex, way: complex, to_wall: complex, lane: float) -> float:
-    """In a corridor, the cost of a second out of lane."""
-    width = floor.cells[locate(floor, at)].width
-    if width <= _NARROWEST_CORRIDOR or width >= _WIDEST_CORRIDOR:
-        return 0.0
-    from_side = length(to_wall) if cross(way, to_wall) * lane > 0 else width - length(to_wall)
-    return float(abs(lane) * max(from_side - _LANE, 0.0))
