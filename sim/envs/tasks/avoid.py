@@ -5,6 +5,7 @@ from passerby.core.rng import pick, uniform
 from passerby.sim.envs.state import WARM_UP, EnvState, PlannedWalk
 from passerby.sim.envs.tasks.base import Task
 from passerby.sim.envs.tasks.patrol import follow_route, start_route
+from passerby.sim.robot.motion import driving_time
 from passerby.sim.state import NOBODY, ROBOT
 
 PATROLLED = 20.0  # m; a route is at least this long, unless the whole patrol is shorter
@@ -19,7 +20,9 @@ def start(env: EnvState, walk: PlannedWalk, attempt: int) -> float:
     start_route(env.crowd, env.site, timetable, mission, point, PATROLLED)
     if staged:
         return walk.moment
-    driven = uniform(env.stream) * mission.shortest / env.crowd.bodies[ROBOT].speed
+    # A robot that gathers speed slowly starts earlier. Otherwise it would come late, and so meet fewer people.
+    metres = uniform(env.stream) * mission.shortest
+    driven = driving_time(metres, env.crowd.bodies[ROBOT].speed, env.settings.acceleration)
     return float(max(walk.sets_out - WARM_UP + _HEAD_START - driven, 0.0))
 
 
