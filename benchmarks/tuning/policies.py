@@ -187,7 +187,7 @@ def main():
     parser.add_argument("situation", choices=["place", "person", "ideal"])
     parser.add_argument("--out", type=Path, required=True)
     parser.add_argument("--recording", dest="recordings", action="append", default=[], help="real people, for `place`")
-    for option, default in {"generations": 6, "population": 14, "episodes": 140}.items():
+    for option, default in {"generations": 5, "population": 12, "episodes": 112}.items():
         parser.add_argument(f"--{option}", type=int, default=default, help=f"default {default}")
     options = parser.parse_args()
     if options.generations < 1 or options.population < 3:

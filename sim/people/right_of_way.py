@@ -19,6 +19,7 @@ _ASK_ROBOT_AFTER = 2.0
 _ASK_IN_THE_OPEN_AFTER = 8.0  # where there is room, jostling untangles walkers faster
 _GIVE_UP_AFTER, _GIVE_UP_IN_THE_OPEN_AFTER = 4.0, 10.0
 _ROBOT_HUMBLE_FOR = 8.0  # s after giving up, before the robot has its rank again
+_WEDGED_AFTER = 1.0  # s of failing to step aside for a policy's robot, which may press on, after which they back off
 _QUEUE = 4  # neighbours
 _YIELD_FOR = 0.7  # s after last being asked
 _RETURN_AFTER = 2.0  # s before someone who was staying goes back to their spot
@@ -93,14 +94,16 @@ def make_way(crowd: Crowd, site: Site, settings: StepSettings, me: Body) -> comp
         return unit(offset) * (_DRIFT_OFF * me.speed if length(offset) < room and other.present else 0.0)
     # Leaning to the side that it is already making for keeps it from dithering.
     side = 1.0 if across + _SIDE_BIAS * settings.side + _COMMITMENT * cross(other.aim, me.aim) > 0 else -1.0
+    wedged = me.yields_to == ROBOT and crowd.base[0].commanded and me.stalled > _WEDGED_AFTER
     for towards in (side, -side):
         aside = me.at + other.aim * 1j * (towards * room - across)
-        if cell_at(site, aside).clearance >= me.radius and can_walk(site, me.at, aside, me.radius):
+        if not wedged and cell_at(site, aside).clearance >= me.radius and can_walk(site, me.at, aside, me.radius):
             away = unit(offset) * (_AWAY_NEAR_SIDE if towards == side else _AWAY_FAR_SIDE)
             return unit(unit(aside - me.at) + away) * (_STEP_ASIDE * me.speed)
     if length(offset) > room + _BACK_OFF_WITHIN:
         return 0j
-    return unit(downhill(site, me.escape, me.at) + unit(offset) * _AWAY_BACKING) * (_BACK_OFF * me.speed)
+    back = other.aim if wedged else downhill(site, me.escape, me.at)
+    return unit(back + unit(offset) * _AWAY_BACKING) * (_BACK_OFF * me.speed)
 
 
 @inline

@@ -3,13 +3,13 @@
 from passerby.core.geometry import dot, length, unit
 from passerby.core.jit import jitable
 from passerby.sim.people.itinerary import ROBOT_RANK
-from passerby.sim.physics.contacts import find_contacts
+from passerby.sim.physics.contacts import SKIN, find_contacts
 from passerby.sim.robot.motion import STOPPED, roll, turn
 from passerby.sim.state import NOBODY, ROBOT, Crowd, StepSettings
 from passerby.sim.world.navigation import Site
 
 _BLOCKING = 0.65  # m between surfaces, within which someone who stands is in the way; more than one step at any speed
-_IN_FRONT = 0.3  # the cosine of the angle within which they are
+_IN_FRONT = 0.3  # the cosine of the angle within which they are, unless they touch it
 _STALLED = 1.0  # s after which a walker who is held up counts as standing
 _IMPATIENCE = 4.0  # people see this much sooner that they block the robot than a walker, since it cannot jostle
 
@@ -29,12 +29,14 @@ def apply_action(crowd: Crowd, site: Site, settings: StepSettings) -> None:
         ahead = dot(contact.normal, me.aim)
         if ahead > 0 and contact.gap < nearest * ahead:
             nearest, base.struck = contact.gap / ahead, contact.body
-        if contact.body != NOBODY and ahead > _IN_FRONT:
+        if contact.body != NOBODY and (ahead > _IN_FRONT or (ahead > 0 and contact.gap < SKIN)):
             other = crowd.bodies[contact.body]
             blocked |= (
                 other.stalled > _STALLED or not other.walking or now < max(other.paused_until, other.yields_until)
             )
-    # People who stand in front of a halted robot make way for it, as they do for each other.
+    if base.struck != NOBODY and base.impact > 0:  # to push from rest counts, however weak the motors are
+        base.impact = max(base.impact, length(base.asked_velocity))
+    # People who stand in front of a halted robot make way for it, until they are clear of it.
     me.moving = me.pace > 2 * STOPPED
-    me.stalled = me.stalled + _IMPATIENCE * settings.dt if blocked and not me.moving else 0.0
+    me.stalled = me.stalled + _IMPATIENCE * settings.dt * (not me.moving) if blocked else 0.0
     me.rank, me.yields_until = ROBOT_RANK, 0.0

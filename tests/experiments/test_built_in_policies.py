@@ -83,6 +83,15 @@ def test_it_gets_through_when_someone_stands_in_the_nearest_door(name):
     assert means(env, POLICIES[name], 3)["success"] == 1
 
 
+def test_blind_gets_free_of_a_post_that_holds_it():
+    policy, actions = POLICIES["blind"](Briefing.of(gymnasium.make(NAVIGATE, scenario=room(), period=0.2))), []
+    for step in range(60):
+        actions.append(policy(observation_of([1, 3, 0, 0, 0, 0.2 * step], 5 + 0j)))
+    turns = np.array(actions)[:, 1]
+    assert not turns[:14].any()
+    assert turns.min() < -0.5 < 0.5 < turns.max()
+
+
 def test_the_scan_corrects_the_drift_of_the_pose():
     env = gymnasium.make(NAVIGATE, scenario="narrow-hallway", overrides={"tracker.drift": 0.08}, period=0.2)
     bodies, errors = env.unwrapped.batch.each[0].crowd.bodies, []

@@ -68,6 +68,33 @@ def test_weaker_brakes_are_no_safer(scenario, reaction, blind, episodes):
     assert (weak.mean() > strong.mean() - 2 * np.hypot(weak.sem(), strong.sem())).all()
 
 
+@pytest.mark.parametrize("acceleration", [0.3, 3.0])
+def test_pushing_someone_from_rest_is_a_collision_however_weak_the_motors(acceleration, hall):
+    stands = {"a": {"route": ["north"], "stay": 1000}}
+    scenario = hall(robot__patrol=THERE_AND_BACK, robot__max_acceleration=acceleration, people=stands)
+    env = gymnasium.make(NAVIGATE, scenario=scenario)
+    env.reset(options={"start": (5, 3), "goal": (9, 3)})
+    robot, person = bodies(env)
+    robot["at"] = person["at"] - robot["radius"] - person["radius"] - 0.01
+    metrics = env.unwrapped.batch.each[0].metrics[0]
+    env.step((0, 0))
+    assert (metrics["contacts"], metrics["collisions"]) == (1, 0)
+    env.step((1, 0))
+    assert (metrics["contacts"], metrics["collisions"]) == (1, 1)
+
+
+@pytest.mark.parametrize("width", [1.15, 1.25])
+def test_a_robot_that_presses_on_pins_nobody_to_a_wall(width, hall, blind, episodes):
+    walls = [[[0, 0], [12, 0], [12, 6], [0, 6], [0, 0]]]
+    walls += [[[4, y], [4, side], [8, side], [8, y]] for y, side in [(0, 3 - width / 2), (6, 3 + width / 2)]]
+    places = {"west": {"at": [1.5, 3]}, "east": {"at": [11, 3]}}
+    people = {"walker": {"route": ["east", "west"], "stay": 0.1}}
+    scenario = hall(world={"walls": walls, "landmarks": places}, people=people, robot__patrol=THERE_AND_BACK)
+    found = episodes(gymnasium.make(AVOID, scenario=scenario, period=0.2), blind, 60)
+    assert found["contacts"].sum() > 5
+    assert found["longest_wait"].max() < 20
+
+
 def test_the_robot_senses_a_seated_person_whom_it_cannot_track(hall):
     scenario = hall(
         robot__patrol=THERE_AND_BACK, people={"a": {"home": "desk"}}, world__landmarks__desk={"at": [6, 3], "radius": 0}
