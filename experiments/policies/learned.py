@@ -19,8 +19,8 @@ from passerby.experiments.policies.tracking import RobotState, TrackedPerson
 from passerby.tracks.passing import kinds_by_heading
 
 # The next numbers were chosen on hours 10 to 13 of ATC, and on generated buildings with seeds from 1000.
-_TRAFFIC_COSTS = (4.0, 1.5, 0.5)  # s of delay for a second among the usual traffic; it takes the first that it can
-_DETOUR = 1.25  # the greatest length of one trip, as a multiple of the shortest; most trips need much less
+_DETOUR = 1.6  # the greatest length of one trip, as a multiple of the shortest; most trips need much less
+_SHARES = (1.0, 0.4, 0.15)  # of the cost of traffic; it takes the first with which the way is not too long
 _SURPRISE = 60.0  # s of delay that it costs to meet someone at a corner at full speed
 _SLOWEST = 0.5  # share of the top speed, at the busiest corners
 _ANY_KIND = 0.1  # added to the HMMs' probabilities, which are overconfident; chosen by hand
@@ -47,11 +47,11 @@ class Learned(Predicted):
             return self.plain_costmap
         self._time = self.briefing.clock()
         shortest, _ = measure_way(self.floor, self.plain_costmap.to(goal), start)
-        for traffic_cost in _TRAFFIC_COSTS:
-            costmap = self.plain_costmap.plus(traffic_cost * self._traffic.relative(self._time))
+        for share in _SHARES:
+            costmap = self.plain_costmap.plus(share * self._traffic.costs(self._time))
             metres, cost = measure_way(self.floor, costmap.to(goal), start)
             if 0 < metres <= _DETOUR * shortest:
-                self._traffic_cost, self._mean_second = traffic_cost, cost / metres
+                self._traffic_cost, self._mean_second = share * self._traffic.usual_cost, cost / metres
                 return costmap
         self._traffic_cost, self._mean_second = 0.0, 1.0
         return self.plain_costmap
@@ -107,4 +107,4 @@ def _forecaster(briefing: Briefing) -> Forecaster | None:
 @lru_cache(maxsize=4)
 def _traffic(briefing: Briefing) -> ExpectedTraffic | None:
     model = briefing.memory.traffic if situation_of(briefing) == "place" else None
-    return model and ExpectedTraffic(model, floor_of(briefing), briefing.corner)
+    return ExpectedTraffic(model, floor_of(briefing), briefing.corner) if model else None

@@ -8,7 +8,7 @@ from typing import Any, ClassVar, Generic, Literal, NamedTuple, TypeVar
 import numpy as np
 
 from passerby.core.arrays import Floats, Ints, Points
-from passerby.experiments.policies.planning.costmap import Costmap, DistanceField, metres_from
+from passerby.experiments.policies.planning.costmap import Costmap, DistanceField, measure_way, metres_from
 from passerby.experiments.policies.planning.drive import (
     STANDING_GAP,
     RobotLimits,
@@ -53,7 +53,7 @@ _SURELY = 0.05  # m inside the social distance at which a tracked person surely 
 _PASSES_WITHIN, _COMES_WITHIN = 1.1, 3.0  # m and s; it does not move for a walker who will come so near so soon
 _HEADWAY, _PATIENCE = 0.4, 2.0  # it is held up when it gets no further than so many m in so many s
 _IN_THE_WAY, _HELD_BY = 3.5, 2.0  # m within which it then plans round those who stand, and gives way to them
-_OVERDUE, _GRACE = 1.6, 4.0  # overdue is to arrive after so many times the time on a free floor, and so many s
+_SPARE, _GRACE = 0.6, 4.0  # overdue is later than planned by this share of the least time, and by so many s more
 _CHECK_EVERY = 1.0  # s between checks of that
 _FREED = 0.1  # m that it drives to get free of a wall
 _FREES_FOR, _FREEING_SHARE = 3.0, 0.4  # s that it tries to, and its share of the top speed meanwhile
@@ -253,7 +253,9 @@ class Navigator(ABC, Generic[Local]):
 
     def _set_out(self, goal: complex, state: RobotState) -> None:
         self._trip_to, self.costmap = goal, self.choose_costmap(state.at, goal)
-        self.overdue, self._due = False, state.now + _OVERDUE * self._time_left(state) + _GRACE
+        planned, _ = measure_way(self.floor, self.costmap.to(goal), state.at)
+        spare = _SPARE * self._time_left(state) + _GRACE
+        self.overdue, self._due = False, state.now + planned / self.limits.speed + spare
 
     def _time_left(self, state: RobotState) -> float:
         """The seconds that the rest of the trip would take on a free floor."""

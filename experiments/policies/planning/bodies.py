@@ -100,9 +100,8 @@ def _nearest_person(body: ScannedBody, people: People, now: float) -> tuple[int,
         person = people.slots[slot]
         if person.present and person.ranged < now:
             distance = length(expected(person, now) - body.at)
-            distance *= (
-                person.seen == now or person.number != body.person
-            )  # only the tracker may overrule the last scan
+            # Only the tracker may overrule the last scan.
+            distance *= person.seen == now or person.number != body.person
             if distance < min(least, _SAME_TRACKED if person.seen == now else least):
                 nearest, least = slot, distance
     return nearest, least

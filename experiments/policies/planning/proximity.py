@@ -170,7 +170,7 @@ def _find_body(scan: Scan, beam: int, at: complex) -> complex:
     if scan.kinds[following] != UNKNOWN or depth <= 0:
         return TAKEN
     middle = scan.points[beam] + 0.5 * chord
-    centre = middle + unit(chord) * 1j * math.copysign(math.sqrt(depth), cross(chord, middle - at))
+    centre: complex = middle + unit(chord) * 1j * math.copysign(math.sqrt(depth), cross(chord, middle - at))
     for beside in (beam - 1, (following + 1) % len(scan.points)):
         if length(to_segment(centre, at, scan.points[beside] - at)) < scan.person_radius - _ON_BODY:
             return TAKEN  # a beam passes through it, so the two ended on different things
