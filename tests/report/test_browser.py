@@ -10,8 +10,8 @@ from PIL import Image
 from playwright.sync_api import expect, sync_playwright
 
 from passerby.report import write_replay
-from passerby.report.excerpt import Excerpt
-from passerby.report.scene import Scene
+from passerby.report.replay.excerpt import Excerpt
+from passerby.report.replay.scene import Scene
 
 HOSTILE = "</script><img src=x onerror=alert(1)><!--"
 SIGHT, SEEN, ROBOT = (0xFD, 0xE9, 0xC4), (0x00, 0x72, 0xB2), (0xD5, 0x5E, 0x00)

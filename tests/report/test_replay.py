@@ -12,8 +12,8 @@ from passerby.qsr import BehaviourModel, Encoding, EncounterClassifier
 from passerby.qsr.encounters.sequences import state_sequences
 from passerby.qsr.qtc import QTC_C
 from passerby.report import write_replay
-from passerby.report.excerpt import Excerpt
-from passerby.report.scene import Scene
+from passerby.report.replay.excerpt import Excerpt
+from passerby.report.replay.scene import Scene
 from passerby.tracks import Dataset, Encounters, InputError, Tracks, World, as_paths, load
 
 TEN = 36000.0  # on the first Monday

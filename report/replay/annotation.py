@@ -9,8 +9,14 @@ import pandas as pd
 from passerby.core.arrays import Bools, Ints
 from passerby.qsr import BehaviourModel, Encoder, EncounterClassifier
 from passerby.qsr.encounters.classifier import PRESETS
-from passerby.report.excerpt import DAY, Excerpt, spans
-from passerby.report.timelines import Timeline, add_behaviours, add_encounter_states, add_episodes, empty_timelines
+from passerby.report.replay.excerpt import DAY, Excerpt, spans
+from passerby.report.replay.timelines import (
+    Timeline,
+    add_behaviours,
+    add_encounter_states,
+    add_episodes,
+    empty_timelines,
+)
 from passerby.tracks import Dataset, Encounters, InputError, as_paths
 from passerby.tracks.classes import encounter_classes
 from passerby.tracks.passing import find_encounters

@@ -10,10 +10,10 @@ import numpy as np
 
 from passerby.core.files.output import PathLike, staged
 from passerby.qsr import BehaviourModel, EncounterClassifier
-from passerby.report.excerpt import Excerpt
-from passerby.report.scene import Scene
+from passerby.report.replay.excerpt import Excerpt
+from passerby.report.replay.scene import Scene
+from passerby.report.replay.timelines import Timeline
 from passerby.report.templates import render, setting_text
-from passerby.report.timelines import Timeline
 from passerby.tracks import Dataset, InputError
 
 _GIF_WINDOW = 40.0  # s of movement by default
@@ -63,7 +63,7 @@ def write_replay(
         excerpt = Excerpt.of(dataset, start, end, _GIF_WINDOW if suffix == ".gif" else None)
         scene = Scene.of(excerpt, behaviours, encounters, fit and "episode" not in dataset.manifest)
         if suffix == ".gif":
-            from passerby.report.gif import write_gif
+            from passerby.report.replay.gif import write_gif
 
             write_gif(scene, partial, title, speed)
         else:
@@ -84,7 +84,7 @@ def _page(scene: Scene, dataset: Dataset, title: str, speed: float) -> str:
     facts = manifest.get("episode") or {key: manifest[key] for key in ("source", "seed") if key in manifest}
     text = json.dumps(_plain(scene), separators=(",", ":"), allow_nan=False)
     return render(
-        "replay.html",
+        "replay/web/page.html",
         title=title,
         facts={
             name: setting_text(round(value, 2) if isinstance(value, float) else value) for name, value in facts.items()

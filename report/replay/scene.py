@@ -12,9 +12,9 @@ import shapely
 from passerby.core.arrays import Bools, Floats, changes, owners
 from passerby.core.errors import reading
 from passerby.qsr import BehaviourModel, EncounterClassifier
-from passerby.report.annotation import Annotations, annotate_encounters, annotate_tracks
-from passerby.report.excerpt import DAY, MOVES, Excerpt, beginnings, nothing_to_show, spans
-from passerby.report.timelines import Timeline
+from passerby.report.replay.annotation import Annotations, annotate_encounters, annotate_tracks
+from passerby.report.replay.excerpt import DAY, MOVES, Excerpt, beginnings, nothing_to_show, spans
+from passerby.report.replay.timelines import Timeline
 from passerby.scenarios.schema import Robot, Sensor, Walking
 from passerby.tracks import Encounters, InputError, Tracks
 from passerby.tracks.paths import MAX_GAP

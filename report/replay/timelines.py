@@ -15,7 +15,7 @@ from passerby.qsr import BehaviourModel, Encoder, EncounterClassifier, Smoothing
 from passerby.qsr.behaviours.occupancy import OccupancyGrid
 from passerby.qsr.encounters.sequences import state_sequences
 from passerby.qsr.qtc import QTC_C
-from passerby.report.excerpt import spans
+from passerby.report.replay.excerpt import spans
 from passerby.report.style import GREEN, PINK, ROBOT, SEEN, START
 from passerby.tracks import Encounters, Tracks
 from passerby.tracks.dataset import P

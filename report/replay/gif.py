@@ -18,9 +18,9 @@ from matplotlib.path import Path as Outline
 from PIL import Image
 
 from passerby.core.arrays import Floats
-from passerby.report.scene import Clip, Scene, Trace
+from passerby.report.replay.scene import Clip, Scene, Trace
+from passerby.report.replay.timelines import TimedPrediction, Timeline
 from passerby.report.style import GREEN, INK, ROBOT, SEEN, figure, literal
-from passerby.report.timelines import TimedPrediction, Timeline
 from passerby.tracks import InputError
 
 _FRAME = 0.08  # s; a GIF counts in hundredths
