@@ -34,6 +34,9 @@ TABLES = {
     "patrol": ("start", "end", "activity"),
     "spans": ("track", "person", "start", "end"),
     "counts": ("region", "t", "seconds"),
+    "episode_events": ("kind", "start", "end", "seconds", "t", "x", "y", "person", "distance", "tracked"),
+    "episode_goals": ("t", "x", "y", "radius"),
+    "episode_intentions": ("t", "path", "probability", "x", "y"),
 }
 
 P = TypeVar("P", bound=Paths)

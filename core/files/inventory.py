@@ -13,7 +13,8 @@ from urllib.parse import unquote
 
 INVENTORY = ".passerby"
 _TABLES = ("tracks", "robot", "truth", "labels", "encounters", "walks", "patrol", "spans", "counts")
-_DATASET = {"manifest.json", "world.geojson", *(f"{name}.parquet" for name in _TABLES)}
+_EPISODE_TABLES = ("episode_events", "episode_goals", "episode_intentions")
+_DATASET = {"manifest.json", "world.geojson", *(f"{name}.parquet" for name in (*_TABLES, *_EPISODE_TABLES))}
 
 
 def files_in(folder: Path) -> set[str]:

@@ -13,6 +13,7 @@ from joblib import Parallel, cpu_count, delayed
 
 from passerby.core.errors import lookup
 from passerby.core.files.output import PathLike
+from passerby.dynamics import TrafficModel
 from passerby.experiments.loading import Source
 from passerby.experiments.policies.intervals import MEASURES, sampling_unit, summarised
 from passerby.experiments.policies.leakage import shared_tracks
@@ -33,11 +34,13 @@ _COLLISION = 10.0  # intrusion-seconds that one counts as, in finding the worst 
 
 
 class Replay(NamedTuple):
-    """An episode with its truth, and the models that the robot had learned."""
+    """An episode with its truth, the models that the robot had learned, and another policy's run of it."""
 
     dataset: Dataset
     behaviours: BehaviourModel | None = None
     encounters: EncounterClassifier | None = None
+    traffic: TrafficModel | None = None
+    beside: Dataset | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -107,21 +110,25 @@ class PolicyResults:
         """
         return worst_of(self.episodes, policy, count)
 
-    def replays(self, episodes: pd.DataFrame) -> list[Replay]:
+    def replays(self, episodes: pd.DataFrame, beside: str | None = None) -> list[Replay]:
         """Run some episodes again, and record them.
 
         Args:
             episodes: Rows of `episodes`.
+            beside: The policy whose run of each episode is recorded too. By default, and in that policy's own rows,
+                it is the other policy that did best in the episode.
 
         Returns:
             A replay for each row. It has the learned models too, if `learned` was among the policies.
         """
-        rows = episodes[["policy", "place", "seed"]].itertuples(index=False)
-        models = "learned" in self.policies
-        jobs = (
-            delayed(_replay)(self.places[place], name, self.policies[name], self.folder, seed, models, self.memories)
-            for name, place, seed in rows
-        )
+        if beside is not None:
+            lookup("policy", beside, self.policies)
+        models, jobs = "learned" in self.policies, []
+        for name, place, seed in episodes[["policy", "place", "seed"]].itertuples(index=False):
+            same = self.episodes[(self.episodes["place"] == place) & (self.episodes["seed"] == seed)]
+            others = _worst_first(same[same["policy"] != name])["policy"].tolist()
+            runs = {one: self.policies[one] for one in [name, *([beside] if beside in others else others[-1:])]}
+            jobs.append(delayed(_replay)(self.places[place], runs, self.folder, seed, models, self.memories))
         return list(Parallel(self.processes)(jobs))
 
 
@@ -206,9 +213,12 @@ def evaluate_policies(
 
 def worst_of(episodes: pd.DataFrame, policy: str, count: int = 1) -> pd.DataFrame:
     """The rows of a policy's worst episodes; see `PolicyResults.worst`."""
-    own = episodes[episodes["policy"] == policy]
-    harm = own["intrusions"] + _COLLISION * own["collisions"]
-    return own.iloc[np.lexsort((-harm, own["success"]))[:count]]
+    return _worst_first(episodes[episodes["policy"] == policy]).iloc[:count]
+
+
+def _worst_first(episodes: pd.DataFrame) -> pd.DataFrame:
+    harm = episodes["intrusions"] + _COLLISION * episodes["collisions"]
+    return episodes.iloc[np.lexsort((-harm, episodes["success"]))]
 
 
 def episode_table(rows: list[dict[str, Any]]) -> pd.DataFrame:
@@ -255,13 +265,18 @@ def run_episodes(
 
 def _replay(
     place: TrialSetup,
-    name: str,
-    source: PolicySource,
+    runs: Mapping[str, PolicySource],
     folder: Path,
     seed: int,
     models: bool,
     memories: MemoryStore | None,
 ) -> Replay:
     with (trials := trials_of(place)).sharing(memories):
-        dataset, briefing = trials.record(name, find_policy(source, folder), seed), trials.briefing
-        return Replay(dataset, briefing.memory.behaviours, briefing.memory.encounters) if models else Replay(dataset)
+        dataset, *others = (trials.record(name, find_policy(one, folder), seed) for name, one in runs.items())
+        replay = Replay(dataset, beside=others[0] if others else None)
+        if models or trials.has_learned:
+            replay = replay._replace(traffic=trials.briefing.memory.traffic)
+        if models:
+            memory = trials.briefing.memory
+            replay = replay._replace(behaviours=memory.behaviours, encounters=memory.encounters)
+        return replay

@@ -13,6 +13,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from passerby.experiments.policies.events import EventLog
+from passerby.experiments.policies.intentions import IntentionLog
 from passerby.experiments.policies.memory import Memory
 from passerby.experiments.policies.memory_store import MemoryStore
 from passerby.experiments.policies.oracle import Oracle
@@ -84,7 +86,7 @@ class Trials:
             yield
         finally:
             self._store = None
-        if store and "memory" in vars(self.briefing):  # or else no policy has asked for it
+        if store and self.has_learned:
             store.put(self.place.name, self.briefing.memory)
 
     def run(self, name: str, policy: Callable[..., Any], seed: int) -> dict[str, Any]:
@@ -98,14 +100,42 @@ class Trials:
         return row
 
     def record(self, name: str, policy: Callable[..., Any], seed: int) -> Dataset:
-        """The same episode as a dataset."""
-        metrics = self._play(self._recorder, name, policy, seed)
-        dataset, facts = self._recorder.dataset(), {"task": self.place.task, "policy": name, "seed": seed}
+        """The same episode as a dataset, with its events, its goals and the policy's intentions."""
+        env, faults = self._recorder, list[str]()
+        events, intentions = EventLog(env), IntentionLog()
+
+        def watch(decider: Any, step: int) -> None:
+            events.note()
+            try:
+                if not faults:
+                    intentions.ask(decider, step)
+            except Exception as error:  # the scores do not depend on it, so it must not cost the user their report
+                faults.append(f"intention() failed at step {step}: {_cause(error, depth=3)}")
+
+        metrics = self._play(env, name, policy, seed, watch)
+        events.note()
+        dataset = env.dataset()
+        times = events.times(dataset)
+        tables = {
+            **dataset.tables,
+            "episode_events": events.events(dataset),
+            "episode_intentions": intentions.table(times),
+        }
+        facts = {"task": self.place.task, "place": self.place.name, "policy": name, "seed": seed}
         facts |= {"success": "yes" if metrics["success"] else "no", "collisions": int(metrics["collisions"])}
         facts |= {key: round(metrics[key], 2) for key in ("time", "intrusions")}
         if self.briefing.has_target:
-            facts["person"] = self._recorder.target
-        return Dataset(dataset.tables, dataset.world, {**dataset.manifest, "episode": facts})
+            facts["person"] = env.target
+        else:
+            tables["episode_goals"] = events.goals(dataset)
+        outcome = {"start": float(times[0]), "period": env.period, "metrics": metrics, "faults": faults}
+        outcome["contact_fails"] = bool(env.batch.each[0].mission[0]["contact_fails"])
+        return Dataset(tables, dataset.world, {**dataset.manifest, "episode": facts, "outcome": outcome})
+
+    @property
+    def has_learned(self) -> bool:
+        """Whether a policy has asked for the memory, which is learned only then."""
+        return "memory" in vars(self.briefing)
 
     def _time(self) -> float | None:
         return time_in(self._playing.batch)
@@ -131,7 +161,10 @@ class Trials:
         options = {"period": place.period, "days_seed": place.seed, "target": place.target, "record": record}
         return PasserbyEnv(place.task, place.scenario, **options)  # type: ignore[arg-type]
 
-    def _play(self, env: PasserbyEnv, name: str, policy: Any, seed: int) -> dict[str, float]:
+    def _play(
+        self, env: PasserbyEnv, name: str, policy: Any, seed: int, watch: Callable[[Any, int], None] | None = None
+    ) -> dict[str, float]:
+        """`watch` is given the policy and the step after each decision, before the action is carried out."""
         observation, step, info = env.reset(seed=seed)[0], 0, dict[str, Any]()
         self._playing = env
         self._without_robot.take_over()
@@ -141,7 +174,10 @@ class Trials:
             if isinstance(policy, type):
                 policy = policy(self.briefing, *([_counterfactual(env)] if issubclass(policy, Oracle) else []))
             while not info:
-                observation, *_, info = env.step(policy(observation))
+                action = policy(observation)
+                if watch:
+                    watch(policy, step)
+                observation, *_, info = env.step(action)
                 step += 1
         except (Exception, SystemExit) as error:
             where = f"the policy {name} failed in {self.place.name} with seed {seed} at step {step}"
@@ -157,10 +193,11 @@ def _landmarks_of(experience: str) -> pd.DataFrame:
     return propose_landmarks(tracks[moves])
 
 
-def _cause(error: BaseException) -> str:
+def _cause(error: BaseException, depth: int = 2) -> str:
+    """The error with its line in the user's file, which is the frame at this `depth` from where it was caught."""
     if isinstance(error, InputError):
         return str(error)
-    line = traceback.extract_tb(error.__traceback__)[:2][-1]
+    line = traceback.extract_tb(error.__traceback__)[:depth][-1]
     frames = [frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename == line.filename]
     return f"{type(error).__name__}: {error} ({Path(line.filename).name}, line {frames[-1].lineno})"
 
