@@ -19,7 +19,11 @@ def view(
     ] = None,
     behaviours: Annotated[Path | None, typer.Option(metavar="MODEL", help="From `behaviours fit`.")] = None,
     encounters: Annotated[Path | None, typer.Option(metavar="MODEL", help="From `encounters fit`.")] = None,
-    fit: Annotated[bool, typer.Option(help="Learn a model that is not given from the rest of the data.")] = True,
+    traffic: Annotated[Path | None, typer.Option(metavar="MODEL", help="From `traffic fit`. Shown on the map.")] = None,
+    beside: Annotated[
+        Path | None, typer.Option(metavar="DATA", help="Another policy's run of the same episode, shown side by side.")
+    ] = None,
+    fit: Annotated[bool, typer.Option(help="Learn missing behaviours and classes from the rest of the data.")] = True,
     landmarks: Landmarks = None,
     speed: Annotated[float | None, typer.Option(metavar="X", help="Times real time.")] = None,
     title: Annotated[str | None, typer.Option(metavar="TEXT", help="By default, the data's name.")] = None,
@@ -28,11 +32,12 @@ def view(
 ) -> None:
     """Write a replay: one HTML file that plays offline, or a GIF."""
     from passerby.core.errors import reading
+    from passerby.dynamics import TrafficModel
     from passerby.qsr import BehaviourModel, EncounterClassifier
     from passerby.report.replay import write_replay
     from passerby.tracks import load
 
-    check_output(out, force, data, behaviours, encounters, landmarks)
+    check_output(out, force, data, behaviours, encounters, traffic, beside, landmarks)
     dataset, model = load(data, landmarks=landmarks), BehaviourModel.load(behaviours) if behaviours else None
     if model and landmarks:
         with reading(landmarks):
@@ -44,6 +49,8 @@ def view(
         end=end,
         behaviours=model,
         encounters=EncounterClassifier.load(encounters) if encounters else None,
+        traffic=TrafficModel.load(traffic) if traffic else None,
+        beside=load(beside, landmarks=landmarks) if beside else None,
         fit=fit,
         speed=speed,
         title=title or data.resolve().name,

@@ -29,7 +29,7 @@ def add_policy_evaluation(page: Page, results: PolicyResults, baseline: str) -> 
     worst = pd.concat(map(results.worst, results.policies))
     _add_picture(page, results, baseline)
     page.lead = len(page.blocks)
-    add_replays(page, worst, results.replays(worst))
+    add_replays(page, worst, results.replays(worst, baseline))
     _add_details(page, results, baseline)
 
 
@@ -82,7 +82,7 @@ def add_replays(page: Page, worst: pd.DataFrame, replays: Sequence[Replay]) -> N
         ending += f" and {row.collisions:.0f} collision{'s' * int(row.collisions > 1)}" if row.collisions else ""
         file = files[f"{row.policy} in {row.place}, seed {row.seed}: {ending}"] = page.folder / f"worst_{number}.html"
         title = f"The worst episode of {row.policy}"
-        write_replay(replay.dataset, file, behaviours=replay.behaviours, encounters=replay.encounters, title=title)
+        write_replay(out=file, title=title, **replay._asdict())
     page.links(
         "Replays of the worst episodes: a failure if there is one, with the most collisions and intrusions.", files
     )

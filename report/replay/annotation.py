@@ -1,7 +1,7 @@
 """Annotate an excerpt's paths with predictions, from the models given or from models fitted on other paths."""
 
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
@@ -9,7 +9,9 @@ import pandas as pd
 from passerby.core.arrays import Bools, Ints
 from passerby.qsr import BehaviourModel, Encoder, EncounterClassifier
 from passerby.qsr.encounters.classifier import PRESETS
-from passerby.report.replay.excerpt import DAY, Excerpt, spans
+from passerby.report.replay.excerpt import Excerpt
+from passerby.report.replay.faults import FALSE_TRACK, flag_jumps, labelled_fault
+from passerby.report.replay.found_encounters import with_found_encounters
 from passerby.report.replay.timelines import (
     Timeline,
     add_behaviours,
@@ -17,9 +19,8 @@ from passerby.report.replay.timelines import (
     add_episodes,
     empty_timelines,
 )
-from passerby.tracks import Dataset, Encounters, InputError, as_paths
+from passerby.tracks import Encounters, InputError, as_paths
 from passerby.tracks.classes import encounter_classes
-from passerby.tracks.passing import find_encounters
 from passerby.tracks.paths import Paths
 
 # Sizes of training sets, chosen by hand. Fewer paths teach too little, and more make the page slow to write.
@@ -38,7 +39,7 @@ class Annotations:
 def annotate_tracks(excerpt: Excerpt, model: BehaviourModel | None, fit: bool) -> tuple[Annotations, pd.DataFrame]:
     """Annotate the shown tracks. Return the annotations and the landmarks that they refer to."""
     shown, landmarks = np.flatnonzero(excerpt.shows(excerpt.tracks)), excerpt.dataset.world.landmarks
-    timelines, window = empty_timelines(excerpt.tracks[shown]), excerpt.clips.ravel()[[0, -1]]
+    timelines, window = empty_timelines(excerpt.tracks[shown]), excerpt.window
     if model is not None:
         folds, source = [(shown, model.for_data(excerpt.dataset))], "Behaviours are from the model that was given."
     elif folds := _behaviour_models(excerpt, shown) if fit and len(shown) else []:
@@ -57,6 +58,7 @@ def annotate_tracks(excerpt: Excerpt, model: BehaviourModel | None, fit: bool) -
             add_behaviours(own, excerpt.tracks[rows], fitted_model, window)
     if "labels" in excerpt.dataset:
         _add_facts(timelines, excerpt.dataset.labels, "track", ["person", "activity", "origin", "destination"])
+    flag_jumps(timelines, excerpt.tracks[shown])
     return Annotations(timelines, source), landmarks
 
 
@@ -64,7 +66,7 @@ def annotate_encounters(
     excerpt: Excerpt, model: EncounterClassifier | None, fit: bool
 ) -> tuple[Annotations, Encounters | None]:
     """Return the annotations and the shown encounters, which are the dataset's own or else are found in it."""
-    dataset = excerpt.dataset if excerpt.encounters else _with_encounters(excerpt, wide=fit and model is None)
+    dataset = excerpt.dataset if excerpt.encounters else with_found_encounters(excerpt, wide=fit and model is None)
     if dataset is None:
         return Annotations(), None
     encounters, table = excerpt.encounters or as_paths(dataset, Encounters), dataset.encounters
@@ -87,6 +89,11 @@ def annotate_encounters(
             [timelines[n] for n in shown.searchsorted(rows)], encounters[rows], smoothing, fitted_model
         )
     _add_facts(timelines, table, "encounter", ["label", "robot_policy", "track"])
+    if "labels" in excerpt.dataset:
+        sources = [timeline.facts.get("track", "") for timeline in timelines]
+        for timeline, row in zip(timelines, _rows(excerpt.dataset.labels, "track", sources), strict=True):
+            timeline.fault = FALSE_TRACK if labelled_fault(row) == FALSE_TRACK else timeline.fault
+    flag_jumps(timelines, encounters[shown])
     return Annotations(timelines, source), encounters[shown]
 
 
@@ -135,25 +142,13 @@ def _nearest(paths: Paths, usable: Bools, held_out: Ints, most: int) -> Ints:
     return np.sort(rows[np.argsort(np.abs(starts[rows] - middle), kind="stable")[:most]])
 
 
-def _with_encounters(excerpt: Excerpt, wide: bool) -> Dataset | None:
-    """Find the encounters of the shown tracks. If `wide`, add those of the days around as training data."""
-    tracks, dataset = excerpt.tracks, excerpt.dataset
-    if "robot" not in dataset or not dataset.rows("robot"):
-        return None
-    chosen, (first, last) = excerpt.shows(tracks), spans(tracks).T
-    labelled = "truth" in dataset and "labels" in dataset and "person" in dataset.labels
-    if wide and labelled:
-        chosen |= (first > excerpt.clips.min() - DAY) & (last < excerpt.clips.max() + DAY)
-    tables = {name: dataset.tables[name] for name in ("robot", *("truth", "labels") * labelled)}
-    with suppress(InputError):  # nobody came near
-        return find_encounters(replace(dataset, tables={**tables, "tracks": tracks[chosen].to_table()}))
-    return None
-
-
 def _add_facts(timelines: list[Timeline], table: pd.DataFrame, key: str, columns: list[str]) -> None:
-    rows = table.drop_duplicates(key)
-    rows = rows.set_index(rows[key].astype(str)).astype(object).reindex([timeline.name for timeline in timelines])
-    for timeline, row in zip(timelines, rows.to_dict("records"), strict=True):
+    for timeline, row in zip(timelines, _rows(table, key, [timeline.name for timeline in timelines]), strict=True):
         timeline.facts = {name.replace("_", " "): str(row[name]) for name in columns if pd.notna(row.get(name))}
-        if row.get("is_false") is True:
-            timeline.facts = {"person": "nobody: the track is false"}
+        timeline.fault = labelled_fault(row)
+
+
+def _rows(table: pd.DataFrame, key: str, names: list[str]) -> list[dict[str, object]]:
+    """The first row for each name. One that the table lacks has only missing values."""
+    rows = table.drop_duplicates(key)
+    return list(rows.set_index(rows[key].astype(str)).astype(object).reindex(names).to_dict("records"))

@@ -14,13 +14,13 @@ from passerby.tracks import Dataset, Encounters, InputError, Tracks, as_paths
 from passerby.tracks.paths import Paths
 
 DAY = 86400.0  # s
-_UNCUT_SECONDS = 180.0  # s; a window up to this long plays without a cut, since in an episode the waiting matters too
+_UNCUT_SECONDS = 180.0  # s; a window up to this long plays without a cut
 MOVES = 0.5  # m that a track must get from its first pose; the tracker's noise moves it less
 _MOST_HOURS = 4  # that one replay may play
 _MIN_TRUE_SPEED, _MIN_SEEN_SPEED = 0.1, 0.2  # m/s above which a true path moves, and a seen one
 _LONG_TRACK = 10.0  # s; a longer track may be of someone who mostly stands
 _MARGIN = 2.0  # s shown before and after each movement
-_PAUSE = 0.5  # s shown before and after an encounter that was recorded apart
+PAUSE = 0.5  # s shown before and after an encounter that was recorded apart
 _DEFAULT_SECONDS, _APART_SECONDS = 600.0, 3600.0  # s that play by default; and of such encounters, which cost little
 _MAX_TRACKS = 500  # moving tracks that a default window is to hold at most, on average
 
@@ -30,17 +30,19 @@ class Excerpt:
     """The part of a dataset that is replayed. `clips` has a row of start and end (s) for each stretch that plays."""
 
     dataset: Dataset  # with `robot` and `truth` only from a day before the window to a day after
+    whole: Dataset
     tracks: Tracks  # all of them
     encounters: Encounters | None  # all of the dataset's own
     clips: Floats
     apart: bool  # encounters without a robot's log, each with its own place and time, which are laid end to end
+    opens_anywhere: bool  # nobody asked for its start, so the page may open where there is something to see
 
     @classmethod
     def of(cls, dataset: Dataset, start: float | None, end: float | None, seconds: float | None = None) -> Self:
         """Cut an excerpt from `start` to `end` (s).
 
         With only one limit, it holds `seconds` of movement from or up to that limit. With neither, it begins where
-        the robot saw most.
+        the robot saw most. An episode is never cut, since the waiting matters in it too.
         """
         if not all(np.isfinite(limit) for limit in (start, end) if limit is not None):
             raise InputError("the start and the end must be numbers of seconds")
@@ -53,30 +55,87 @@ class Excerpt:
             tracks = Tracks(own.ids, own.offsets, own.t, own.xy[:, :2])
         else:
             tracks = as_paths(dataset, Tracks)
-        seen = spans(tracks) + np.array([-_PAUSE, _PAUSE]) if apart else _seen_moving(tracks)
         asked = np.array([-np.inf if start is None else start, np.inf if end is None else end])
-        seconds = seconds or (_APART_SECONDS if apart else _default_seconds(tracks, seen))
-        window = _narrowed(asked, seen, seconds, None if apart else own or tracks)
-        logs = {name: _rows(dataset, name, window) for name in ("robot", "truth") if name in dataset and not apart}
-        moves = [] if apart else [_padded(np.concatenate([spans(own or tracks[:0]), *map(_movements, logs.values())]))]
-        times = np.concatenate([(seen if apart else spans(tracks)).ravel(), *(log["t"] for log in logs.values())])
-        held = np.array([max(window[0], times.min(initial=np.inf)), min(window[1], times.max(initial=-np.inf))])
-        clips = _within(seen if apart else _merged(np.concatenate([seen, *moves])), held)
-        is_short = window is asked and held[1] - held[0] <= _UNCUT_SECONDS
-        if not apart and (is_short or (not len(clips) and start is None and end is None)):
-            clips = _within(np.array([[held[0], held[0] + _UNCUT_SECONDS]]), held)
-        elif len(clips) and not is_short and (start is None or end is None):
-            clips = _first(clips, seconds) if end is None else _last(clips, seconds)
+        if is_episode(dataset):
+            logs, clips = _uncut(dataset, asked)
+        else:
+            logs, clips = _movement(dataset, tracks, own, apart, asked, seconds)
         if not len(clips):
             raise nothing_to_show(tracks)
         if (hours := np.diff(clips).sum() / 3600) > _MOST_HOURS:
             raise InputError(f"that window has {hours:.1f} hours of movement, and the limit is {_MOST_HOURS}")
-        return cls(replace(dataset, tables={**dataset.tables, **logs}), tracks, own, clips, apart)
+        opens_anywhere = start is None and not is_episode(dataset) and "episode" not in dataset.manifest
+        return cls(
+            replace(dataset, tables={**dataset.tables, **logs}), dataset, tracks, own, clips, apart, opens_anywhere
+        )
+
+    @property
+    def window(self) -> Floats:
+        """The first time and the last."""
+        return self.clips.ravel()[[0, -1]]
+
+    @property
+    def seconds(self) -> float:
+        """How long it plays."""
+        return float(np.diff(self.clips).sum())
+
+    def time_at(self, played: Floats) -> Floats:
+        """The data's time after so many seconds of playing."""
+        return np.asarray(np.interp(played, _played(self.clips), self.clips.ravel()))
+
+    def played_at(self, t: Floats) -> Floats:
+        """The seconds of playing after which each of the data's times is reached."""
+        return np.asarray(np.interp(t, self.clips.ravel(), _played(self.clips)))
 
     def shows(self, paths: Paths) -> Bools:
         """Which of the paths have a part in a clip."""
         first, last = spans(paths).T
         return np.asarray(self.clips[:, 0].searchsorted(last, "right") > self.clips[:, 1].searchsorted(first))
+
+
+def is_episode(dataset: Dataset) -> bool:
+    """Whether an environment recorded the data."""
+    return dataset.manifest.get("source") == "episode" and "robot" in dataset
+
+
+def _uncut(dataset: Dataset, asked: Floats) -> tuple[dict[str, pd.DataFrame], Floats]:
+    """An episode's logs and its one clip, which leaves out the time before the first action."""
+    logs = {name: _rows(dataset, name, asked) for name in ("robot", "truth") if name in dataset}
+    with reading("the manifest's outcome", AttributeError, TypeError, ValueError):
+        start = float(dataset.manifest.get("outcome", {}).get("start", logs["robot"]["t"].min()))
+    return logs, _within(np.array([[start, logs["robot"]["t"].max()]]), asked)
+
+
+def _movement(
+    dataset: Dataset, tracks: Tracks, own: Encounters | None, apart: bool, asked: Floats, seconds: float | None
+) -> tuple[dict[str, pd.DataFrame], Floats]:
+    """The logs around the window, and the clips in which something moves. A limit that was not `asked` is infinite."""
+    has_start, has_end = np.isfinite(asked)
+    seen = spans(tracks) + np.array([-PAUSE, PAUSE]) if apart else _seen_moving(tracks)
+    seconds = seconds or (_APART_SECONDS if apart else _default_seconds(tracks, seen))
+    followed = None if apart else own or _of_people(tracks, dataset)
+    window = _narrowed(asked, seen, seconds, followed)
+    logs = {name: _rows(dataset, name, window) for name in ("robot", "truth") if name in dataset and not apart}
+    moves = [] if apart else [_padded(np.concatenate([spans(own or tracks[:0]), *map(_movements, logs.values())]))]
+    times = np.concatenate([(seen if apart else spans(tracks)).ravel(), *(log["t"] for log in logs.values())])
+    held = np.array([max(window[0], times.min(initial=np.inf)), min(window[1], times.max(initial=-np.inf))])
+    clips = _within(seen if apart else _merged(np.concatenate([seen, *moves])), held)
+    is_short = window is asked and held[1] - held[0] <= _UNCUT_SECONDS
+    if not apart and (is_short or not (len(clips) or has_start or has_end)):
+        return logs, _within(np.array([[held[0], held[0] + _UNCUT_SECONDS]]), held)
+    if not len(clips) or is_short or (has_start and has_end):
+        return logs, clips
+    if followed and not (has_start or has_end) and np.diff(clips).sum() > seconds:
+        clips = _within(clips, np.array([_busiest(followed, seconds, clips), np.inf]))
+    return logs, _last(clips, seconds) if has_end else _first(clips, seconds)
+
+
+def _of_people(tracks: Tracks, dataset: Dataset) -> Tracks:
+    """The tracks that move, less those that are known to be false."""
+    tracks = tracks[tracks.displacement() >= MOVES]
+    if "labels" not in dataset or "is_false" not in (labels := dataset.labels):
+        return tracks
+    return tracks[~pd.Index(tracks.ids).isin(labels["track"][labels["is_false"].eq(True).fillna(False)])]
 
 
 def spans(paths: Paths) -> Floats:
@@ -91,8 +150,8 @@ def nothing_to_show(tracks: Tracks) -> InputError:
 
 
 def _end_to_end(encounters: Encounters) -> Encounters:
-    slots = encounters.durations + 2 * _PAUSE
-    shift = slots.cumsum() - slots + _PAUSE - encounters.t[encounters.first]
+    slots = encounters.durations + 2 * PAUSE
+    shift = slots.cumsum() - slots + PAUSE - encounters.t[encounters.first]
     return replace(encounters, t=encounters.t + shift.repeat(encounters.lengths))
 
 
@@ -113,15 +172,26 @@ def _narrowed(window: Floats, seen: Floats, seconds: float, paths: Paths | None)
     if np.isfinite(end):
         return np.array([_last(seen, seconds)[0, 0], end])
     if paths and not np.isfinite(start):
-        start = min(_busiest(paths, seconds), _last(seen, seconds)[0, 0])
+        start = min(
+            _busiest(paths, seconds, np.array([[seen.min() - _MARGIN, seen.max()]])), _last(seen, seconds)[0, 0]
+        )
     return np.array([start, _first(_within(seen, np.array([start, end])), seconds)[-1, 1]])
 
 
-def _busiest(paths: Paths, seconds: float) -> float:
-    """The start of the `seconds` in which the paths cover most ground."""
-    order = np.argsort(paths.t[paths.first])
-    starts, ground = paths.t[paths.first][order], np.append(0, paths.displacement()[order].cumsum())
-    return float(starts[(ground[starts.searchsorted(starts + seconds)] - ground[:-1]).argmax()] - _MARGIN)
+def _busiest(paths: Paths, seconds: float, clips: Floats) -> float:
+    """The start of the `seconds` of these clips in which the paths cover most ground. It is just before a path."""
+    starts, ground = paths.t[paths.first], paths.displacement()
+    order = np.argsort(starts)
+    order = order[(starts[order] >= clips.min()) & (starts[order] < clips.max())]
+    if not len(order):
+        return float(clips.min())
+    played, ground = np.interp(starts[order], clips.ravel(), _played(clips)), np.append(0, ground[order].cumsum())
+    return float(starts[order][(ground[played.searchsorted(played + seconds)] - ground[:-1]).argmax()] - _MARGIN)
+
+
+def _played(clips: Floats) -> Floats:
+    """The seconds that have been played at the start and at the end of each clip."""
+    return np.append(0, np.diff(clips).cumsum()).repeat(2)[1:-1]
 
 
 def _seen_moving(tracks: Tracks) -> Floats:

@@ -33,7 +33,11 @@ _STILL = "#d9dde2"
 _DISTANCES = {"touch": "#08457e", "near": "#2a7fbf", "medium": "#7db8de", "far": "#c6e0f1", "ignore": "#eef2f5"}
 _MOTIONS = {"-": ("towards", GREEN), "0": ("neither", _STILL), "+": ("away", START)}
 _SIDES = {"-": ("left", SEEN), "0": ("neither", _STILL), "+": ("right", PINK)}
-_QTC_LANES = {"person": _MOTIONS, "robot": _MOTIONS, "person's side": _SIDES, "robot's side": _SIDES}
+_QTC_LANES = {"person's motion": _MOTIONS, "robot's motion": _MOTIONS, "person's side": _SIDES, "robot's side": _SIDES}
+_QTC_KEY = {
+    name: {f"{symbol} {words}": colour for symbol, (words, colour) in style.items()}
+    for name, style in {"motion to the other": _MOTIONS, "side of the line to the other": _SIDES}.items()
+}
 _NAMED = (SEEN, ROBOT, GREEN, START, PINK)
 
 
@@ -56,6 +60,13 @@ class TimedPrediction(NamedTuple):
     area: Sequence[list[Floats]] = ()  # the rings around each level of the target area, widest first
 
 
+class Fault(NamedTuple):
+    """An error of the tracker, with a sentence that explains it."""
+
+    name: str
+    words: str
+
+
 @dataclass
 class Timeline:
     """One track or encounter. Each lane has a name, and one or more rows of bands."""
@@ -65,8 +76,9 @@ class Timeline:
     start: float
     end: float
     facts: dict[str, str] = field(default_factory=dict)
+    fault: Fault | None = None
     lanes: list[tuple[str, list[list[Band]]]] = field(default_factory=list)
-    key: dict[str, str] = field(default_factory=dict)  # the colours of the relations in the lanes
+    key: dict[str, dict[str, str]] = field(default_factory=dict)  # for each kind of row, its relations' colours
     states: list[tuple[float, str]] = field(default_factory=list)  # each QTC_C state, from the time it is known
     predictions: list[TimedPrediction] = field(default_factory=list)
 
@@ -85,6 +97,7 @@ def add_episodes(timelines: list[Timeline], tracks: Tracks, encoder: Encoder) ->
     for track, landmark, relations, start in encoder.episodes(tracks)[["track", "object", "relations", "start"]].values:
         episodes.setdefault((track, landmark), []).append((start, relations))
     styles = [_styles(calculus.all_labels) for calculus in encoder.calculi]
+    names = [f"row {n}, " * (len(styles) > 1) + _meaning(one.name) for n, one in enumerate(encoder.calculi, 1)]
     for (track, landmark), own in episodes.items():
         timeline, (starts, relations) = by_track[track], zip(*own, strict=True)
         rows = [_bands(starts, [style[one[n]] for one in relations], timeline.end) for n, style in enumerate(styles)]
@@ -92,7 +105,8 @@ def add_episodes(timelines: list[Timeline], tracks: Tracks, encoder: Encoder) ->
             timeline.lanes.append((landmark, rows))
     for timeline in timelines:
         used = {band.words for _, rows in timeline.lanes for row in rows for band in row}
-        timeline.key = {words: colour for style in styles for words, colour in style.values() if words in used}
+        for name, style in zip(names, styles, strict=True):
+            timeline.key[name] = {words: colour for words, colour in style.values() if words in used}
 
 
 def add_behaviours(timelines: list[Timeline], tracks: Tracks, model: BehaviourModel, window: Floats) -> None:
@@ -139,7 +153,7 @@ def add_encounter_states(
             timeline.lanes.append(
                 (name, [_bands(starts, [style[state[place]] for _, state in timeline.states], timeline.end)])
             )
-            timeline.key |= dict(style.values())
+            timeline.key = _QTC_KEY
 
 
 def _prefixes(paths: P, step: float, window: Floats) -> Iterator[tuple[np.ndarray, P]]:
@@ -154,6 +168,12 @@ def _prefixes(paths: P, step: float, window: Floats) -> Iterator[tuple[np.ndarra
     batch = (length + _GRID_POSES).cumsum() // _BATCH_POSES
     for rows in np.split(np.arange(len(owner)), np.flatnonzero(changes(batch)))[1:]:
         yield owner[rows], paths[owner[rows]].cut(np.zeros(len(rows), np.int64), length[rows])
+
+
+def _meaning(calculus: str) -> str:
+    if calculus.startswith("qtc_b"):
+        return "motion to the landmark"
+    return "distance from the landmark" if calculus == "qdc" else calculus
 
 
 def _styles(relations: Sequence[str]) -> dict[str, tuple[str, str]]:

@@ -1,19 +1,16 @@
 """A dataset as one HTML file that plays offline, or as a GIF."""
 
-import base64
-import gzip
-import json
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from passerby.core.files.output import PathLike, staged
+from passerby.dynamics import TrafficModel
 from passerby.qsr import BehaviourModel, EncounterClassifier
-from passerby.report.replay.excerpt import Excerpt
-from passerby.report.replay.scene import Scene
-from passerby.report.replay.timelines import Timeline
-from passerby.report.templates import render, setting_text
+from passerby.report.replay.excerpt import Excerpt, is_episode
+from passerby.report.replay.page import page_text
+from passerby.report.replay.scene import Scene, side_by_side
 from passerby.tracks import Dataset, InputError
 
 _GIF_WINDOW = 40.0  # s of movement by default
@@ -27,6 +24,8 @@ def write_replay(
     end: float | None = None,
     behaviours: BehaviourModel | None = None,
     encounters: EncounterClassifier | None = None,
+    traffic: TrafficModel | None = None,
+    beside: Dataset | None = None,
     fit: bool = True,
     speed: float | None = None,
     title: str = "Replay",
@@ -35,7 +34,7 @@ def write_replay(
     """Write a replay of a dataset, as an interactive page or a GIF.
 
     Unless both `start` and `end` are given, it plays ten minutes of movement (40 s in a GIF): from the start, up to
-    the end, or where the robot saw most. Times in which nothing moves are skipped.
+    the end, or where the robot saw most. Times in which nothing moves are skipped. An episode plays whole.
 
     Args:
         dataset: The data to replay.
@@ -44,8 +43,10 @@ def write_replay(
         end: The last time, on the same clock (s). By default it is chosen as described above.
         behaviours: A fitted behaviour model, whose predictions are shown. By default none.
         encounters: A fitted encounter classifier, whose predictions are shown. By default none.
-        fit: Whether to learn a model that is not given, if there are enough data besides those that it then
-            classifies. By default it is learned.
+        traffic: A fitted traffic model, which is shown as a layer of the map. By default none.
+        beside: Another policy's run of the same episode, which plays side by side with it. By default none.
+        fit: Whether to learn a behaviour or encounter model that is not given, if there are enough data besides those
+            that it then classifies. By default it is learned.
         speed: Times real time. By default 1 for a page; a GIF plays at 2, or faster so as to last 30 s.
         title: The heading. By default "Replay".
         force: Whether to replace an existing file. By default it is refused.
@@ -59,48 +60,33 @@ def write_replay(
         raise InputError(f"{out}: a replay's name must end in .html or .gif")
     if speed is not None and not 0.1 <= speed <= 1000:
         raise InputError(f"the speed must be from 0.1 to 1000, not {speed:g}")
+    if beside is not None:
+        _check_same_episode(dataset, beside)
     with staged(out, force=force) as partial:
-        excerpt = Excerpt.of(dataset, start, end, _GIF_WINDOW if suffix == ".gif" else None)
-        scene = Scene.of(excerpt, behaviours, encounters, fit and "episode" not in dataset.manifest)
+        seconds, fit = _GIF_WINDOW if suffix == ".gif" else None, fit and "episode" not in dataset.manifest
+        excerpts = [Excerpt.of(one, start, end, seconds) for one in (dataset, beside) if one is not None]
+        scenes = [Scene.of(excerpt, behaviours, encounters, fit, traffic) for excerpt in excerpts]
+        scenes = side_by_side(scenes) if beside is not None else scenes
         if suffix == ".gif":
             from passerby.report.replay.gif import write_gif
 
-            write_gif(scene, partial, title, speed)
+            write_gif(scenes, partial, title, speed)
         else:
-            partial.write_text(_page(scene, dataset, title, speed or 1.0), encoding="utf-8")
-    kinds = [timeline.kind for timeline in scene.timelines]
+            partial.write_text(page_text(scenes, title, speed or 1.0), encoding="utf-8")
+    clips, kinds = scenes[0].clips, [timeline.kind for timeline in scenes[0].timelines]
     return {
-        "start": scene.clips[0].start,
-        "end": scene.clips[-1].end,
-        "seconds": float(np.diff(excerpt.clips).sum()),
+        "start": clips[0].start,
+        "end": clips[-1].end,
+        "seconds": max(excerpt.seconds for excerpt in excerpts),
         "tracks": kinds.count("track"),
         "encounters": kinds.count("encounter"),
-        "models": scene.sources,
+        "models": scenes[0].sources,
     }
 
 
-def _page(scene: Scene, dataset: Dataset, title: str, speed: float) -> str:
-    manifest = dataset.manifest
-    facts = manifest.get("episode") or {key: manifest[key] for key in ("source", "seed") if key in manifest}
-    text = json.dumps(_plain(scene), separators=(",", ":"), allow_nan=False)
-    return render(
-        "replay/web/page.html",
-        title=title,
-        facts={
-            name: setting_text(round(value, 2) if isinstance(value, float) else value) for name, value in facts.items()
-        },
-        scene=scene,
-        speed=speed,
-        data=base64.b64encode(gzip.compress(text.encode(), 6, mtime=0)).decode(),
-    )
-
-
-def _plain(value: Any) -> Any:
-    """As JSON takes it, to the centimetre and the hundredth of a second. Named tuples keep their names."""
-    if isinstance(value, float):
-        return None if np.isnan(value) else round(float(value), 2)
-    if isinstance(value, np.ndarray):
-        return value.round(2).tolist()
-    if isinstance(value, Scene | Timeline) or hasattr(value, "_fields"):
-        return {name: _plain(getattr(value, name)) for name in value.__match_args__}
-    return [_plain(item) for item in value] if isinstance(value, list | tuple) else value
+def _check_same_episode(*datasets: Dataset) -> None:
+    if not all(map(is_episode, datasets)):
+        raise InputError("only recorded episodes can be played side by side, such as those of `PolicyResults.replays`")
+    first, second = (dataset.table("robot", ["t", "x", "y"]).sort_values("t").to_numpy()[:1] for dataset in datasets)
+    if not np.array_equal(first, second):
+        raise InputError("these are not runs of the same episode: the robot starts at another time or place")

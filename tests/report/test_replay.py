@@ -13,8 +13,11 @@ from passerby.qsr.encounters.sequences import state_sequences
 from passerby.qsr.qtc import QTC_C
 from passerby.report import write_replay
 from passerby.report.replay.excerpt import Excerpt
+from passerby.report.replay.faults import FALSE_TRACK
 from passerby.report.replay.scene import Scene
+from passerby.report.replay.traffic import LEVELS
 from passerby.tracks import Dataset, Encounters, InputError, Tracks, World, as_paths, load
+from passerby.tracks.passing import find_encounters
 
 TEN = 36000.0  # on the first Monday
 
@@ -43,6 +46,63 @@ def test_the_default_window_is_where_most_was_seen():
 def test_a_default_window_keeps_to_its_seconds_and_is_shorter_in_a_crowd():
     assert np.diff(Excerpt.of(walks(range(0, 9000, 20)), None, None, 40).clips).sum() == pytest.approx(40)
     assert np.diff(Excerpt.of(walks(np.arange(0, 1000, 0.25)), None, None).clips).sum() == pytest.approx(125, abs=2)
+
+
+@pytest.mark.parametrize("days", [1, 3])
+def test_the_default_replay_opens_on_a_real_track(office, days):
+    tables = {
+        name: table[table["t"] < days * 86400] if "t" in table else table for name, table in office.tables.items()
+    }
+    scene = scene_of(replace(office, tables=tables))
+    opened = scene.timelines[dict(scene.featured)[scene.opening]]
+    assert opened.start <= scene.opening < opened.end
+    assert opened.fault != FALSE_TRACK
+    assert scene_of(office, TEN, TEN + 900).opening == Excerpt.of(office, TEN, TEN + 900).clips[0, 0]
+
+
+def test_it_opens_where_the_panel_stays_full():
+    assert scene_of(walks([0, 60, 100, 106, 112, 118, 124, 130, 136])).opening == 100
+    assert scene_of(walks([0, 6, 12, 18, 100, 106, 112, 118])).opening == 0
+
+
+def test_nothing_is_featured_long_after_its_end():
+    assert scene_of(walks([0, 6, 100])).featured == [(0, 0), (6, 1), (12.5, -1), (100, 2), (106.5, -1)]
+
+
+@pytest.mark.parametrize(("start", "fit"), [(TEN, False), (TEN + 2 * 86400, False), (TEN + 2 * 86400, True)])
+def test_an_encounter_has_its_number_in_the_whole_data(office, start, fit, monkeypatch):
+    monkeypatch.setattr("passerby.report.replay.annotation._behaviour_models", lambda *_: [])  # for speed
+    bare = Dataset({name: office.tables[name] for name in ("tracks", "robot")})
+    starts = find_encounters(bare).encounters.groupby("encounter")["t"].min()
+    shown = [one for one in scene_of(office, start, start + 7200, fit=fit).timelines if one.kind == "encounter"]
+    assert shown
+    assert [one.start for one in shown] == starts[[int(one.name) for one in shown]].tolist()
+
+
+def test_the_trackers_faults_are_named(office):
+    scene, labels = scene_of(office, TEN, TEN + 3600), office.labels.set_index("track")
+    faults = {int(one.name): one.fault and one.fault.name for one in scene.timelines if one.kind == "track"}
+    labels = labels.loc[list(faults)].assign(fault=faults.values())
+    assert labels["is_false"].any()
+    assert (labels["is_false"] == (labels["fault"] == "false track")).all()
+    assert ((labels["purity"] < 1) & ~labels["is_false"]).eq(labels["fault"] == "identity switch").all()
+    jumping = walks([0, 10]).tracks.pipe(lambda table: table.assign(y=6.0 * (table["t"] > 12)))
+    first, second = scene_of(Dataset({"tracks": jumping})).timelines
+    assert (first.fault, second.fault.words) == (None, "After 2.0 s, the position jumps by 6.0 m in one step.")
+
+
+def test_the_traffic_layer_is_the_models_density_at_that_time(office, corridor, traffic, apart):
+    excerpt = Excerpt.of(office, TEN, TEN + 100)
+    layer = Scene.of(excerpt, None, None, False, traffic).traffic
+    cells = np.argwhere((layer.shades > 5) & (layer.shades < LEVELS))
+    centres = layer.box[:2] + (cells[:, ::-1] + 0.5) * (layer.box[2] - layer.box[0]) / layer.shades.shape[1]
+    drawn = float(layer.peak) * (layer.shades[tuple(cells.T)] / LEVELS) ** 2
+    assert len(cells) > 50
+    assert drawn == pytest.approx(traffic.density(centres, TEN), rel=0.25)
+    far = Dataset({"tracks": walks([0]).tracks.assign(y=500.0)})
+    for data, message in (corridor, "its walls are not"), (far, "no track of these data"), (apart, "its own place"):
+        with pytest.raises(InputError, match=message):
+            Scene.of(Excerpt.of(data, None, None, 10), None, None, False, traffic)
 
 
 def test_too_few_tracks_play_without_a_model_and_many_alike_give_one():
@@ -201,6 +261,11 @@ def test_real_data_get_predictions_in_a_small_page(real_data, tmp_path, name, ki
     assert shown[kind] > 50
     assert "learned for this page" in shown["models"][0]
     assert (tmp_path / "a.html").stat().st_size < 1e6
+
+
+def test_lincolns_six_tracker_failures_are_flagged(real_data):
+    faults = [one.fault.name for one in scene_of(load(real_data / "lincoln")).timelines if one.fault]
+    assert faults.count("tracker failure") == 6
 
 
 def test_a_model_with_nothing_to_classify_is_refused(office, staged, behaviours, classifier):

@@ -1,137 +1,136 @@
-// The player: unpacks the scene, keeps the time, and connects the controls.
+// The player: its state, what can be done to it, and the drawing of the whole page from it.
 
-const byId = (id) => document.getElementById(id);
-const packed = Uint8Array.from(atob(byId("data").textContent), (letter) => letter.charCodeAt(0));
-const scene = await new Response(new Blob([packed]).stream().pipeThrough(new DecompressionStream("gzip"))).json();
-const map = new MapView(byId("map"), scene);
+const CAPTION = 30; // pixels above each map, when there are two
+const LONGEST_FRAME = 250; // ms; after a longer wait, as in a hidden tab, the replay does not leap ahead
 
-// `played` counts the seconds of the clips, laid end to end; `t` is the data's own time.
-let length = 0;
-for (const clip of scene.clips) [clip.played, length] = [length, length + clip.end - clip.start];
-const state = { played: 0, playing: false, selected: -1, frame: 0, before: 0 };
+const state = stateOf(location.hash); // t, playing, selected, zoom, pan, hidden and notice
+const maps = all("main figure").map((figure, n) => new MapView(figure, scenes[n]));
+const listGroups = fillList(byId("choice"));
+const animation = { frame: 0, before: performance.now(), reveal: state.selected && byId("choice") };
+all(".story").forEach((story, n) => all("button", story).forEach((button, number) => { scenes[n].events[number].button = button; }));
 
-const clipNow = () => scene.clips[latest(scene.clips, state.played, (clip) => clip.played)];
-const now = () => clipNow().start + state.played - clipNow().played;
-
-function playedAt(t) {
-  const clip = scene.clips[Math.max(latest(scene.clips, t, (one) => one.start), 0)];
-  return clip.played + Math.min(Math.max(t, clip.start), clip.end) - clip.start;
-}
+const shownScenes = () => (state.hidden.includes("beside") ? scenes.slice(0, 1) : scenes);
+const shownTimelines = (kind) => timelines.filter((one) => one.kind === kind && shownScenes().includes(one.scene));
+const shownEvents = () => shownScenes().flatMap((scene) => scene.events).sort((a, b) => a.t - b.t);
 
 function update(changes = {}) {
-  if (changes.playing && !state.playing) state.before = performance.now();
-  Object.assign(state, changes);
-  state.played = Math.min(Math.max(state.played, 0), length);
-  state.frame ||= requestAnimationFrame(draw);
+  if (changes.playing && !state.playing) animation.before = performance.now();
+  Object.assign(state, "t" in changes ? { notice: "" } : {}, changes);
+  const { selected } = state;
+  if (selected && !(isNear(selected, state.t) && shownScenes().includes(selected.scene))) state.selected = null;
+  animation.frame ||= requestAnimationFrame(draw);
+}
+
+// What the user can do
+
+const moveBy = (step) => update({ t: timeAt(playedAt(state.t) + step) });
+const togglePlay = () => update({ playing: !state.playing, t: state.t < clips.at(-1).end ? state.t : clips[0].start });
+const panBy = (across, down) => update({ pan: maps[0].camera(state).panned(across, down) });
+
+function select(selected, changes = {}) {
+  update({ selected, ...changes });
+  animation.reveal = byId("choice");
+}
+
+const jumpTo = (timeline) => timeline && select(timeline, { t: playable(timeline.start), pan: null });
+
+function showEvent(event) {
+  if (!event) return;
+  update({ t: playable(event.t), playing: false, selected: null, pan: null });
+  animation.reveal = event.button;
+}
+
+/** The first of these timelines after the present, or the last before it. Several may begin at once. It wraps round. */
+function neighbour(candidates, direction = 1) {
+  const ordered = direction > 0 ? candidates : candidates.toReversed(), place = ordered.indexOf(state.selected);
+  const lead = (timeline) => direction * (playable(timeline.start) - state.t);
+  return ordered.find((one, n) => n !== place && (lead(one) > 0 || (lead(one) === 0 && n > place))) ?? ordered[0];
+}
+
+/** The next track or encounter that the panel would show by itself. */
+function nextFeatured() {
+  const featured = new Set(shownScenes().flatMap((scene) => scene.featured.map(([, number]) => scene.timelines[number])));
+  return neighbour(timelines.filter((timeline) => featured.has(timeline)));
+}
+
+const nextEvent = () => shownEvents().find((event) => event.t > state.t && state.t < clips.at(-1).end) ?? shownEvents()[0];
+
+/** Without a `pixel` of a map to zoom in on, it zooms in on the selection. So does the wheel, until the map is panned. */
+function zoomBy(factor, map, pixel) {
+  const zoom = clamp(state.zoom * factor, ...ZOOMS);
+  if (state.selected && !(pixel && state.pan)) update({ zoom, pan: null });
+  else update({ zoom, pan: pixel ? map.camera(state).pannedToKeep(pixel, zoom / state.zoom) : state.pan });
+}
+
+function toggleLayer(name) {
+  update({ hidden: LAYERS.filter((layer) => state.hidden.includes(layer) !== (layer === name)) });
+  layOut();
+}
+
+// Drawing
+
+/** What changes only with the size of the window, or with the scenes and layers that are shown. */
+function layOut() {
+  const shown = shownScenes(), main = document.querySelector("main"), { clientWidth: width, clientHeight: height } = main;
+  scenes.forEach((scene, n) => {
+    for (const node of [maps[n].figure, ...listGroups[n]]) node.hidden = node.disabled = !shown.includes(scene);
+    all(".story")[n].hidden = !(scene.episode && shown.includes(scene));
+  });
+  const { box } = clips[0];
+  main.classList.toggle("stacked", fitScale(width, height / 2 - CAPTION, box) > fitScale(width / 2, height - CAPTION, box));
+  for (const button of all("[data-layer]")) button.setAttribute("aria-pressed", !state.hidden.includes(button.dataset.layer));
+  byId("runs").hidden = shown.length < 2;
+  byId("next").hidden = !shownTimelines("encounter").length;
+  byId("next-event").hidden = !shownEvents().length;
+  drawTimeBar(byId("activity"), shown);
+  update();
 }
 
 function draw() {
-  state.frame = 0;
+  animation.frame = 0;
   if (state.playing) {
-    const before = state.before;
-    state.before = performance.now();
-    const played = state.played + Math.min(state.before - before, 250) / 1000 * byId("speed").value;
-    update({ played, playing: played < length });
+    const before = animation.before;
+    animation.before = performance.now();
+    moveBy(Math.min(animation.before - before, LONGEST_FRAME) / 1000 * byId("speed").value);
+    state.playing = state.t < clips.at(-1).end;
   }
-  const t = now(), clip = clipNow();
-  const featured = scene.featured[Math.max(latest(scene.featured, t, ([time]) => time), 0)]?.[1];
-  const chosen = state.selected >= 0 ? state.selected : featured;
-  map.draw(t, clip, chosen);
-  drawPanel(byId("timeline"), scene.timelines[chosen], t);
-  byId("scrub").value = state.played;
-  byId("clock").textContent = clip.day ? new Date(1000 * t).toISOString().slice(11, 19) : `${t.toFixed(1)} s`;
-  byId("day").textContent = clip.day && `${clip.day} \u00b7 ${Math.floor(t)} s`;
-  const label = state.playing ? "Pause" : "Play";
-  if (byId("play").textContent !== label) byId("play").textContent = label; // a new node would swallow a click
+  const { t, selected, notice } = state;
+  const chosen = selected ?? shownScenes().map((scene) => featuredAt(scene, ownTime(scene, t))).find(Boolean);
+  byId("notice").hidden = !notice;
+  setText(byId("notice").firstChild, notice);
+  for (const map of maps) if (!map.figure.hidden) map.draw(state, chosen);
+  drawAside(chosen);
+  if (animation.reveal) reveal(animation.reveal);
+  animation.reveal = null;
+  drawFooter();
+  showLink(notice ? "" : linkOf(state)); // a link that missed stays, so that it can be corrected
 }
 
-/** Behind the scrubber: the tracks in blue, the encounters in orange, and a gap where time was skipped. */
-function drawActivity() {
-  const canvas = byId("activity"), context = freshContext(canvas), scale = canvas.clientWidth / length;
-  const bar = (from, to, top, height) => context.fillRect(from * scale, top, Math.max((to - from) * scale, 1), height);
-  context.fillStyle = "#edf0f3";
-  bar(0, length, 4, 28);
-  context.fillStyle = "#fff";
-  for (const clip of scene.clips.length < 100 ? scene.clips.slice(1) : []) bar(clip.played, clip.played + 2 / scale, 4, 28);
-  for (const timeline of scene.timelines) {
-    const isTrack = timeline.kind === "track";
-    Object.assign(context, { fillStyle: isTrack ? COLOURS.seen : COLOURS.robot, globalAlpha: isTrack ? 0.4 : 0.85 });
-    bar(playedAt(timeline.start), playedAt(timeline.end), isTrack ? 8 : 22, isTrack ? 12 : 6);
+function drawAside(chosen) {
+  const { t } = state, value = String(timelines.indexOf(state.selected));
+  for (const scene of scenes) {
+    for (const event of scene.events) event.button.setAttribute("aria-current", isGoingOn(event, ownTime(scene, t)));
   }
+  if (byId("choice").value !== value) byId("choice").value = value;
+  byId("timeline").hidden = !chosen;
+  byId("idle").hidden = Boolean(chosen);
+  if (chosen) return drawPanel(byId("timeline"), chosen, ownTime(chosen.scene, t));
+  const next = nextFeatured();
+  byId("skip").hidden = !next;
+  if (next) setText(byId("skip"), `Go to ${next.start > t ? "the next" : "the first"} ${next.kind}`);
 }
 
-function select(selected, jump) {
-  byId("choice").value = selected;
-  update({ selected, ...(jump && selected >= 0 ? { played: playedAt(scene.timelines[selected].start) } : {}) });
+/** Scrolls the panel to a part that is not in its upper half. `scrollIntoView` would move a phone's whole page. */
+function reveal(node) {
+  const panel = byId("panel"), top = node.offsetTop - panel.scrollTop;
+  if (top < 0 || top > panel.clientHeight / 2) panel.scrollTop = node.offsetTop - 12;
 }
 
-const inOrder = (kind) => [...scene.timelines.entries()].filter(([, timeline]) => timeline.kind === kind).sort((a, b) => a[1].start - b[1].start);
-
-/** The first encounter that is still to come, or else the very first. Several may begin at once. */
-function nextEncounter() {
-  const all = inOrder("encounter"), place = all.findIndex(([number]) => number === state.selected);
-  const isAhead = ([, timeline], n) => playedAt(timeline.start) > state.played || (playedAt(timeline.start) === state.played && n > place);
-  if (all.length) select((all.find(isAhead) ?? all[0])[0], true);
+function drawFooter() {
+  const [large, small] = clockTexts(state.t);
+  byId("scrub").value = playedAt(state.t);
+  byId("scrub").setAttribute("aria-valuetext", large);
+  setText(byId("clock"), large);
+  setText(byId("day"), small);
+  setText(byId("play"), state.playing ? "Pause" : "Play");
 }
-
-const togglePlay = () => update({ playing: !state.playing, played: state.played < length ? state.played : 0 });
-const zoom = (...how) => { map.zoomBy(...how); update(); };
-const fit = () => { map.fit(); update(); };
-
-for (const kind of ["encounter", "track"]) {
-  const describe = (timeline) => [timeline.name, timeline.facts.label ?? timeline.predictions.at(-1)?.label].filter(Boolean).join(": ");
-  const options = inOrder(kind).map(([number, timeline]) => new Option(describe(timeline), number));
-  if (options.length) byId("choice").append(element("optgroup", { label: `${kind}s (${options.length})` }, ...options));
-}
-byId("choice").onchange = (event) => select(+event.target.value, true);
-byId("scrub").max = length;
-byId("scrub").oninput = (event) => update({ played: +event.target.value });
-byId("play").onclick = togglePlay;
-byId("next").onclick = nextEncounter;
-byId("closer").onclick = () => zoom(1.5);
-byId("further").onclick = () => zoom(1 / 1.5);
-byId("fit").onclick = fit;
-
-let dragged = 0;
-map.canvas.onpointerdown = (event) => {
-  dragged = 0;
-  map.canvas.setPointerCapture(event.pointerId);
-};
-map.canvas.onpointermove = (event) => {
-  if (!map.canvas.hasPointerCapture(event.pointerId)) return;
-  map.shift = [map.shift[0] + event.movementX, map.shift[1] + event.movementY];
-  dragged += Math.hypot(event.movementX, event.movementY);
-  update();
-};
-map.canvas.onclick = (event) => { if (dragged < 4) select(map.timelineAt(event.offsetX, event.offsetY, now()), false); };
-map.canvas.onwheel = (event) => {
-  event.preventDefault();
-  zoom(Math.exp(-event.deltaY / 400), event.offsetX, event.offsetY);
-};
-
-const KEYS = {
-  " ": togglePlay,
-  ArrowLeft: () => update({ played: state.played - 1 }),
-  ArrowRight: () => update({ played: state.played + 1 }),
-  n: nextEncounter,
-  N: nextEncounter,
-  "+": () => zoom(1.5),
-  "-": () => zoom(1 / 1.5),
-  0: fit,
-  Escape: () => select(-1, false),
-};
-onkeydown = (event) => {
-  if (!KEYS[event.key] || event.ctrlKey || event.metaKey || event.altKey || event.target.matches("select")) return;
-  event.preventDefault();
-  KEYS[event.key]();
-};
-
-/** A link may end in #track=NAME or #encounter=NAME, and in #t=SECONDS, which pauses there. */
-function followLink() {
-  const link = new URLSearchParams(location.hash.slice(1)), t = parseFloat(link.get("t"));
-  select(scene.timelines.findIndex((timeline) => link.get(timeline.kind) === timeline.name), true);
-  update(Number.isFinite(t) ? { played: playedAt(t), playing: false } : { playing: !matchMedia("(prefers-reduced-motion)").matches });
-}
-onhashchange = followLink;
-new ResizeObserver(() => { drawActivity(); update(); }).observe(map.canvas);
-followLink();
