@@ -120,15 +120,15 @@ def evaluate(
     from passerby.core.errors import reading
     from passerby.experiments.behaviours.evaluation import evaluate_behaviours
     from passerby.experiments.behaviours.fragments import fragments as cut
+    from passerby.experiments.provenance import provenance
     from passerby.report.behaviours import add_behaviour_evaluation
     from passerby.tracks import load
 
     check_output(out, force, data, landmarks)
     dataset = load(data, landmarks=landmarks)
     with reading(data), progress("Evaluating") as show:
-        result = evaluate_behaviours(
-            cut(dataset, seed) if fragments else dataset, region=region, seed=seed, progress=show
-        )
+        seen = cut(dataset, seed) if fragments else dataset
+        result = evaluate_behaviours(seen, region=region, seed=seed, progress=show)
     settings = {
         "data": origin(data, dataset),
         "landmarks": landmarks or "the data's own, or else proposed",
@@ -139,7 +139,8 @@ def evaluate(
     with reporting(
         "Motion behaviours", out, settings=settings, numbers=result.summary(), force=force, as_json=as_json
     ) as page:
-        add_behaviour_evaluation(page, result)
+        page.about.append(provenance(dataset) + " The methods saw only a short piece of each track." * fragments)
+        add_behaviour_evaluation(page, result, seen)
 
 
 @app.command()
@@ -159,7 +160,7 @@ def study(
 ) -> None:
     """Run a study over several seeds, into DIR/report.html."""
     from passerby.experiments.behaviours import routes, studies
-    from passerby.report.behaviours import add_method_study, add_sensor_study
+    from passerby.report.behaviour_studies import add_method_study, add_sensor_study, introduce_study
     from passerby.tracks import InputError, load
 
     check_output(out, force, data)
@@ -167,13 +168,14 @@ def study(
         raise InputError("the exits study needs --data")
     if name is not StudyName.EXITS and (observe or (data and name is not StudyName.ROUTES)):
         raise InputError("only the exits and routes studies take --data, and only the exits study takes --observe")
+    dataset = load(data) if data else None
     with progress("Studying") as show:
         if name is StudyName.ROUTES:
-            table = routes.route_study(load(data) if data else None, seeds=seeds, progress=show)
+            table = routes.route_study(dataset, seeds=seeds, progress=show)
         elif name is StudyName.ABLATION:
             table = routes.ablation_study(seeds=seeds, progress=show)
-        elif data:
-            table = studies.exit_study(load(data), seeds=seeds, through_sensor=observe, progress=show)
+        elif dataset is not None:
+            table = studies.exit_study(dataset, seeds=seeds, through_sensor=observe, progress=show)
         else:
             table = (studies.sensor_study if name is StudyName.SENSORS else studies.transfer_study)(
                 seeds=seeds, progress=show
@@ -181,4 +183,5 @@ def study(
     settings = {"study": name, **({"data": data, "observe": observe} if data else {}), "seeds": f"0 to {seeds - 1}"}
     title, numbers = f"Motion behaviours: {name}", {"scores": table.to_dict("records")}
     with reporting(title, out, settings=settings, numbers=numbers, force=force, as_json=as_json) as page:
+        introduce_study(page, name, dataset)
         (add_sensor_study if name is StudyName.SENSORS else add_method_study)(page, table)

@@ -101,7 +101,8 @@ def reporting(
 
     with report_page(title, out, command=command_line(), settings=settings, force=force) as page:
         yield page
-    report({"findings": page.findings, **(numbers if as_json else {}), "report": out / "report.html"}, as_json)
+    said = {**({"warnings": page.warnings} if page.warnings else {}), "findings": page.findings}
+    report({**said, **(numbers if as_json else {}), "report": out / "report.html"}, as_json)
 
 
 def _plain(value: Any) -> Any:

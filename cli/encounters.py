@@ -119,7 +119,8 @@ def evaluate(
 ) -> None:
     """Score the default, the paper's method and the baselines, into DIR/report.html."""
     from passerby.core.errors import reading
-    from passerby.experiments.encounters.evaluation import evaluate_encounters
+    from passerby.experiments.encounters.evaluation import evaluate_encounters, trained_and_tested
+    from passerby.experiments.provenance import provenances
     from passerby.report.encounters import add_encounter_evaluation
 
     check_output(out, force, data, test)
@@ -138,7 +139,9 @@ def evaluate(
     with reporting(
         "Encounters", out, settings=settings, numbers=result.summary(), force=force, as_json=as_json
     ) as page:
-        add_encounter_evaluation(page, result)
+        page.about += provenances(dataset, tested)
+        labelled = trained_and_tested(dataset, tested, _pools(classes), column)
+        add_encounter_evaluation(page, result, dataset if tested is None else tested, *labelled)
 
 
 @app.command()
@@ -164,7 +167,7 @@ def reenact(
     settings = {"data": origin(data, dataset), "robot radius": result.robot_radius}
     title = "Which walking model is most like real people?"
     with reporting(title, out, settings=settings, numbers=result.summary(), force=force, as_json=as_json) as page:
-        add_reenactment(page, result)
+        add_reenactment(page, result, dataset)
 
 
 def compare(
@@ -184,21 +187,25 @@ def compare(
     """Show how far simulated data are from real, in speed, passing, avoidance and QTC states."""
     from passerby.core.errors import reading
     from passerby.experiments import comparison
-    from passerby.report.encounters import add_comparison
+    from passerby.experiments.provenance import provenance
+    from passerby.report.comparison import add_comparison
     from passerby.tracks import load
 
     check_output(out, force, first, second, yardstick)
     habits: dict[str, comparison.Habits] = {}
-    origins = []
+    origins, about = [], []
     for path in filter(None, (first, second, yardstick)):
         dataset, name = load(path), path.resolve().stem
+        name = f"{name} ({len(habits) + 1})" if name in habits else name
         origins.append(origin(path, dataset))
+        about.append(provenance(dataset, f"The data of {name}"))
         with reading(path):
-            habits[f"{name} ({len(habits) + 1})" if name in habits else name] = comparison.Habits.of(dataset, label)
+            habits[name] = comparison.Habits.of(dataset, label)
     gaps = comparison.compare(habits, seed)
     settings = {"data": origins, "label": label or "all", "seed": seed}
     title, numbers = "How far apart are the datasets?", {"gaps": gaps.to_dict("records")}
     with reporting(title, out, settings=settings, numbers=numbers, force=force, as_json=as_json) as page:
+        page.about += about
         add_comparison(page, habits, gaps)
 
 

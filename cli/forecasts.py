@@ -81,6 +81,7 @@ def evaluate(
 ) -> None:
     """Score the forecaster, the baselines and your own predictors on later tracks, into DIR/report.html."""
     from passerby.experiments.forecasts import evaluate_forecasts
+    from passerby.experiments.provenance import provenances
     from passerby.report.forecasts import add_forecast_evaluation
     from passerby.tracks import load
 
@@ -106,4 +107,5 @@ def evaluate(
         "seed": seed,
     }
     with reporting("Forecasts", out, settings=settings, numbers=result.summary(), force=force, as_json=as_json) as page:
+        page.about += provenances(dataset, later)
         add_forecast_evaluation(page, result)

@@ -192,7 +192,7 @@ def loop(
 ) -> None:
     """Patrol by day and learn by night, and plot how the learned policy does against days of experience."""
     from passerby.experiments.policies import long_loop
-    from passerby.report.policies import add_long_loop
+    from passerby.report.learning_loop import add_long_loop
     from passerby.scenarios.loader import parse_overrides
 
     check_output(out, force, *_files(scenario))
@@ -210,7 +210,7 @@ def loop(
         {"days": table.astype(object).where(table.notna(), None).to_dict("records"), **table.attrs},
     )
     with reporting(
-        f"The long loop: {task}", out, settings=settings, numbers=numbers, force=force, as_json=as_json
+        f"Learning day by day: {task}", out, settings=settings, numbers=numbers, force=force, as_json=as_json
     ) as page:
         add_long_loop(page, task, table)
 

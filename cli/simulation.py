@@ -21,7 +21,7 @@ from passerby.cli.common import (
 
 
 def demo(out: OutFolder = Path("passerby-demo"), seed: Seed = 0, force: Force = False, as_json: Json = False) -> None:
-    """Simulate an office and a corridor, learn both models, compare policies, and write DIR/report.html."""
+    """Try behaviours, forecasts, encounters, traffic and policies on simulated data, into DIR/report.html."""
     check_output(out, force)
     with progress("Running the demo (the first run compiles)") as show:
         from passerby.report.demo import write_demo

@@ -138,6 +138,7 @@ def evaluate(
     """Fit on the first half of the data, test on the second against baselines, and write a report."""
     from passerby.core.errors import reading
     from passerby.dynamics import TrafficModel
+    from passerby.experiments.provenance import provenance
     from passerby.experiments.traffic import evaluate_traffic
     from passerby.report.traffic import describe_traffic
     from passerby.tracks import load
@@ -150,6 +151,7 @@ def evaluate(
     numbers = {name: table.to_dict("records") for name, table in tables.items() if table is not None}
     settings = {"data": origin(data, dataset), "timezone": results.model.site.clock.timezone or "none", "seed": seed}
     with reporting("Traffic", out, settings=settings, numbers=numbers, force=force, as_json=as_json) as page:
+        page.about.append(provenance(dataset))
         describe_traffic(page, results)
 
 

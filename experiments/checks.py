@@ -13,9 +13,11 @@ from passerby.core.errors import InputError, lookup, reading, suggest
 from passerby.core.files.inputs import inputs_read
 from passerby.core.files.output import PathLike, staged
 from passerby.experiments.findings import Expectation, Findings, Result
+from passerby.experiments.glossary.studies import STUDY_SUMMARIES
 from passerby.experiments.runs import outcomes, study_job
 from passerby.experiments.studies import Measures, Study
 from passerby.experiments.studies.settings import NoData, Seeds, named_files, prepare, read_file, rebased, typed
+from passerby.experiments.studies.summary import data_of, purpose_of
 from passerby.scenarios.values import Section
 
 BUILT_IN = Path(__file__).with_name("checks.yaml")
@@ -79,7 +81,7 @@ class Baseline:
             for measure, expected in self.checks[name].expect.items():
                 note = "" if measure in found else errors.get(name) or suggest(measure, found)
                 results.append(Result(name, measure, expected, found.get(measure), note))
-        return Findings(results, skipped)
+        return self._findings(results, skipped, list(measured))
 
     def record(
         self, out: PathLike, *names: str, force: bool = False, workers: int | None = 1, progress: Progress = None
@@ -126,7 +128,16 @@ class Baseline:
         text = yaml.safe_dump(
             {"checks": written}, sort_keys=False, default_flow_style=None, allow_unicode=True, width=120
         )
-        return text, Findings(results, skipped)
+        return text, self._findings(results, skipped, list(measured))
+
+    def _findings(self, results: list[Result], skipped: dict[str, str], names: list[str]) -> Findings:
+        ours = [name for name in names if self.checks[name].study in STUDY_SUMMARIES]
+        return Findings(results, skipped, {name: self._about(name) for name in names}, ours)
+
+    def _about(self, name: str) -> str:
+        check = self.checks[name]
+        study = prepare(check.study, check.settings, self.path.parent, self._public)
+        return " ".join([check.about, purpose_of(check.study, study), *data_of(study)])
 
     def _measure(
         self, names: Sequence[str], workers: int | None, progress: Progress

@@ -1,15 +1,23 @@
 """The expected values of regression checks, and how the measured values compare with them."""
 
-from dataclasses import dataclass
+import textwrap
+from collections.abc import Collection
+from dataclasses import dataclass, field
 from typing import Annotated, Any, NamedTuple
 from unittest import SkipTest
 
 from pydantic import Field, field_serializer
 
+from passerby.experiments.glossary.measures import definitions
 from passerby.scenarios.values import NonNegative, Section
 
 RECORDED_WITHIN = 0.02  # of a value, where it has no tolerance yet
 _DIGITS = 4
+_WIDTH = 100  # characters in a line of explanation
+_INTRODUCTION = (
+    "Each check runs a study again, and compares what it measures with the expected value. A result has drifted if it "
+    "is further from that than the tolerance after the ±, even if it has become better."
+)
 Value = Annotated[float | str, Field(union_mode="left_to_right")]
 
 
@@ -76,10 +84,14 @@ class Findings:
     Attributes:
         results: one for each measure of each check.
         skipped: the reason for each check that was skipped for lack of public data.
+        about: for each check that was run, what it does and on which data.
+        in_glossary: the checks whose studies are Passerby's, so that its glossary defines their measures.
     """
 
     results: list[Result]
     skipped: dict[str, str]  # each check that lacks public data, and which
+    about: dict[str, str] = field(default_factory=dict)
+    in_glossary: Collection[str] = ()
 
     @property
     def drifted(self) -> list[Result]:
@@ -105,14 +117,25 @@ class Findings:
         return {"passed": not self.drifted, "drifted": len(self.drifted), "results": rows, "skipped": self.skipped}
 
     def __str__(self) -> str:
-        lines = []
+        lines = [_wrapped(_INTRODUCTION, ""), *self._definitions(), ""]
         for name in dict.fromkeys(result.check for result in self.results):
-            lines += [name, *(str(result) for result in self.results if result.check == name)]
+            lines += [name, *([_wrapped(self.about[name], "  ")] if name in self.about else [])]
+            lines += [str(result) for result in self.results if result.check == name]
         lines += [f"skipped {name}: {why}" for name, why in self.skipped.items()]
         counts = f"{len(self.drifted)} of {len(self.results)} results drifted"
         return "\n".join(
             [*lines, counts + f"; {len(self.skipped)} checks skipped for lack of data" * bool(self.skipped)]
         )
+
+    def _definitions(self) -> list[str]:
+        names = [result.measure for result in self.results if result.check in self.in_glossary]
+        entries = dict.fromkeys(entry for name in names for entry in definitions(name))
+        lines = [_wrapped(f"{one.label}: {one.meaning} {one.note}", "  ", "      ") for one in entries]
+        return ["", "What the measures mean:", *lines] if lines else []
+
+
+def _wrapped(text: str, indent: str, further: str | None = None) -> str:
+    return textwrap.fill(text.strip(), _WIDTH, initial_indent=indent, subsequent_indent=further or indent)
 
 
 def _text(value: float | str | None) -> str:

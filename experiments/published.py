@@ -1,6 +1,9 @@
 """The papers' figures. We have not tested on their data, so our figures are only compared with these."""
 
-# Duckworth et al., AAMAS 2016
+BEHAVIOUR_PAPER = (
+    'Duckworth, Gatsoulis, Jovan, Hawes, Hogg and Cohn, "Unsupervised Learning of Qualitative Motion Behaviours by a '
+    'Mobile Robot" (AAMAS 2016)'
+)
 DISPLACEMENT = {"mean": 2.2, "median": 1.8}  # m, after the 1 m filter
 DISCORDANT = (1640, 1278)  # Table 1: right only with QDC and QTC, and only with QDC
 BEHAVIOURS = {
@@ -14,7 +17,10 @@ BEHAVIOURS = {
 }
 ACCUMULATING_F1 = (0.29, 0.44, 0.43, 0.49, 0.53)  # Table 3: after one to five weeks
 
-# Dondrup, Bellotto and Hanheide, 2014
+ENCOUNTER_PAPER = (
+    'Dondrup, Bellotto and Hanheide, "A Probabilistic Model of Human-Robot Spatial Interaction Using a Qualitative '
+    'Trajectory Calculus" (2014)'
+)
 ENCOUNTER_RECALL = {"head_on": 0.980, "overtaking": 0.953}  # at 0.1 s and 1 cm
 LOWEST_RECALL = {"head_on": 0.87, "overtaking": 0.86}  # over the whole grid
 POLICY_RECALL = {
@@ -23,4 +29,4 @@ POLICY_RECALL = {
     ("overtaking", "non-stopping"): 0.408,
     ("overtaking", "stopping"): 0.511,
 }
-ILLEGAL_TRANSITIONS = 521  # at most
+ILLEGAL_TRANSITIONS, ENCOUNTERS = 521, 207  # the most, and in how many encounters

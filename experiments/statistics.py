@@ -5,25 +5,54 @@ from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
-from scipy import stats
+from numpy.typing import ArrayLike
+from scipy import special
 
 from passerby.core.arrays import Floats
+from passerby.experiments.glossary.measures import Limits, difference_limits, measure
 
 
-def mean_with_interval(table: pd.DataFrame, by: Sequence[str], column: str = "value") -> pd.DataFrame:
+def student_quantile(count: ArrayLike) -> Floats:
+    """The standard errors that half of Student's 95% interval spans, for a mean of this many values."""
+    return np.asarray(special.stdtrit(np.asarray(count, float) - 1, 0.975))  # scipy.stats is slow to import
+
+
+def within_limits(table: pd.DataFrame, limits: Limits | str, *, differences: bool = False) -> pd.DataFrame:
+    """Cut each interval to the values that its measure can have. It then holds the true value just as often.
+
+    Args:
+        table: rows with `mean,low,high`.
+        limits: the least and the greatest possible value, or the column that names each row's measure.
+        differences: whether the rows are differences between two values of the measure. By default not.
+
+    Returns:
+        The table with the new `low` and `high`. A mean outside the limits is of some other measure, and is left alone.
+    """
+    each = [measure(name).limits for name in table[limits]] if isinstance(limits, str) else [limits] * len(table)
+    least, most = np.reshape([difference_limits(one) for one in each] if differences else each, (-1, 2)).T
+    inside = table["mean"].between(least, most)
+    return table.assign(**{end: table[end].mask(inside, np.clip(table[end], least, most)) for end in ("low", "high")})
+
+
+def mean_with_interval(
+    table: pd.DataFrame, by: Sequence[str], column: str = "value", *, limits: Limits | None = None
+) -> pd.DataFrame:
     """Average each group of rows, with Student's 95% interval.
 
     Args:
         table: a row for each fold or seed.
         by: the columns that name a group.
         column: the column to average. The default is "value".
+        limits: the least and the greatest possible value, within which the intervals stay. By default they are those
+            of each group's `measure`, if that is among the columns of `by`.
 
     Returns:
         The columns of `by`, and then `mean,low,high`.
     """
     groups = table.groupby(list(by), sort=False, dropna=False)[column].agg(["mean", "sem", "count"])
-    half = stats.t.ppf(0.975, groups["count"] - 1) * groups["sem"]
-    return groups[["mean"]].assign(low=groups["mean"] - half, high=groups["mean"] + half).reset_index()
+    half = student_quantile(groups["count"]) * groups["sem"]
+    means = groups[["mean"]].assign(low=groups["mean"] - half, high=groups["mean"] + half).reset_index()
+    return within_limits(means, limits or "measure") if limits or "measure" in by else means
 
 
 def clustered_interval(values: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
@@ -46,7 +75,7 @@ def clustered_interval(values: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
     table = groups.agg(
         mean=("mean", "first"), variance=("variance", "sum"), count=("size", "sum"), clusters=("size", "size")
     ).reset_index()
-    half = stats.t.ppf(0.975, table["clusters"] - 1) * np.sqrt(table["variance"])
+    half = student_quantile(table["clusters"]) * np.sqrt(table["variance"])
     return table.assign(low=table["mean"] - half, high=table["mean"] + half)
 
 
@@ -66,7 +95,7 @@ def jeffreys_interval(successes: np.ndarray, trials: np.ndarray) -> Floats:
         A row of low, high for each group. Low is 0 if no trial succeeded, and high is 1 if all did.
     """
     successes, trials = successes[:, None], trials[:, None]
-    bounds = stats.beta.ppf([0.025, 0.975], *jeffreys_posterior(successes, trials))
+    bounds = special.betaincinv(*jeffreys_posterior(successes, trials), [0.025, 0.975])
     return np.where(successes == trials * [0, 1], [0, 1], bounds)
 
 

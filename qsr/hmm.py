@@ -145,8 +145,8 @@ def most_probable_path(hmm: CategoricalHMM) -> list[str]:
 def hmm_graph(hmm: CategoricalHMM, *, threshold: float = 0.15) -> nx.DiGraph:
     """The likely paths from start to end: transitions whose `probability` is at least `threshold`.
 
-    The likeliest starts are kept until they cover half the encounters. A state that could then not reach the
-    end keeps its likeliest way there.
+    The `most_probable_path` is always kept, and so are the likeliest starts until they cover half the encounters. A
+    state that could then not reach the end keeps its likeliest way there.
 
     Args:
         hmm: a trained model.
@@ -159,10 +159,12 @@ def hmm_graph(hmm: CategoricalHMM, *, threshold: float = 0.15) -> nx.DiGraph:
     starts = np.argsort(-hmm.transmat_[START])
     likely[START, starts[: hmm.transmat_[START, starts].cumsum().searchsorted(0.5) + 1]] = True
     everything, ways = _graph(hmm.transmat_), ways_to_the_end(hmm)
+    for a, b in pairwise(ways["start"]):
+        likely[STATES.index(a), STATES.index(b)] = True
     graph = _graph(hmm.transmat_ * likely)
     graph = graph.subgraph({"start"} | nx.descendants(graph, "start")).copy()
     for state in list(graph):
-        if "end" not in graph or not nx.has_path(graph, state, "end"):
+        if not nx.has_path(graph, state, "end"):
             graph.add_edges_from((a, b, everything.edges[a, b]) for a, b in pairwise(ways[state]))
     return graph
 

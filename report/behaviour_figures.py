@@ -28,8 +28,12 @@ def plot_behaviour(ax: Axes, model: BehaviourModel, tracks: Tracks, behaviour: i
         tracks: The tracks to choose from.
         behaviour: The behaviour's number, from 0.
     """
+    plot_members(ax, model, tracks[model.predict(tracks) == behaviour], behaviour)
+
+
+def plot_members(ax: Axes, model: BehaviourModel, own: Tracks, behaviour: int) -> None:
+    """`plot_behaviour`, for tracks that are known to be of this behaviour."""
     plot_world(ax, model.world_, names=False)
-    own = tracks[model.predict(tracks) == behaviour]
     plot_tracks(ax, own, most=80)
     _plot_arrows(ax, own)
     share = model.sizes_[behaviour] / model.sizes_.sum()

@@ -4,76 +4,69 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
+from passerby.experiments.glossary.methods import METHODS
 from passerby.experiments.policies.benchmark import OVERALL, REAL, WALKING_MODELS, BenchmarkResults
 from passerby.experiments.policies.evaluation import worst_of
-from passerby.experiments.policies.ranking import SCORE
+from passerby.report.numbers import counted, interval_text, listed
 from passerby.report.page import Page
 from passerby.report.policies import DRAWN, add_replays, named
-from passerby.report.policy_figures import plot_means, policy_colours
-from passerby.report.policy_words import INTERVALS, RECORDED, add_glossary, interval_text, outcome_text
+from passerby.report.policy_figures import plot_means
+from passerby.report.policy_words import INTERVALS, RECORDED, WORDS, outcome_text, same_model_warnings, task_text
 from passerby.report.style import literal
-from passerby.sim.envs.tasks.registry import TASKS
 from passerby.tracks import write_csv
 
-_CROWDS = {
-    "anticipatory": "Simulated people who look ahead, keep to one side and give way. This is Passerby's own model.",
-    "orca": "Simulated people who take the nearest velocity that avoids a collision (ORCA).",
-    "social_force": "Simulated people who are pushed away by others and by walls (the social force model).",
-    REAL: f"Recordings of real people. {RECORDED}",
-}
+_CROWDS = METHODS["walking"] | {REAL: f"Recordings of real people. {RECORDED}"}
 
 
 def add_benchmark(page: Page, results: BenchmarkResults) -> None:
-    """The ranking, where each policy wins, the agreement with real people, and each policy's worst episode."""
-    order = results.rankings[OVERALL]
-    colours = policy_colours(results.episodes["policy"])
+    """The ranking, each policy's worst episode, where each policy wins, and the agreement with real people."""
+    order, metrics, page.topic = results.rankings[OVERALL], ["score", *DRAWN], "policies"
     summary = pd.concat(results.summary[results.summary["policy"] == name] for name in order)
+    page.about.append(_what_was_run(results))
+    page.warnings += same_model_warnings(order, results.crowds)
     page.findings += _findings(results)
 
-    page.section("The ranking", _what_was_run(results))
     caption = f"The policies from first to last, with their means per episode. {INTERVALS['places']}"
-    with page.figure("ranking", caption, 1.0 + 0.28 * len(order)) as figure:
-        metrics = ["score", *DRAWN]
-        axes = figure.subplots(1, len(metrics), sharey=True)
-        plot_means(axes, summary[summary["crowd"] == OVERALL], metrics, colours)
-    page.lead = len(page.blocks)
-
-    page.section("How policies are ranked", f"Policies are ranked by their mean score. {SCORE['score'].meaning}")
-    caption = f"Each score minus that of {order[0]}, episode by episode. An interval around 0 may be chance."
-    page.scores("gaps", caption, results.gaps.assign(metric="difference in score"), ["policy"], "metric")
-    _add_places(page, results, order)
-    _add_crowds(page, results, summary, colours)
-
-    page.section("Episodes", "A replay shows what the robot saw and did, and what the people did.")
+    with page.figure("ranking", caption, 0.8 + 0.28 * len(order)) as figure:
+        plot_means(figure.subplots(1, len(metrics), sharey=True), summary[summary["crowd"] == OVERALL], metrics)
     worst = pd.concat(worst_of(results.episodes, name) for name in order)
     replays = [results.crowds[crowd].replays(worst[n : n + 1])[0] for n, crowd in enumerate(worst["crowd"])]
     add_replays(page, worst.assign(place=worst["place"] + " (" + worst["crowd"] + ")"), replays)
-    write_csv(results.episodes, page.folder / "episodes.csv")
-    page.links("Every episode's metrics and score.", {"episodes.csv": "episodes.csv"})
-    overall = named(summary[summary["crowd"] == OVERALL].drop(columns="crowd"))
-    page.scores("policies", "All measures, as means over all episodes.", overall, ["metric"], "policy")
+    page.lead = len(page.blocks)
+    page.define(measures=[*metrics, *["Kendall's tau"] * (REAL in results.crowds)], words=WORDS)
+    crowds = pd.DataFrame([(crowd, _CROWDS[crowd]) for crowd in results.crowds], columns=["crowd", "who"])
+    page.table("crowd_key", "The people whom the robot met.", crowds)
 
-    add_glossary(page, order)
-    crowds = pd.DataFrame([(crowd, _CROWDS.get(crowd, "")) for crowd in results.crowds], columns=["crowd", "who"])
-    page.table("crowd_key", "The crowds.", crowds)
-    places = {name: place for own in results.crowds.values() for name, place in own.places.items()}
-    described = [(name, one.scenario.description or "A recording of real people.") for name, one in places.items()]
-    page.table("place_key", "The places.", pd.DataFrame(described, columns=["place", "what happens"]))
+    page.section("Is the lead real?", f"Each score minus that of {order[0]}, episode by episode.")
+    page.scores(
+        "gaps",
+        "A difference whose interval contains 0 may be chance.",
+        results.gaps.assign(metric=f"score minus {order[0]}'s"),
+        ["policy"],
+        "metric",
+    )
+    _add_places(page, results, order)
+    _add_crowds(page, results, summary)
+
+    page.section("All measures", "Each measure is taken in one episode, and then averaged over the episodes.")
+    overall = named(summary[summary["crowd"] == OVERALL].drop(columns="crowd"))
+    page.scores("policies", "Means over all episodes.", overall, ["metric"], "policy")
+    write_csv(results.episodes, page.folder / "episodes.csv")
+    page.links("Every episode's measures and score.", {"episodes.csv": "episodes.csv"})
 
 
 def _what_was_run(results: BenchmarkResults) -> str:
     count, scenarios = results.episodes["policy"].value_counts().iloc[0], results.crowds[WALKING_MODELS[0]].places
     days = next(iter(scenarios.values())).days
     text = (
-        f"A policy decides how a robot moves. {TASKS['navigate'].description} "
-        f"Each policy had the same {count:,} attempts, or "
+        f"{task_text('navigate')} Each policy had the same {count:,} attempts, or "
         f"episodes: in {len(scenarios)} simulated scenarios, under {len(WALKING_MODELS)} models of how people walk"
     )
     text += (
-        f", and among the real people of {', '.join(results.crowds[REAL].places)}. " if REAL in results.crowds else ". "
+        f", and among the real people of {listed(results.crowds[REAL].places)}. " if REAL in results.crowds else ". "
     )
     text += (
-        f"Policies could learn from {days} days in each simulated place."
+        f"Policies could learn from {counted(days, 'day')} in each simulated place."
         if days
         else "Nothing was given to learn from."
     )
@@ -115,6 +108,9 @@ def _add_places(page: Page, results: BenchmarkResults, order: list[str]) -> None
     caption = "The score in each place, with 95% intervals over its episodes, or over blocks of a recording's time."
     ranked = pd.concat(table[table["policy"] == name] for name in order)
     page.scores("places", caption, ranked.drop(columns="metric"), ["place"], "policy")
+    places = {name: place for own in results.crowds.values() for name, place in own.places.items()}
+    described = [(name, one.scenario.description or "A recording of real people.") for name, one in places.items()]
+    page.table("place_key", "The places.", pd.DataFrame(described, columns=["place", "what happens"]))
 
 
 def _plot_grid(ax: Axes, means: pd.DataFrame) -> None:
@@ -130,20 +126,19 @@ def _plot_grid(ax: Axes, means: pd.DataFrame) -> None:
     ax.spines[:].set_visible(False)
 
 
-def _add_crowds(page: Page, results: BenchmarkResults, summary: pd.DataFrame, colours: dict[str, str]) -> None:
+def _add_crowds(page: Page, results: BenchmarkResults, summary: pd.DataFrame) -> None:
     text = (
-        "Kendall's tau compares the ranking under a walking model with that among real people. It is 1 if the order is "
-        "the same, 0 if the orders are unrelated, and -1 if one is the reverse of the other. The places differ too, so "
-        "a low tau need not be the fault of the walking model."
+        "Kendall's tau compares the ranking under a walking model with that among real people. The places differ too, "
+        "so a low tau need not be the fault of the walking model."
     )
     if REAL not in results.crowds:
         text = "No recording was at hand, so the rankings cannot be compared with that among real people."
     page.section("Simulated and real people", text)
     caption = "The score in each crowd, with 95% intervals over its places, or over blocks of a single recording."
-    with page.figure("crowds", caption, 1.0 + 0.28 * len(colours)) as figure:
+    with page.figure("crowds", caption, 0.8 + 0.28 * summary["policy"].nunique()) as figure:
         axes = figure.subplots(1, len(results.crowds), sharex=True, sharey=True)
         for ax, crowd in zip(axes, results.crowds, strict=True):
-            plot_means([ax], summary[summary["crowd"] == crowd], ["score"], colours)
+            plot_means([ax], summary[summary["crowd"] == crowd], ["score"])
             ax.set_title(f"{crowd} people", color="black")
     if len(taus := results.agreement):
         caption = (

@@ -10,7 +10,17 @@ from passerby.core.errors import lookup
 from passerby.experiments import published
 from passerby.experiments.comparison import MEASURES, Habits
 from passerby.qsr.qtc import QTC_C
-from passerby.report.style import literal
+from passerby.report.score_figures import axis_label, error_bars
+from passerby.report.style import INK, ROBOT, SEEN, literal
+from passerby.tracks import Encounters
+
+
+def plot_encounter(ax: Axes, encounter: Encounters) -> None:
+    """Draw the paths of the person and the robot in one encounter, with a dot where each starts."""
+    for name, path, colour in (("person", encounter.xy[:, :2], SEEN), ("robot", encounter.xy[:, 2:], ROBOT)):
+        ax.plot(*path.T, "o-", markevery=[0], color=colour, label=name)
+    ax.set_aspect("equal", adjustable="datalim")
+    ax.locator_params(nbins=4)
 
 
 def plot_grid(ax: Axes, grid: pd.DataFrame) -> None:
@@ -23,11 +33,25 @@ def plot_grid(ax: Axes, grid: pd.DataFrame) -> None:
     classes = list(grid.groupby("class", sort=False))
     for number, (name, rows) in enumerate(classes):
         x = np.arange(len(rows)) + 0.5 * (number + 0.5) / len(classes) - 0.25
-        ax.errorbar(x, rows["mean"], rows["high"] - rows["mean"], fmt="os^Dv"[number % 5], ms=5, label=literal(name))
+        ax.errorbar(
+            x,
+            rows["mean"],
+            error_bars(rows),
+            fmt="os^Dv"[number % 5],
+            ms=5,
+            color=INK,
+            mfc="white" if number % 2 else INK,
+            lw=1,
+            label=literal(name),
+        )
     lowest, highest = min(published.LOWEST_RECALL.values()), max(published.ENCOUNTER_RECALL.values())
     ax.axhspan(lowest, highest, color="0.92", zorder=0, label="published range")
     ax.set_xticks(np.arange(len(rows)), rows["smoothing"] + "\n" + rows["threshold"])
-    ax.set(xlabel="smoothing and threshold", ylabel="classification rate", ylim=(min(0.5, ax.get_ylim()[0]), 1.02))
+    ax.set(
+        xlabel="smoothing and threshold",
+        ylabel=axis_label("recall of a class"),
+        ylim=(min(0.5, ax.get_ylim()[0]), 1.02),
+    )
     ax.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncols=4)
 
 

@@ -1,6 +1,6 @@
 """The report of `forecasts evaluate`."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 import pandas as pd
@@ -9,69 +9,96 @@ from matplotlib.axes import Axes
 from passerby.core.arrays import norm
 from passerby.experiments.forecasts.evaluation import ForecastEvaluation
 from passerby.experiments.forecasts.loading import CONSTANT_VELOCITY, DEFAULT, PREDICTORS
-from passerby.experiments.forecasts.scores import MEASURES, SAMPLES
+from passerby.experiments.forecasts.scores import ERRORS, MEASURES, SAMPLES
+from passerby.report.colours import method_colours
 from passerby.report.maps import plot_world
+from passerby.report.numbers import interval_text, listed
 from passerby.report.page import Page
-from passerby.report.score_figures import plot_curves
-from passerby.report.style import GREY, INK, SEEN, START, TRUTH
+from passerby.report.score_figures import axis_label, plot_curves
+from passerby.report.style import INK, START, TRUTH
 
-_QUANTILES = (0.1, 0.3, 0.5, 0.7, 0.9, 0.97)  # of the default's error, at which examples are shown
+_QUANTILES = (0.1, 0.5, 0.8, 0.97)  # of the default's error, at which examples are shown
 _BACKGROUND = 20_000  # training poses that are drawn behind an example, at most
 _FEW = 30  # windows; with fewer, the scores are only a rough guide
-_ERRORS = ("ade", "fde", "min_ade", "min_fde", "ade_share", "min_ade_share")
 
 
 def add_forecast_evaluation(page: Page, result: ForecastEvaluation) -> None:
-    """Fill a report with the scores of forecasts, and with examples.
+    """Fill a report with examples of forecasts, and with their scores.
 
     Args:
         page: The report.
         result: What `evaluate_forecasts` returned.
     """
+    horizon, windows = result.horizon, len(result.windows.observed)
+    page.about.insert(0, forecast_setting(result))
     page.findings += _findings(result)
-    horizon, errors = result.horizon, result.scores["measure"].isin(_ERRORS)
-    scores = result.scores.assign(
-        measure=result.scores["measure"].map(MEASURES), predictor=_short(result.scores["predictor"])
-    )
+    if result.repeated:
+        page.warnings.append(
+            f"{result.repeated:,} of the test tracks are also training tracks, so a predictor that learns is compared "
+            "with what it was shown, and its scores are too good."
+        )
+    if windows < _FEW:
+        page.warnings.append(f"Only {windows} of the test tracks could be scored, so these figures are a rough guide.")
+    add_forecast_examples(page, result)
+    page.lead = len(page.blocks)
+    page.define(_short(result.scores["predictor"]), ["ade", "coverage"], ["track", "95% interval"])
+
     page.section(
         "Errors",
-        f"Each predictor learned from {len(result.training):,} tracks. It then saw {horizon.observed:g} s of each "
-        f"of {len(result.windows.observed):,} test tracks, and forecast the next {horizon.seconds:g} s. ADE and FDE "
-        f"are the mean and the final error of the single best path. minADE and minFDE are those of the best of "
-        f"{SAMPLES} samples. Lower is better. The 95% intervals are taken over {result.units}.",
+        f"A forecast has one best path, and {SAMPLES} samples, which are random paths that show what else may happen. "
+        f"The 95% intervals are taken over {result.units}.",
     )
-    page.scores("errors", "Errors, on the same windows for every predictor.", scores[errors], ["measure"], "predictor")
+    add_forecast_scores(page, "errors", "Errors, on the same tracks for every predictor.", result, ERRORS)
     caption = "The best path's error, and the share of outcomes in the region that should hold 90%, by the time ahead."
     with page.figure("by_time", caption, 3.2) as drawing:
-        left, right = drawing.subplots(1, 2)
         curves = result.by_time.assign(method=_short(result.by_time["predictor"]))
-        for ax, measure in ((left, "error"), (right, "coverage")):
-            plot_curves(ax, curves[curves["measure"] == measure], "seconds", shares=ax is right)
-        right.axhline(0.9, color=INK, lw=0.6, ls=":")
-        left.set(xlabel="seconds ahead", ylabel="error (m)", ylim=(0, None))
-        right.set(xlabel="seconds ahead", ylabel="outcomes in the 90% region", ylim=(0, 1))
-        if left.lines:
-            left.legend()
+        for ax, measure in zip(drawing.subplots(1, 2), ("error", "coverage"), strict=True):
+            plot_curves(ax, curves[curves["measure"] == measure], "seconds")
+            ax.set(xlabel="seconds ahead", ylabel=axis_label(measure), ylim=(0, 1 if measure == "coverage" else None))
+        ax.axhline(0.9, color=INK, lw=0.6, ls=":")
+        if drawing.axes[0].lines:
+            drawing.axes[0].legend()
+    page.define(measures=["error"])
     page.section(
         "Uncertainty, walls and destinations",
-        f"The 90% region is the disc around the best path that holds {SAMPLES - 1} of the {SAMPLES} samples. It should "
-        "hold 90% of the true positions, and a smaller disc that does so is better. Walls are counted if the data have "
-        "a map. Destinations are scored for the tracks that end near a landmark, if a predictor names them.",
+        f"The 90% region is the disc around the best path that holds {SAMPLES - 1} of the {SAMPLES} samples. Walls are "
+        "counted if the data have a map. Destinations are scored for the tracks that end near a landmark, if a "
+        "predictor names them.",
     )
-    caption = f"The region is that of {horizon.seconds:g} s ahead."
-    page.scores("uncertainty", caption, scores[~errors], ["measure"], "predictor")
-    page.section(
-        "Examples", "The default's forecasts, from a good one to one of its worst. Pale dots are training poses."
+    others = [key for key in MEASURES if key not in ERRORS]
+    add_forecast_scores(page, "uncertainty", f"The region is that of {horizon.seconds:g} s ahead.", result, others)
+
+
+def forecast_setting(result: ForecastEvaluation) -> str:
+    """What was run."""
+    return (
+        f"A predictor forecasts where a person will walk. Each one learned from {len(result.training):,} tracks. It "
+        f"then saw {result.horizon.observed:g} s of each of {len(result.windows.observed):,} test tracks, and forecast "
+        f"the next {result.horizon.seconds:g} s."
     )
+
+
+def add_forecast_scores(page: Page, name: str, caption: str, result: ForecastEvaluation, keys: Sequence[str]) -> None:
+    """A table of these measures, by their keys in `MEASURES`."""
+    scores = result.scores.assign(predictor=_short(result.scores["predictor"]))
+    scores = scores[scores["measure"].isin(keys)]
+    page.scores(name, caption, scores.assign(measure=scores["measure"].map(MEASURES)), ["measure"], "predictor")
+
+
+def add_forecast_examples(page: Page, result: ForecastEvaluation) -> None:
+    """Some of the default's forecasts on the map, from a good one to a bad one."""
+    page.topic = "forecasts"
     error = norm(result.paths[DEFAULT][:, 0] - result.windows.future).mean(axis=1)
-    chosen = error.argsort(kind="stable")[(np.array(_QUANTILES) * len(error)).astype(int)]
-    with page.figure(
-        "examples", "Each title gives the ADE, and the share of forecasts that are better.", 6.8
-    ) as drawing:
-        for ax, window, share in zip(drawing.subplots(2, 3).flat, chosen, _QUANTILES, strict=True):
-            _plot_example(ax, result, window)
-            ax.set_title(f"{error[window]:.2f} m; {share:.0%} are better")
-        drawing.legend(*drawing.axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=5)
+    ranks = np.unique((np.array(_QUANTILES) * len(error)).astype(int))
+    caption = (
+        f"Forecasts of {DEFAULT}, from a good one to one of its worst. Each title gives the mean error (ADE), and the "
+        "share of its forecasts that are better. Pale dots are positions in the training tracks."
+    )
+    with page.figure("examples", caption, 3.1) as drawing:
+        for place, (rank, window) in enumerate(zip(ranks, error.argsort(kind="stable")[ranks], strict=True), 1):
+            _plot_example(ax := drawing.add_subplot(1, len(ranks), place), result, window)
+            ax.set(title=f"{error[window]:.2f} m; {rank / len(error):.0%} are better", ylabel="y (m)" * (place == 1))
+        drawing.legend(*ax.get_legend_handles_labels(), loc="outside upper center", ncols=5)
 
 
 def _short(names: pd.Series) -> pd.Series:
@@ -80,22 +107,23 @@ def _short(names: pd.Series) -> pd.Series:
     return short if short.nunique() == names.nunique() else names
 
 
+def _errors_text(result: ForecastEvaluation) -> str:
+    """The predictors by their mean error, as a clause."""
+    errors = result.scores[result.scores["measure"] == "ade"].assign(predictor=_short(result.scores["predictor"]))
+    ranked = listed(
+        f"{mean:.2f} m for {name}" for name, mean in errors.sort_values("mean")[["predictor", "mean"]].values
+    )
+    return f"the mean error (ADE) of a person's predicted path is {ranked}"
+
+
 def _findings(result: ForecastEvaluation) -> Iterator[str]:
-    scores, windows = result.summary()["predictors"], len(result.windows.observed)
-    for name in (name for name in scores if name == DEFAULT or name not in PREDICTORS):
-        own, subject = scores[name], "The default" if name == DEFAULT else name
-        text = f"{subject} has an ADE of {own['ade']['mean']:.2f} m over {result.horizon.seconds:g} s"
-        if share := own.get("ade_share"):
-            interval = f" ({share['low']:.2f} to {share['high']:.2f})" if np.isfinite(share["low"]) else ""
-            text += f", which is {share['mean']:.2f}{interval} of constant velocity's"
-        yield text + "."
-    others = ", and ".join(f"{name} has {scores[name]['ade']['mean']:.2f} m" for name in PREDICTORS if name != DEFAULT)
-    yield f"Of the baselines, {others}."
-    yield f"The default's 90% region holds {scores[DEFAULT]['coverage']['mean']:.0%} of the final positions."
-    if windows < _FEW:
-        yield f"Only {windows} of the test tracks could be scored, so these figures are a rough guide."
-    if result.repeated:
-        yield f"{result.repeated:,} of the test tracks are also training tracks, so the scores are too good."
+    scores, names = result.summary()["predictors"], result.scores["predictor"].drop_duplicates()
+    yield f"Over the next {result.horizon.seconds:g} s, {_errors_text(result)}."
+    for name, short in zip(names, _short(names), strict=True):
+        if (name == DEFAULT or name not in PREDICTORS) and (share := scores[name].get("ade_share")):
+            yield f"The ADE of {short} is {interval_text(**share)} times that of {CONSTANT_VELOCITY}."
+    coverage = scores[DEFAULT]["coverage"]["mean"]
+    yield f"The region that {DEFAULT} expects to hold 90% of the final positions holds {coverage:.0%} of them."
 
 
 def _plot_example(ax: Axes, result: ForecastEvaluation, window: int) -> None:
@@ -121,10 +149,10 @@ def _plot_example(ax: Axes, result: ForecastEvaluation, window: int) -> None:
         rasterized=True,
     )
     plot_world(ax, result.world, names=False)
-    for number, sample in enumerate(samples):
-        ax.plot(*sample.T, color=SEEN, lw=0.6, alpha=0.35, label=None if number else "samples")
-    ax.plot(*straight.T, color=GREY, ls="--", label="constant velocity")
-    ax.plot(*best.T, color=SEEN, lw=2, label="best path")
+    colours, apart = method_colours([DEFAULT, CONSTANT_VELOCITY]), np.insert(samples, len(best), np.nan, axis=1)
+    ax.plot(*apart.reshape(-1, 2).T, color=colours[DEFAULT], lw=0.6, alpha=0.4, label=f"{DEFAULT}: samples")
+    ax.plot(*best.T, color=colours[DEFAULT], lw=2, label=f"{DEFAULT}: best path")
+    ax.plot(*straight.T, color=colours[CONSTANT_VELOCITY], ls="--", label=CONSTANT_VELOCITY)
     ax.plot(*future.T, color=INK, lw=1.4, label="true path")
     ax.plot(*seen.T, color=START, lw=2.5, label="observed")
     ax.set_axis_on()
@@ -132,5 +160,4 @@ def _plot_example(ax: Axes, result: ForecastEvaluation, window: int) -> None:
         xlim=(middle[0] - half, middle[0] + half),
         ylim=(middle[1] - half, middle[1] + half),
         xlabel="x (m)",
-        ylabel="y (m)",
     )

@@ -1,15 +1,18 @@
 """Figures of graphs: a QSTAG, the conceptual neighbourhood, and an HMM's likely paths."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from itertools import pairwise
 from typing import Any
 
 import networkx as nx
 import numpy as np
 from matplotlib.axes import Axes
 
-from passerby.report.style import GREY, INK, SEEN, literal
+from passerby.report.arrows import Arrow, Arrows, arc
+from passerby.report.style import GREY, INK, ROBOT, SEEN, literal
 
 Positions = Mapping[Any, tuple[float, float]]
+Look = tuple[str, float, float]  # an arrow's colour, width and bend
 _CLEAR = 0.24  # inches from a node's centre to an arrow that passes it
 
 
@@ -27,15 +30,16 @@ def plot_qstag(ax: Axes, graph: nx.DiGraph) -> None:
     labels = {
         node: ", ".join(label) if isinstance(label, tuple) else label for node, label in graph.nodes(data="label")
     }
-    _draw(ax, graph, positions, labels, {edge: {"lw": 0.8, "color": SEEN} for edge in graph.edges})
+    _draw(ax, graph, positions, labels, dict.fromkeys(graph.edges, (SEEN, 0.8, 0.0)))
 
 
-def plot_hmm(ax: Axes, graph: nx.DiGraph) -> None:
+def plot_hmm(ax: Axes, graph: nx.DiGraph, path: Sequence[str] = ()) -> None:
     """Draw a hidden Markov model from left to right. Wider arrows are likelier, and grey ones lead back.
 
     Args:
         ax: The Matplotlib axes to draw on.
         graph: The graph that `hmm_graph` returns.
+        path: States between the start and the end, whose arrows are drawn in orange. By default none.
     """
     forward = nx.DiGraph()
     forward.add_nodes_from(graph)
@@ -53,12 +57,13 @@ def plot_hmm(ax: Axes, graph: nx.DiGraph) -> None:
                 )
             )
             positions |= {node: (column, place - (len(nodes) - 1) / 2) for place, node in enumerate(nodes)}
+    marked = set(pairwise(["start", *path, "end"]))
     arrows = {
-        (a, b): {
-            "lw": 0.3 + 2.5 * probability,
-            "color": SEEN if positions[b][0] > positions[a][0] else GREY,
-            "connectionstyle": f"arc3,rad={_bend(ax, positions, a, b, graph.has_edge(b, a))}",
-        }
+        (a, b): (
+            ROBOT if (a, b) in marked else SEEN if positions[b][0] > positions[a][0] else GREY,
+            0.3 + 2.5 * probability,
+            _bend(ax, positions, a, b, graph.has_edge(b, a)),
+        )
         for a, b, probability in graph.edges(data="probability")
     }
     _draw(ax, graph, positions, {node: node for node in graph}, arrows)
@@ -86,7 +91,7 @@ def _bend(ax: Axes, positions: Positions, a: str, b: str, both_ways: bool) -> fl
     start, end, along = places.pop(a), places.pop(b), np.linspace(0, 1, 40)[:, None]
 
     def clearance(bend: float) -> float:
-        curve = start + (end - start) * (along - 2j * bend * along * (1 - along))  # matplotlib's arc3
+        curve = arc(start, end, bend, along)
         to_the_edge = ax.bbox.height / ax.figure.dpi / 2 - np.abs(curve.imag).max()
         return float(np.abs(curve - np.array(list(places.values()))).min(initial=min(_CLEAR, to_the_edge)))
 
@@ -94,15 +99,13 @@ def _bend(ax: Axes, positions: Positions, a: str, b: str, both_ways: bool) -> fl
 
 
 def _draw(
-    ax: Axes, graph: nx.DiGraph, positions: Positions, labels: Mapping[Any, str], arrows: Mapping[Any, dict[str, Any]]
+    ax: Axes, graph: nx.DiGraph, positions: Positions, labels: Mapping[Any, str], arrows: Mapping[Any, Look]
 ) -> None:
     box = {"boxstyle": "round,pad=0.3", "fc": "white", "ec": GREY, "lw": 0.7}
     style: dict[str, Any] = {"ha": "center", "va": "center", "family": "monospace", "size": 8, "color": INK}
-    # An arrow ends at a box only if that is drawn first, so the arrows lie on top.
     texts = {node: ax.text(*positions[node], literal(labels[node]), zorder=3, bbox=box, **style) for node in graph}
-    for (a, b), look in arrows.items():
-        ends = {"arrowstyle": "-|>", "patchA": texts[a].get_bbox_patch(), "patchB": texts[b].get_bbox_patch()}
-        ax.annotate("", positions[b], positions[a], arrowprops=ends | look, zorder=4)
+    if arrows:
+        ax.add_artist(Arrows([Arrow(texts[a], texts[b], *look) for (a, b), look in arrows.items()], zorder=4))
     ax.update_datalim(list(positions.values()))
     ax.margins(0.04, 0.08)
     ax.autoscale_view()

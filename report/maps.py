@@ -1,6 +1,7 @@
 """Figures of a world, and of the paths in it. Each draws on the axis that it is given."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -13,9 +14,11 @@ from passerby.core.arrays import changes
 from passerby.core.errors import reading
 from passerby.core.files.output import PathLike, staged
 from passerby.report.style import GREY, INK, ROBOT, SEEN, START, TRUTH, figure, literal
-from passerby.scenarios import Scenario
 from passerby.tracks import Dataset, Tracks, World, as_paths
 from passerby.tracks.paths import MAX_GAP
+
+if TYPE_CHECKING:
+    from passerby.scenarios import Scenario
 
 _SHADES = 7  # along a track
 _BEHIND = {"boxstyle": "round,pad=0.1", "fc": "white", "alpha": 0.75, "lw": 0}  # a name, so that paths do not hide it
@@ -88,7 +91,7 @@ def plot_true_and_seen(ax: Axes, dataset: Dataset, *, seconds: float = 7200.0) -
     ax.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncols=3)
 
 
-def plot_scenario(ax: Axes, scenario: Scenario) -> None:
+def plot_scenario(ax: Axes, scenario: "Scenario") -> None:
     """Draw a scenario's world, with the robot's numbered waypoints and its charger.
 
     Args:
@@ -113,7 +116,7 @@ def _plot_paths(ax: Axes, poses: pd.DataFrame, key: str, until: float, **style: 
     ax.plot(x, y, **style)  # type: ignore[arg-type]
 
 
-def save_scenario_picture(scenario: Scenario, out: PathLike, *, force: bool = False) -> None:
+def save_scenario_picture(scenario: "Scenario", out: PathLike, *, force: bool = False) -> None:
     """Write `plot_scenario` as a picture, in the format that the file's suffix names."""
     with staged(out, force=force) as partial, figure(12, 10) as drawing, reading(out, ValueError):
         plot_scenario(drawing.subplots(), scenario)

@@ -1,10 +1,8 @@
-"""The page that every evaluation writes: findings first, then figures and tables, each also as a file."""
+"""The page that every evaluation writes: what was run, a picture, the findings, and then the figures and tables."""
 
 import base64
-import io
-import math
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -15,12 +13,19 @@ from matplotlib.figure import Figure
 
 from passerby.core.files.csv_output import write_csv
 from passerby.core.files.output import PathLike, staged
-from passerby.report.style import figure
+from passerby.experiments.glossary.measures import SHARE, measure
+from passerby.experiments.glossary.methods import Topic
+from passerby.experiments.statistics import within_limits
+from passerby.report.colours import keeping_colours
+from passerby.report.numbers import column_texts, number_text
+from passerby.report.style import figure, lean_fonts
 from passerby.report.templates import render, setting_text
+from passerby.report.terms import Terms
 
-Cell = tuple[str, str]  # a value, and its interval
+Cell = tuple[str, str]  # a text, and the small one below it: an interval, or which way is better
 _WORDED = re.compile(r"(?!never$)[^\W\d]")  # a column with such a cell is set to the left
 _PIXELS = 104  # on the page for an inch of figure, so that the type is of one size in all
+_OF_METHODS, _OF_MEASURES = ("method", "policy", "predictor", "model"), ("measure", "metric")  # columns that name them
 
 
 class Page:
@@ -28,16 +33,27 @@ class Page:
 
     Attributes:
         folder: The folder that receives the report's files.
+        about: Paragraphs under the title, which say what was run and on what.
         findings: Sentences that state the main results.
-        blocks: The headings, figures, tables and links so far.
+        warnings: Sentences that say why a result may mislead. They stand before the findings.
+        blocks: The headings, figures, tables, links and definitions so far.
         lead: How many of the blocks stand before the findings, such as an opening picture.
+        topic: While this names a topic of Passerby's glossary, such as "policies", the page defines each method and
+            measure where it is first shown. By default it is None, and all names are taken to be your own.
+        colours: The colour of each method that has been drawn.
+        terms: What has been defined.
     """
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
+        self.about: list[str] = []
         self.findings: list[str] = []
+        self.warnings: list[str] = []
         self.blocks: list[dict[str, Any]] = []
         self.lead = 0
+        self.topic: Topic | None = None
+        self.colours: dict[str, str] = {}
+        self.terms = Terms()
 
     def section(self, heading: str, text: str) -> None:
         """Begin a section.
@@ -48,9 +64,20 @@ class Page:
         """
         self.blocks.append({"heading": heading, "text": text})
 
+    def define(self, methods: Iterable[str] = (), measures: Iterable[str] = (), words: Iterable[str] = ()) -> None:
+        """Add the glossary's definitions of these terms, unless the page has them already.
+
+        Args:
+            methods: Methods or policies of the page's `topic`. By default none.
+            measures: Measures. One that the glossary lacks is left out. By default none.
+            words: Technical words, such as "track". By default none.
+        """
+        if new := self.terms.new(self.topic, methods, measures, words):
+            self.blocks.append({"terms": new})
+
     @contextmanager
     def figure(self, name: str, caption: str, height: float, width: float = 10.0) -> Iterator[Figure]:
-        """Add a figure, which is also saved as PDF and SVG.
+        """Add a figure, which is also saved as PDF and SVG. A method has one colour in all figures of a page.
 
         Args:
             name: The name of its files, without a suffix.
@@ -61,19 +88,30 @@ class Page:
         Yields:
             The Matplotlib figure to draw on inside the `with` block.
         """
-        image = io.BytesIO()
-        with figure(width, height) as drawing:
+        svg, known = self.folder / f"{name}.svg", len(self.colours)
+        with figure(width, height) as drawing, keeping_colours(self.colours):
             yield drawing
             # Laid out once, since each `savefig` would otherwise draw everything twice.
             if engine := drawing.get_layout_engine():
                 engine.execute(drawing)
             drawing.set_layout_engine(None)
             box = drawing.get_tightbbox().padded(0.06)
-            drawing.savefig(image, format="png", bbox_inches=box)
-            for suffix in ("pdf", "svg"):
-                drawing.savefig(self.folder / f"{name}.{suffix}", bbox_inches=box)
-        picture = {"image": base64.b64encode(image.getvalue()).decode(), "width": round(_PIXELS * box.width)}
+            drawing.savefig(svg, bbox_inches=box, metadata={"Date": None})
+            with lean_fonts():
+                drawing.savefig(self.folder / f"{name}.pdf", bbox_inches=box, metadata={"CreationDate": None})
+        picture = {"image": _embedded(svg, "svg+xml"), "width": round(_PIXELS * box.width)}
         self.blocks.append({**picture, "caption": caption, "files": _files(name, "pdf", "svg")})
+        self.define(list(self.colours)[known:])
+
+    def animation(self, name: str, caption: str) -> None:
+        """Add a GIF.
+
+        Args:
+            name: The name of its file in `folder`, without the suffix.
+            caption: The text that explains it.
+        """
+        image = _embedded(self.folder / f"{name}.gif", "gif")
+        self.blocks.append({"image": image, "caption": caption, "files": _files(name, "gif")})
 
     def table(self, name: str, caption: str, table: pd.DataFrame) -> None:
         """Add a table, which is also saved as CSV.
@@ -83,11 +121,20 @@ class Page:
             caption: The text that explains it.
             table: The rows to show.
         """
-        rows = [[(_text(value), "") for value in row] for row in table.astype(object).to_numpy()]
-        self._add_table(name, caption, table, list(table.columns), rows)
+        columns = [column_texts(column) for _, column in table.items()]
+        rows = [[(text, "") for text in row] for row in zip(*columns, strict=True)]
+        self._add_table(name, caption, table, [(str(column), "") for column in table.columns], rows)
 
     def scores(
-        self, name: str, caption: str, table: pd.DataFrame, rows: Sequence[str], columns: str, *, shares: bool = False
+        self,
+        name: str,
+        caption: str,
+        table: pd.DataFrame,
+        rows: Sequence[str],
+        columns: str,
+        *,
+        shares: bool = False,
+        decimals: int = 2,
     ) -> None:
         """Add a table of scores with their confidence intervals.
 
@@ -99,37 +146,49 @@ class Page:
             columns: The column whose values name the columns shown.
             shares: Whether the values are shares, such as accuracies, whose intervals are then kept within 0 and 1.
                 By default not.
+            decimals: How many to show of a small value, unless the glossary knows its measure. By default 2.
         """
-        names = list(table[columns].unique())
-        lines = []
-        for key, group in table.groupby(list(rows), sort=False):
-            cells = {
-                column: _with_interval(shares, *values)
-                for column, *values in group[[columns, "mean", "low", "high"]].to_numpy()
-            }
-            lines.append([*((_text(part), "") for part in key), *(cells.get(column, ("", "")) for column in names)])
-        self._add_table(name, caption, table, [*rows, *names], lines)
+        table = within_limits(table, SHARE) if shares else table
+        heads = {column: self._heads(table[column]) for column in (*rows, columns)}
+        names, lines = list(dict.fromkeys(heads[columns])), dict[tuple[Cell, ...], dict[Cell, Cell]]()
+        for number, row in enumerate(table.to_dict("records")):
+            own = next((measure(row[name]).decimals for name in _OF_MEASURES if name in row and self.topic), decimals)
+            mean, low, high = (number_text(row[part], own, like=row["mean"]) for part in ("mean", "low", "high"))
+            cells = lines.setdefault(tuple(heads[column][number] for column in rows), {})
+            cells[heads[columns][number]] = mean, f"{low} to {high}" if row["low"] < row["high"] else ""
+        shown = [[*key, *(cells.get(column, ("", "")) for column in names)] for key, cells in lines.items()]
+        keys = [("measure" if column in _OF_MEASURES and self.topic else column, "") for column in rows]
+        self._add_table(name, caption, table, [*keys, *names], shown)
+        if self.topic and table["low"].notna().any():
+            self.define(words=["95% interval"])
 
-    def links(self, caption: str, files: Mapping[str, PathLike]) -> None:
+    def links(self, caption: str, files: Mapping[str, PathLike], *, preview: bool = False) -> None:
         """Add a list of links to files, such as replays.
 
         Args:
             caption: The text that explains the list.
             files: Files in `folder`, by the words to show. A path may be relative to `folder`.
+            preview: Whether the first file is a web page that is to be shown above the list. By default not.
         """
         paths = {words: (self.folder / file).relative_to(self.folder) for words, file in files.items()}
-        self.blocks.append(
-            {"links": {words: quote(path.as_posix()) for words, path in paths.items()}, "caption": caption}
-        )
+        links = {words: quote(path.as_posix()) for words, path in paths.items()}
+        self.blocks.append({"links": links, "caption": caption, "preview": preview})
+
+    def _heads(self, column: pd.Series) -> list[Cell]:
+        if column.name in _OF_MEASURES and self.topic:
+            return [(one.label, one.direction) for one in map(measure, column)]
+        return [(text, "") for text in column_texts(column)]
 
     def _add_table(
-        self, name: str, caption: str, table: pd.DataFrame, columns: list[str], rows: list[list[Cell]]
+        self, name: str, caption: str, table: pd.DataFrame, heads: list[Cell], rows: list[list[Cell]]
     ) -> None:
         write_csv(table, self.folder / f"{name}.csv")
-        worded = [any(_WORDED.match(row[n][0]) for row in rows) for n in range(len(columns))]
+        worded = [any(_WORDED.match(row[n][0]) for row in rows) for n in range(len(heads))]
         self.blocks.append(
-            {"columns": columns, "worded": worded, "rows": rows, "caption": caption, "files": _files(name, "csv")}
+            {"columns": heads, "worded": worded, "rows": rows, "caption": caption, "files": _files(name, "csv")}
         )
+        if self.topic:
+            self.define(_names_in(table, _OF_METHODS), _names_in(table, _OF_MEASURES))
 
 
 @contextmanager
@@ -153,23 +212,27 @@ def report_page(
         page = Page(folder)
         yield page
         shown = {name: setting_text(value) for name, value in (settings or {}).items()}
-        html = render("page.html", title=title, command=command, settings=shown, **vars(page))
+        parts = {"findings": list(map(page.terms.around_methods, page.findings)), **_arranged(page)}
+        html = render("page.html", title=title, command=command, settings=shown, page=page, **parts)
         (folder / "report.html").write_text(html, encoding="utf-8")
+
+
+def _arranged(page: Page) -> dict[str, list[dict[str, Any]]]:
+    """The blocks before the findings and after them. Definitions wait until after, and neighbouring ones are joined."""
+    lead, rest = page.blocks[: page.lead], list[dict[str, Any]]()
+    for block in [*(block for block in lead if "terms" in block), *page.blocks[page.lead :]]:
+        joins = "terms" in block and rest and "terms" in rest[-1]
+        rest.append({"terms": rest.pop()["terms"] + block["terms"]} if joins else block)
+    return {"lead": [block for block in lead if "terms" not in block], "rest": rest}
+
+
+def _names_in(table: pd.DataFrame, columns: Sequence[str]) -> list[str]:
+    return [str(name) for column in columns if column in table for name in table[column].dropna().unique()]
+
+
+def _embedded(file: Path, kind: str) -> str:
+    return f"data:image/{kind};base64,{base64.b64encode(file.read_bytes()).decode()}"
 
 
 def _files(name: str, *suffixes: str) -> dict[str, str]:
     return {suffix.upper(): quote(f"{name}.{suffix}") for suffix in suffixes}
-
-
-def _text(value: Any) -> str:
-    if pd.isna(value):
-        return ""
-    if not isinstance(value, float):
-        return f"{value:,}" if type(value) is int else str(value)
-    return f"{value:z,.{0 if abs(value) >= 100 else 1 if abs(value) >= 5 else 2}f}" if math.isfinite(value) else "never"
-
-
-def _with_interval(shares: bool, mean: float, low: float, high: float) -> Cell:
-    if shares and 0 <= mean <= 1:
-        low, high = max(low, 0.0), min(high, 1.0)
-    return _text(float(mean)), "" if pd.isna(low) else f"{_text(float(low))} to {_text(float(high))}"

@@ -24,4 +24,6 @@ def setting_text(value: object) -> str:
         return "; ".join(map(setting_text, value)) or "none"
     if isinstance(value, bool):
         return "yes" if value else "no"
+    if isinstance(value, float) and value.is_integer():
+        return str(int(value))
     return "none" if value is None else str(value)

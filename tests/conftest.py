@@ -1,4 +1,5 @@
 import os
+import runpy
 from pathlib import Path
 
 import pytest
@@ -9,6 +10,22 @@ from passerby.sim import simulate
 
 settings.register_profile("quick", derandomize=True, max_examples=60, deadline=None, database=None)
 settings.load_profile("quick")
+
+
+@pytest.fixture(scope="session")
+def faults_of_report():
+    return runpy.run_path(str(Path(__file__).with_name("report") / "reading.py"))["faults"]
+
+
+@pytest.fixture(autouse=True)
+def reports_explain_themselves(request):
+    """Whichever test makes Passerby write one of its own reports, that report is read as a new user would read it."""
+    folder = request.getfixturevalue("tmp_path") if "tmp_path" in request.fixturenames else None
+    faults = request.getfixturevalue("faults_of_report")
+    yield
+    for page in folder.rglob("report.html") if folder else ():
+        if page.is_file() and any(sign in page.read_bytes() for sign in (b"<pre>passerby", b'class="about"')):
+            assert faults(page) == [], page
 
 
 @pytest.fixture(scope="session")

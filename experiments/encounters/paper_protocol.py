@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from passerby.experiments.encounters.labelled import Labelled
+from passerby.experiments.glossary.measures import SHARE
 from passerby.experiments.statistics import mean_with_interval
 from passerby.qsr import Smoothing
 from passerby.qsr.encounters.sequences import illegal_transitions, state_sequences
@@ -27,7 +28,7 @@ def paper_recalls(data: Labelled, smoothing: Smoothing, seed: int = 0) -> pd.Dat
             best = log_likelihoods(list(hmms.values()), [sequences[row] for row in test]).argmax(axis=1)
             right = (np.array(list(hmms))[best] == data.labels[test]) & usable[test]
         rows += [(name, right[data.labels[test] == name].mean()) for name in names]
-    table = mean_with_interval(pd.DataFrame(rows, columns=["class", "value"]), ["class"])
+    table = mean_with_interval(pd.DataFrame(rows, columns=["class", "value"]), ["class"], limits=SHARE)
     return table.assign(**{"illegal transitions": illegal_transitions(sequences)})
 
 

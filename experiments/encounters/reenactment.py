@@ -8,7 +8,7 @@ import pandas as pd
 
 from passerby.core.arrays import Points
 from passerby.experiments.encounters.walks import RealWalks
-from passerby.experiments.statistics import clustered_interval
+from passerby.experiments.statistics import clustered_interval, within_limits
 from passerby.scenarios.values import number
 from passerby.sim.people.registry import WALKING_MODELS
 from passerby.sim.reenactment import STEP, OpenFloor, Script
@@ -80,10 +80,9 @@ def reenact(dataset: Dataset, *, robot_radius: float = ROBOT_RADIUS) -> Reenactm
     tables = {model: walks.compared(own) for model, own in paths.items()}
     groups = pd.factorize(walks.details["group"], use_na_sentinel=False)[0]
     unit, clusters = ("groups", groups) if groups.max() > 0 else ("encounters", np.arange(len(groups)))
-    scores = _means(tables, clusters)
-    scores["low"] = scores["low"].clip(lower=0)
-    scores["high"] = scores["high"].mask(scores["measure"] == "side_error", scores["high"].clip(upper=1))
-    differences = _means({model: tables[OURS] - table for model, table in tables.items() if model != OURS}, clusters)
+    scores = within_limits(_means(tables, clusters), "measure")
+    paired = {model: tables[OURS] - table for model, table in tables.items() if model != OURS}
+    differences = within_limits(_means(paired, clusters), "measure", differences=True)
     errors = pd.concat([walks.details.assign(model=model).join(table) for model, table in tables.items()])
     return Reenactment(walks, paths, errors.reset_index(drop=True), scores, differences, unit, robot_radius)
 

@@ -16,6 +16,7 @@ from passerby.experiments.forecasts.loading import CONSTANT_VELOCITY, PREDICTORS
 from passerby.experiments.forecasts.scores import SAMPLES, periods, ratio_with_interval, region_radii, through_walls
 from passerby.experiments.forecasts.windows import Horizon, Windows
 from passerby.experiments.loading import Source
+from passerby.experiments.statistics import within_limits
 from passerby.tracks import Dataset, Tracks, World, as_paths
 from passerby.tracks.exits import nearest_exits
 
@@ -125,8 +126,8 @@ def evaluate_forecasts(
         for time, values in zip(horizon.times, table.T, strict=True)
     ]
     return ForecastEvaluation(
-        pd.DataFrame(scores, columns=["predictor", "measure", "mean", "low", "high"]).dropna(subset="mean"),
-        pd.DataFrame(by_time, columns=["predictor", "measure", "seconds", "mean", "low", "high"]),
+        _table(scores, "predictor", "measure").dropna(subset="mean"),
+        _table(by_time, "predictor", "measure", "seconds"),
         paths,
         windows,
         horizon,
@@ -135,6 +136,10 @@ def evaluate_forecasts(
         f"{period.max() + 1} {unit}",
         repeated,
     )
+
+
+def _table(rows: Sequence[tuple[Any, ...]], *keys: str) -> pd.DataFrame:
+    return within_limits(pd.DataFrame(rows, columns=[*keys, "mean", "low", "high"]), "measure")
 
 
 def _repeated(training: Tracks, test: Tracks) -> int:

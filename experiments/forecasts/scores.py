@@ -2,9 +2,10 @@
 
 import numpy as np
 import shapely
-from scipy import stats
 
 from passerby.core.arrays import Bools, Floats, Ints, norm
+from passerby.experiments.glossary.measures import measure
+from passerby.experiments.statistics import student_quantile
 from passerby.tracks import World
 
 SAMPLES = 20  # as is usual for minADE
@@ -12,17 +13,9 @@ _REGION_RANK = 18  # of 20 samples, counted from 0; one more draw falls inside t
 _PERIODS = 10  # into which the test tracks are cut, unless they are from several days
 _NIGHT, _LEAST_DAYS = 4 * 3600.0, 4  # s without a track that separate two days; and days that give an interval
 
+ERRORS = ("ade", "fde", "min_ade", "min_fde", "ade_share", "min_ade_share")
 MEASURES = {  # by their keys in the JSON
-    "ade": "ADE (m)",
-    "fde": "FDE (m)",
-    "min_ade": "minADE (m)",
-    "min_fde": "minFDE (m)",
-    "ade_share": "ADE, share of constant velocity's",
-    "min_ade_share": "minADE, share of constant velocity's ADE",
-    "coverage": "outcomes in the 90% region",
-    "region_radius": "radius of that region (m)",
-    "through_walls": "paths through a wall",
-    "destination_accuracy": "destination accuracy",
+    key: measure(key).label for key in (*ERRORS, "coverage", "region_radius", "through_walls", "destination_accuracy")
 }
 
 
@@ -43,7 +36,7 @@ def ratio_with_interval(values: Floats, base: Floats, period: Ints) -> tuple[flo
     if count < 2:
         return ratio, np.nan, np.nan
     error = np.sqrt(((above - ratio * below) ** 2).sum() * count / (count - 1)) / below.sum()
-    half = float(stats.t.ppf(0.975, count - 1) * error)
+    half = float(student_quantile(count) * error)
     return ratio, max(ratio - half, 0.0), ratio + half
 
 

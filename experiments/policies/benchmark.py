@@ -22,7 +22,7 @@ from passerby.experiments.policies.intervals import MEASURES, summarised
 from passerby.experiments.policies.loading import PolicySource, find_policy
 from passerby.experiments.policies.places import MAX_EPISODES, STANDARD_SCENARIOS, set_up
 from passerby.experiments.policies.policy_files import source_digests
-from passerby.experiments.policies.ranking import LOWEST_SCORE, agreement, scores
+from passerby.experiments.policies.ranking import agreement, scores
 from passerby.experiments.policies.trials import TrialSetup
 from passerby.experiments.runs import file_states, resumed, stamp_of
 from passerby.scenarios import Scenario, load_scenario
@@ -192,12 +192,9 @@ def recordings_at_hand(public: PathLike | None, own: Iterable[PathLike]) -> tupl
 
 
 def _summaries(tables: Mapping[str, pd.DataFrame], key: str, metrics: list[str]) -> pd.DataFrame:
-    """The policies' means in each table, under the column `key`. No interval goes beyond the range of the score."""
+    """The policies' means in each table, under the column `key`."""
     means = {name: summarised(rows, ["policy"], metrics=metrics) for name, rows in tables.items()}
-    table = pd.concat(means, names=[key]).reset_index(key).reset_index(drop=True)
-    ends = table["metric"] == "score", ["low", "high"]
-    table.loc[ends] = table.loc[ends].clip(LOWEST_SCORE, 1)
-    return table
+    return pd.concat(means, names=[key]).reset_index(key).reset_index(drop=True)
 
 
 def _with_baselines(named: dict[str, PolicySource]) -> dict[str, PolicySource]:

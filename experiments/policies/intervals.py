@@ -10,13 +10,12 @@ from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
-from scipy import stats
 
-from passerby.experiments.statistics import clustered_interval, jeffreys_interval
+from passerby.experiments.statistics import clustered_interval, jeffreys_interval, student_quantile, within_limits
 from passerby.sim.envs.metrics import EVALUATION_METRICS, METRICS
 
 MEASURES = METRICS | EVALUATION_METRICS
-_RATES, _SIGNED = ("success", "timeout"), ("delay", "score")
+_RATES = ("success", "timeout")
 
 
 def sampling_unit(episodes: pd.DataFrame) -> str:
@@ -50,11 +49,10 @@ def summarised(
     keys = [*by, "metric"]
     table = values[keys].drop_duplicates().merge(clustered_interval(values.dropna(subset="value"), keys), "left", keys)
     if not differences:
-        quantile = stats.t.ppf(0.975, table["clusters"] - 1)
+        quantile = student_quantile(table["clusters"])
         # Korn and Graubard (1998): a rate has the interval of the number of independent trials that it is worth.
         rate, count, is_rate = table["mean"], table["count"], table["metric"].isin(_RATES)
         worth = (rate * (1 - rate) / table["variance"]).where(table["variance"] > 0, count)
-        trials = (np.minimum(worth, count) * (stats.t.ppf(0.975, count - 1) / quantile) ** 2)[is_rate].to_numpy()
+        trials = (np.minimum(worth, count) * (student_quantile(count) / quantile) ** 2)[is_rate].to_numpy()
         table.loc[is_rate, ["low", "high"]] = jeffreys_interval(rate[is_rate].to_numpy() * trials, trials)
-        table["low"] = table["low"].where(table["metric"].isin(_SIGNED), table["low"].clip(0))
-    return table[[*keys, "mean", "low", "high"]]
+    return within_limits(table[[*keys, "mean", "low", "high"]], "metric", differences=differences)

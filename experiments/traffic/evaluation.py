@@ -11,6 +11,7 @@ from passerby.dynamics.traffic.clock import DAY, DAY_SLOTS, HOUR_SLOTS, SLOT, WE
 from passerby.dynamics.traffic.model import TrafficModel
 from passerby.dynamics.traffic.observations import Observations
 from passerby.dynamics.traffic.places import TrafficInput
+from passerby.experiments.glossary.measures import NOT_NEGATIVE
 from passerby.experiments.statistics import mean_with_interval
 from passerby.experiments.traffic import scores
 from passerby.experiments.traffic.baselines import MODEL, NO_TIME, SHUFFLED, TrafficMethod, predictors
@@ -77,7 +78,7 @@ def evaluate_traffic(
     found = scores.log_likelihoods(methods, site, train, test, units)
     lead = found[found["method"] == MODEL]["value"].to_numpy()[found["unit"]] - found["value"]
     found = pd.concat([found.assign(measure="log-likelihood"), found.assign(measure="the model's lead", value=lead)])
-    routes = None
+    curves, routes = scores.encounter_curves(methods, site, test, units, seed), None
     if trips and later.tracks is not None and later.robot is None:
         own = clock.slots(later.tracks.t[later.tracks.first]) // _UNITS[unit]
         crowds = {int(number): later.tracks[own == number] for number in np.unique(own)}
@@ -89,7 +90,7 @@ def evaluate_traffic(
         int((numbers * _UNITS[unit] < first_test).sum()),
         len(tested),
         mean_with_interval(found, ["method", "measure"]),
-        mean_with_interval(scores.encounter_curves(methods, site, test, units, seed), ["method", "share"]),
+        mean_with_interval(curves, ["method", "share"], limits=NOT_NEGATIVE),
         _daily_rhythm(model, methods, test),
         routes,
     )

@@ -31,7 +31,7 @@ class EpisodeMetrics(Record):
         Metric("", "higher", "Success weighted by path length: success, times the shortest path over the driven one."),
     ]
     contacts: Annotated[float, Metric("", "lower", "How often the robot and a person touched, whoever caused it.")]
-    collisions: Annotated[float, Metric("", "lower", "The contacts in which the robot drove into the person.")]
+    collisions: Annotated[float, Metric("", "lower", "How often the robot drove into a person.")]
     seen_collisions: Annotated[float, Metric("", "lower", "The collisions with a person whom its sensor could see.")]
     bumps: Annotated[float, Metric("", "lower", "How often the robot drove into a wall or furniture.")]
     intrusions: Annotated[

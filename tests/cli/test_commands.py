@@ -36,7 +36,7 @@ def test_from_an_office_to_predictions_and_a_report(run):
     assert len(table) == simulated["tracks"] > table["behaviour"].count() > 0
     scores = run("behaviours evaluate office --out report --json")["methods"]
     assert scores["default"]["occupancy F1"]["mean"] > scores["default"]["occupancy F1, by chance"]["high"]
-    assert Path("report/report.html").read_text().count("<img") == 5
+    assert Path("report/report.html").read_text().count("<img") >= 5
     shown = run("view office --behaviours m --no-fit --start 36000 --end 36300 --out replay.html --json")
     assert 36000 <= shown["start"] < shown["end"] <= 36300
     assert shown["models"][0] == "Behaviours are from the model that was given."

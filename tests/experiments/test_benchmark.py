@@ -11,9 +11,8 @@ import pytest
 from scipy import stats
 
 from passerby.cli import main
-from passerby.experiments.policies import POLICIES, benchmark, benchmark_policies, evaluate_policies
+from passerby.experiments.policies import benchmark, benchmark_policies, evaluate_policies
 from passerby.experiments.policies.ranking import agreement, scores
-from passerby.report.policy_figures import policy_colours
 from passerby.tracks import InputError
 
 
@@ -180,7 +179,3 @@ def test_the_command(small, nothing_public, plaza, recorded, monkeypatch, capsys
 def test_bad_arguments_are_refused(options, message, nothing_public):
     with pytest.raises(InputError, match=message):
         benchmark_policies(**{"public": nothing_public} | options)
-
-
-def test_each_policy_has_its_own_colour():
-    assert len(set(policy_colours([*POLICIES, *"abcdefghijkl"]).values())) == len(POLICIES) + 12

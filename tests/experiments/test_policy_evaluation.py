@@ -53,7 +53,7 @@ def test_experience_is_learned_from_and_a_leak_is_reported(plaza, plaza_yesterda
     assert set(found.episodes["policy"][found.episodes["path_length"] != without["path_length"]]) == {"learned"}
     with report_page("", tmp_path / "out") as page:
         add_policy_evaluation(page, found, "reactive")
-    assert ("also in the experience" in page.findings[0]) == same
+    assert any("also in the experience" in warning for warning in page.warnings) == same
     assert all("collisions" in line and "delay to people" in line for line in page.findings)
 
 

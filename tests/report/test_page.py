@@ -29,12 +29,12 @@ def test_a_users_text_stays_text_in_the_page_the_figures_and_the_tables(tmp_path
 
 def test_a_page_links_to_files_beside_it_and_ends_with_what_remakes_it(tmp_path):
     settings = {"seed": 0, "fragments": False, "region": None, "set": {"sensor.range": 5}, HOSTILE: [HOSTILE]}
-    with report_page("A", tmp_path / "out", command="passerby a", settings=settings) as page:
+    with report_page("A", tmp_path / "out", command="make a", settings=settings) as page:
         page.links("Replays", {"first": page.folder / "replays/a #1.html", HOSTILE: "javascript:alert(1)"})
     html = (tmp_path / "out/report.html").read_text()
     assert re.findall('<a href="(.*?)"', html) == ["replays/a%20%231.html", "javascript%3Aalert%281%29"]
     assert re.findall("<dd>(.*?)</dd>", html)[:4] == ["0", "no", "none", "sensor.range=5"]
-    assert "<pre>passerby a</pre>" in html
+    assert "<pre>make a</pre>" in html
     assert "<script>" not in html
 
 
