@@ -16,7 +16,7 @@ from passerby.sim.robot.scripted import PERSONAL_SPACE
 from passerby.tracks.paths import UNIX_TIMES
 
 # These numbers were chosen on hours 10 to 13 of ATC, and on generated buildings with seeds from 1000.
-_INTRUSION = 15.0  # s of delay that an expected person-second of intrusion costs
+_INTRUSION = 40.0  # s of delay that an expected person-second of intrusion costs
 # The limits on what a second among the usual traffic costs (s). So it makes way in a quiet building too, and still
 # gets through a busy one.
 _LEAST, _MOST = 0.9, 4.0
