@@ -83,6 +83,44 @@ def test_it_gets_through_when_someone_stands_in_the_nearest_door(name):
     assert means(env, POLICIES[name], 3)["success"] == 1
 
 
+def test_reactive_plans_round_a_group_that_stands():
+    seats = {f"seat_{n}": {"at": [5, y], "radius": 0} for n, y in enumerate([2.2, 3.0, 3.8])}
+    scenario = load_scenario(room(), {"world.landmarks": seats, "people": {name: {"route": [name]} for name in seats}})
+    env = gymnasium.make(NAVIGATE, scenario=scenario, period=0.2)
+    polite, direct = (means(env, POLICIES[name], 3) for name in ("reactive", "non-stopping"))
+    assert polite["success"] == 1
+    assert polite["min_distance"] > 1.1 > direct["min_distance"]
+
+
+def test_the_scan_gives_the_velocity_of_someone_who_comes_from_behind():
+    env, errors = gymnasium.make(NAVIGATE, scenario="overtaken", overrides={"tracker.misses": 1}, period=0.2), []
+    bodies = env.unwrapped.batch.each[0].crowd.bodies
+
+    class Watched(POLICIES["reactive"]):
+        def decide(self, state):
+            known = self.people.records.slots
+            fresh = known[known["present"] & known["timed"] & (known["seen"] == state.now)]
+            errors.extend(np.abs(fresh["velocity"] - bodies["velocity"][1]))
+            return super().decide(state)
+
+    means(env, Watched, 5)
+    assert len(errors) > 20
+    assert np.median(errors) < 0.25
+
+
+def test_a_robot_that_is_overdue_stops_waiting_for_room():
+    class Haunted(POLICIES["reactive"]):
+        """It expects a crowd to walk on the spot at its goal, for ever."""
+
+        def forecast(self, slots, state, moments):
+            paths = np.full((5, moments), 9 + 3.9j - self.briefing.corner)
+            return Forecast(paths, np.ones((5, moments), bool), np.full(5, 9.0), np.zeros(5))
+
+    env = gymnasium.make(NAVIGATE, scenario=room(), period=0.2)
+    (plain, _), (haunted, metrics) = (play(env, policy, 0) for policy in (POLICIES["reactive"], Haunted))
+    assert (plain.overdue, haunted.overdue, metrics["success"]) == (False, True, 1)
+
+
 def test_blind_gets_free_of_a_post_that_holds_it():
     policy, actions = POLICIES["blind"](Briefing.of(gymnasium.make(NAVIGATE, scenario=room(), period=0.2))), []
     for step in range(60):
