@@ -1,20 +1,45 @@
-"""The built-in policies among recorded people that they were not tuned on, and on the maps of real buildings.
+"""The built-in policies among recorded people and in buildings that they were not tuned on.
 
 python benchmarks/policies.py recordings DATA
 python benchmarks/policies.py experience DATA
+python benchmarks/policies.py buildings
 python benchmarks/policies.py maps MAP.yaml ...
 """
 
 import sys
+from dataclasses import replace
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
+import numpy as np
 import pandas as pd
 
-from passerby.experiments.policies import evaluate_policies
-from passerby.scenarios import scenario_from_map
+from passerby.experiments.policies import POLICIES, evaluate_policies
+from passerby.scenarios import generate_department, scenario_from_map
+from passerby.sim import observe
+from passerby.tracks import load
 
-SEED = 8  # no setting was chosen on it
-HELD_OUT = ("eth", "thor/exp-3-run-2.csv", "edinburgh-days/0916.csv", "atc/atc-1024-15_train.csv")
+SEED = 21  # no setting was chosen on it
+HELD_OUT = (
+    "thor/exp-3-run-2.csv",
+    "edinburgh-days/0916.csv",
+    "edinburgh-days/0918.csv",
+    "atc/atc-1024-14_train.csv",
+    "atc/atc-1024-15_train.csv",
+)
+BUILDINGS = range(SEED, SEED + 12)
+
+
+class Shuffled(POLICIES["learned"]):
+    """The control: the places and times of its traffic model are mixed up."""
+
+    mixed = None, None
+
+    def __init__(self, briefing):
+        if Shuffled.mixed[0] is not briefing:
+            memory = replace(briefing.memory, traffic=briefing.memory.traffic.shuffled(SEED))
+            Shuffled.mixed = briefing, replace(briefing, recall=lambda: memory)
+        super().__init__(Shuffled.mixed[1])
 
 
 def recordings(data):
@@ -28,15 +53,41 @@ def recordings(data):
     return episodes.pivot_table("failures", "policy", "recording", "sum", margins=True, sort=False)
 
 
+def against_reactive(episodes, unit):
+    """Each policy's totals as multiples of `reactive`'s, with a bootstrap over the `unit`; and its failures."""
+    totals = episodes.groupby(["policy", unit])[["intrusions", "time"]].sum()
+    theirs, rows = totals.loc["reactive"].to_numpy(), {}
+    draws = np.random.default_rng(0).integers(len(theirs), size=(2000, len(theirs)))
+    for policy, own in episodes.groupby("policy", sort=False):
+        ours = totals.loc[policy].to_numpy()
+        (intrusions, time), resampled = ours.sum(axis=0) / theirs.sum(axis=0), ours[draws, 0] / theirs[draws, :1].sum(1)
+        low, high = np.quantile(resampled.sum(axis=1), [0.025, 0.975])
+        rows[policy] = own["intrusions"].mean(), intrusions, low, high, time, (1 - own["success"]).sum()
+    return pd.DataFrame(rows, ["intrusions", "ratio", "low", "high", "time ratio", "failures"]).T
+
+
 def experience(data):
-    """`learned` in two later hours of ATC, after it has learned from the hour before each."""
+    """`learned` in two later hours of ATC, after the hour before each: from whole tracks, or from its own patrol."""
     found = {}
     for hour in (14, 15):
         earlier, later = (Path(data, f"atc/atc-1024-{n}_train.csv") for n in (hour - 1, hour))
-        options = {"scenario": later, "experience": earlier, "episodes": 200, "seed": SEED}
-        results = evaluate_policies("navigate", ["reactive", "learned"], **options)
-        found[hour] = pd.concat([results.summary, results.differences("reactive").assign(policy="difference")])
-    return pd.concat(found).droplevel(1).query("metric in ['intrusions', 'time', 'success']")
+        options = {"scenario": later, "episodes": 300, "seed": SEED}
+        whole = evaluate_policies("navigate", ["reactive", "learned", Shuffled], experience=earlier, **options)
+        with TemporaryDirectory() as folder:
+            observe(load(earlier), earlier, seed=SEED).save(seen := Path(folder, "seen"))
+            own = evaluate_policies("navigate", {"own sensor": "learned"}, experience=seen, **options)
+        found[hour] = against_reactive(pd.concat([whole.episodes, own.episodes]), "block")
+    return pd.concat(found)
+
+
+def buildings():
+    """`avoid` after ten days, in 100 episodes of each of twelve generated departments."""
+    options = {"episodes": 100, "days": 10, "seed": SEED}
+    found = [
+        evaluate_policies("avoid", ["reactive", "learned", Shuffled], scenario=generate_department(n), **options)
+        for n in BUILDINGS
+    ]
+    return against_reactive(pd.concat(one.episodes.assign(place=n) for n, one in enumerate(found)), "place")
 
 
 def maps(*paths):
@@ -51,8 +102,5 @@ def maps(*paths):
 
 
 if __name__ == "__main__":
-    print(
-        {"recordings": recordings, "experience": experience, "maps": maps}[sys.argv[1]](*sys.argv[2:])
-        .round(3)
-        .to_string()
-    )
+    parts = {part.__name__: part for part in (recordings, experience, buildings, maps)}
+    print(parts[sys.argv[1]](*sys.argv[2:]).round(3).to_string())

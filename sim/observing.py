@@ -12,6 +12,7 @@ import pyarrow as pa
 from passerby.core.arrays import changes
 from passerby.core.files.output import PathLike
 from passerby.scenarios import Scenario, load_scenario
+from passerby.scenarios.from_recording import around_recording
 from passerby.scenarios.values import whole_number
 from passerby.sim.day import Streams
 from passerby.sim.output.labels import label_tracks
@@ -39,7 +40,8 @@ def observe(
     Args:
         data: Whole tracks. Without landmarks they get exits, which are proposed from where the tracks end.
         scenario: Gives the robot, the sensor, the tracker and any walls. Its people are left out. By default, and
-            without a patrol, the robot goes round the middle of the recording.
+            without a patrol, the robot goes round the middle of the recording. If the scenario is itself a recording,
+            the robot patrols all of its walked floor, as in the environments.
         seed: Fixes the robot's stops and the tracker's faults. Default 0.
         overrides: New settings of the scenario by dotted keys. By default none.
 
@@ -56,6 +58,7 @@ def observe(
     scenario = load_scenario(Scenario() if scenario is None else scenario, overrides)
     if scenario.staging:
         raise InputError("staging: a recording cannot be staged; give a scenario that has no `staging`")
+    scenario = around_recording(scenario) if scenario.recording else scenario
     scenario = load_scenario(scenario, {"people": {}, "recording": None, **_stand_ins(scenario, data, whole)})
     world = scenario.world.geometry()
     marks = [found for found in (data.world.landmarks, world.landmarks) if len(found)]

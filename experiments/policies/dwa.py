@@ -35,10 +35,10 @@ class DwaSettings(NamedTuple):
 
 # Found by benchmarks/tuning/policies.py, with the same episodes, objective and budget as for the other policies.
 _PLACE = Settings(
-    DwaSettings(horizon=1.91, window=0.53, heading=0.27, clearance=2.59, room=0.69, margin=0.12, speed=0.18),
-    SafetyStop(gap=0.09, swerve=0.54),
-    track_timeout=3.72,
-    inertia=0.17,
+    DwaSettings(horizon=1.47, window=0.69, heading=0.17, clearance=3.33, room=0.7, margin=0.04, speed=0.19),
+    SafetyStop(gap=0.09, swerve=0.51),
+    track_timeout=3.8,
+    inertia=0.15,
 )
 _IDEAL = Settings(
     DwaSettings(horizon=2.07, window=0.33, heading=0.58, clearance=3.85, room=0.46, margin=0.1, speed=0.09)

@@ -5,6 +5,7 @@ from functools import lru_cache
 import numpy as np
 
 from passerby.core.cells import locate
+from passerby.core.geometry import clamp
 from passerby.dynamics.forecasts.forecaster import Forecaster
 from passerby.experiments.policies import inference
 from passerby.experiments.policies.navigator import Navigator, floor_of, situation_of
@@ -19,10 +20,15 @@ from passerby.experiments.policies.tracking import RobotState, TrackedPerson
 from passerby.tracks.passing import kinds_by_heading
 
 # The next numbers were chosen on hours 10 to 13 of ATC, and on generated buildings with seeds from 1000.
+# A traffic cost is the seconds of delay that a second costs where people usually walk.
+_INTRUSION = 120.0  # s of delay that an expected person-second costs, which gives the traffic cost
+_LEAST, _MOST = 0.9, 8.0  # its limits, so that the robot makes way in a quiet building, and gets through a busy one
+_DEAREST = 32.0  # s for a second anywhere; more would drive the robot into the walls
 _DETOUR = 1.6  # the greatest length of one trip, as a multiple of the shortest; most trips need much less
-_SHARES = (1.0, 0.4, 0.15)  # of the cost of traffic; it takes the first with which the way is not too long
+_SHARES = (1.0, 0.4, 0.15)  # of the traffic cost; it takes the first with which the way is not too long
 _SURPRISE = 60.0  # s of delay that it costs to meet someone at a corner at full speed
 _SLOWEST = 0.5  # share of the top speed, at the busiest corners
+_TRUST = 0.2  # the weight of the forecaster for the person to approach; more met fewer people
 _ANY_KIND = 0.1  # added to the HMMs' probabilities, which are overconfident; chosen by hand
 
 
@@ -47,11 +53,12 @@ class Learned(Predicted):
             return self.plain_costmap
         self._time = self.briefing.clock()
         shortest, _ = measure_way(self.floor, self.plain_costmap.to(goal), start)
-        for share in _SHARES:
-            costmap = self.plain_costmap.plus(share * self._traffic.costs(self._time))
+        greatest, relative = clamp(_INTRUSION * self._traffic.usual, _LEAST, _MOST), self._traffic.relative(self._time)
+        for traffic_cost in (share * greatest for share in _SHARES):
+            costmap = self.plain_costmap.plus(np.minimum(traffic_cost * relative, _DEAREST))
             metres, cost = measure_way(self.floor, costmap.to(goal), start)
             if 0 < metres <= _DETOUR * shortest:
-                self._traffic_cost, self._mean_second = share * self._traffic.usual_cost, cost / metres
+                self._traffic_cost, self._mean_second = traffic_cost, cost / metres
                 return costmap
         self._traffic_cost, self._mean_second = 0.0, 1.0
         return self.plain_costmap
@@ -79,12 +86,13 @@ class Learned(Predicted):
         return aim, min(share, max(max(hazard, 1.0) ** -0.5, _SLOWEST))
 
     def forecast_target(self, state: RobotState, moments: int) -> tuple[Forecast, float]:
-        """Partial tracks seldom show where a walk ends, so `reactive`'s guesses of a halt keep half the weight."""
+        """Partial tracks seldom show where a walk ends, so `reactive`'s guesses of a halt keep most of the weight."""
         learned, stood = super().forecast_target(state, moments)
         if self.briefing.memory.behaviours is None:
             return learned, stood
-        both = Forecast.joined([learned, Navigator.forecast(self, np.array([TARGET]), state, moments)])
-        return both._replace(probabilities=both.probabilities / 2), stood
+        straight_on = Navigator.forecast(self, np.array([TARGET]), state, moments)
+        shares = np.append(_TRUST * learned.probabilities, (1 - _TRUST) * straight_on.probabilities)
+        return Forecast.joined([learned, straight_on])._replace(probabilities=shares), stood
 
     def forecast_walkers(self, walkers: list[TrackedPerson], state: RobotState, moments: int) -> Forecast:
         forecast = super().forecast_walkers(walkers, state, moments)

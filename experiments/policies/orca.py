@@ -39,10 +39,10 @@ CROWDNAV = Settings(
 
 # Found by benchmarks/tuning/policies.py, with the same episodes, objective and budget as for the other policies.
 _PLACE = Settings(
-    OrcaSettings(margin=0.25, horizon=1.79, share=0.93, standing_margin=0.13, standing_horizon=1.76, wall_horizon=0.64),
-    SafetyStop(gap=0.11, swerve=0.58),
-    track_timeout=2.09,
-    inertia=0.21,
+    OrcaSettings(margin=0.25, horizon=1.77, share=0.93, standing_margin=0.13, standing_horizon=1.87, wall_horizon=0.48),
+    SafetyStop(gap=0.1, swerve=0.56),
+    track_timeout=1.8,
+    inertia=0.23,
 )
 
 

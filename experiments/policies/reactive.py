@@ -18,22 +18,22 @@ from passerby.experiments.policies.tracking import RobotState
 # Found by benchmarks/tuning/policies.py, with the same episodes, objective and budget as for the other policies.
 _PLACE = Settings(
     CostWeights(
-        intrusion=3.7,
-        standing=3.0,
-        blur=0.19,
-        near_miss=3.26,
-        collision=56.63,
-        near=0.31,
-        urgency=0.43,
+        intrusion=3.21,
+        standing=3.22,
+        blur=0.26,
+        near_miss=6.04,
+        collision=40.52,
+        near=0.32,
+        urgency=0.78,
         discount=0.23,
-        change=0.09,
-        horizon=5.91,
+        change=0.08,
+        horizon=5.73,
     ),
-    SafetyStop(gap=0.13, swerve=0.58),
-    track_timeout=2.54,
-    inertia=0.29,
-    fan=0.15,
-    blur=0.07,
+    SafetyStop(gap=0.12, swerve=0.59),
+    track_timeout=2.42,
+    inertia=0.25,
+    fan=0.14,
+    blur=0.05,
 )
 # Here `near`, `fan` and `blur` were then raised by hand, since the search saw too few of the rare contacts.
 _IDEAL = Settings(

@@ -240,9 +240,9 @@ def test_the_cost_of_traffic_is_highest_where_people_walked(corner):
     world = World(walls=(box.boundary,))
     floor = FloorMap.of(world, box.bounds, corner)
     model = TrafficModel().fit(Dataset({"tracks": pd.concat(walks)}, world))
-    cost = (traffic := ExpectedTraffic(model, floor, corner)).costs(None)
+    cost = ExpectedTraffic(model, floor, corner).relative(None)
     on, left, right, away = (cost[locate(floor, 5 + y * 1j)] for y in (2.25, 3.45, 1.05, 6))
-    assert 1 < on / traffic.usual_cost < 2
+    assert 1 < on < 2
     assert on > left == pytest.approx(right, abs=0.15)
     assert away < 0.1 * on
 
