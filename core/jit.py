@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from platformdirs import user_cache_path
 
 from passerby.core.deferred_compilation import DeferredCompiler
+from passerby.core.kernel_cache import KernelCache
 from passerby.core.source_digest import source_digest
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -48,7 +49,7 @@ def kernel(function: F) -> F:
     digest = source_digest(Path(function.__code__.co_filename)) + "-checked" * bool(config.BOUNDSCHECK)
     config.CACHE_DIR = str(Path(users_folder or user_cache_path("passerby")) / digest)
     with suppress(RuntimeError):  # raised when no folder is writable
-        dispatcher.enable_caching()
+        dispatcher._cache = KernelCache(function)
     config.CACHE_DIR = users_folder
     return cast(F, dispatcher)
 
