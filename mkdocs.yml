@@ -33,6 +33,7 @@ plugins:
             docstring_style: google
             docstring_options: {warn_missing_types: false}  # types are in the signatures
             filters: ["!^_"]
+            inherited_members: true
             merge_init_into_class: true
             separate_signature: true
             show_if_no_docstring: true

@@ -20,6 +20,7 @@ from passerby.cli import (
     view,
 )
 from passerby.cli.common import HELD, group
+from passerby.core.garbage import collect_garbage_rarely
 
 app = group("Simulate what a patrolling robot sees of people, and learn from it or from real recordings.")
 app.command()(simulation.demo)
@@ -51,6 +52,7 @@ def _options(
 
 def main() -> None:
     """Run a command. Bad input exits with status 2 and a message."""
+    collect_garbage_rarely()
     # joblib says this when it replaces a worker that has grown by 300 MB. No job is lost.
     warnings.filterwarnings("ignore", "A worker stopped while some jobs", UserWarning)
     try:

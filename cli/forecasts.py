@@ -37,13 +37,14 @@ def predict(
 ) -> None:
     """Write track,sample,t,x,y after each track's last pose. Sample 0 is the single best path."""
     from passerby.core.errors import reading
+    from passerby.core.files.csv_output import write_csv
     from passerby.dynamics.forecasts import forecast_times
-    from passerby.qsr import BehaviourModel
-    from passerby.tracks import load, write_csv
+    from passerby.qsr.behaviours.base import BaseBehaviourModel
+    from passerby.tracks import load
 
     times = forecast_times(seconds, step)
     check_output(out, force, model, data)
-    fitted, dataset = BehaviourModel.load(model), load(data)
+    fitted, dataset = BaseBehaviourModel.load(model), load(data)
     with reading(data):
         table = fitted.for_data(dataset).forecast(dataset, seconds=seconds, step=step, samples=samples)
     write_csv(table, out, force=force)

@@ -79,8 +79,8 @@ def route(
     import numpy as np
     import pandas as pd
 
+    from passerby.core.files.csv_output import write_csv
     from passerby.dynamics import TrafficModel
-    from passerby.tracks import write_csv
 
     check_output(out, force, model)
     ends, loaded = (_point("--start", start), _point("--goal", goal)), TrafficModel.load(model)

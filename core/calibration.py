@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
-from scipy.optimize import minimize
+import scipy
 
 from passerby.core.arrays import Bools, Floats, Ints
 
@@ -45,7 +45,7 @@ class Scaling(NamedTuple):
             given = scaled(chances, *np.exp(logs))[rows, outcomes]
             return float(_PRIOR_WEIGHT * ((logs - usual) ** 2).sum() - weights @ np.log(given))
 
-        return Scaling(*np.exp(minimize(loss, usual, bounds=_LOG_BOUNDS, tol=1e-10).x).tolist())
+        return Scaling(*np.exp(scipy.optimize.minimize(loss, usual, bounds=_LOG_BOUNDS, tol=1e-10).x).tolist())
 
 
 def held_out(classes: Ints) -> Iterator[Bools]:

@@ -9,10 +9,10 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from joblib import Parallel, cpu_count, delayed
-from threadpoolctl import threadpool_limits
 
 from passerby.core.errors import InputError
 from passerby.core.files.output import PathLike, staged
+from passerby.core.threads import one_thread
 from passerby.experiments.studies import Measures, Study
 
 Job = Callable[[], dict[str, Any]]  # what it returns must fit in JSON
@@ -89,7 +89,7 @@ def _measure(study: Study, seed: int) -> Measures:
 
 def _run(number: int, job: Job) -> Outcome:
     try:
-        with threadpool_limits(1):  # sums then round alike, however many cores a worker has
+        with one_thread():  # sums then round alike, however many cores a worker has
             return Outcome(number, job())
     except InputError as error:
         return Outcome(number, {}, str(error))

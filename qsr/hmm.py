@@ -1,23 +1,26 @@
 """The 83-state HMM over QTC_C: 81 states, a start and an end (Dondrup et al. 2014)."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from functools import cache
 from itertools import pairwise
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-import networkx as nx
 import numpy as np
-from hmmlearn.hmm import CategoricalHMM
 
 from passerby.core.arrays import Bools, Floats, Ints
 from passerby.qsr.calculi.neighbourhood import legal_transitions
-from passerby.qsr.encounters.forward_backward import Batch, BatchedHMM
+from passerby.qsr.encounters.trellis import Batch, forward_backward
 from passerby.qsr.qtc import QTC_C
+
+if TYPE_CHECKING:  # both are slow to import, and the default preset classifies without them
+    import networkx as nx
+    from hmmlearn.hmm import CategoricalHMM
 
 STATES = (*QTC_C.labels, "start", "end")
 START, END = STATES.index("start"), STATES.index("end")
 ROUNDS = 4  # of Baum-Welch
-_BATCH = 200  # sequences scored at once
 CORRECT_EMISSION = 0.95
 PSEUDO_PROBABILITY = 1e-10  # what was never seen is very unlikely, but not impossible
 
@@ -33,6 +36,8 @@ def allowed_transitions() -> Bools:
 
 def build_hmm(transitions: Floats, emissions: Floats, **training: Any) -> CategoricalHMM:
     """An hmmlearn model with these matrices, which begins in the start state."""
+    from passerby.qsr.encounters.forward_backward import BatchedHMM
+
     hmm = BatchedHMM(len(STATES), n_features=len(STATES), init_params="", implementation="scaling", **training)
     hmm.startprob_, hmm.transmat_, hmm.emissionprob_ = np.eye(len(STATES))[START], transitions, emissions
     return hmm
@@ -68,8 +73,8 @@ def train_hmm(sequences: Sequence[Ints], *, learn_emissions: bool = True) -> Cat
     Returns:
         The trained hmmlearn model.
     """
-    framed = [frame(states) for states in sequences if len(states)]
-    return initial_hmm(learn_emissions).fit(np.concatenate(framed)[:, None], list(map(len, framed)))
+    batch = _framed([states for states in sequences if len(states)], ongoing=False)
+    return initial_hmm(learn_emissions).fit(batch.symbols[:, None], batch.lengths)
 
 
 def frame(states: Ints, *, ongoing: bool = False) -> Ints:
@@ -79,12 +84,15 @@ def frame(states: Ints, *, ongoing: bool = False) -> Ints:
 
 def log_likelihoods(hmms: Sequence[CategoricalHMM], sequences: Sequence[Ints], *, ongoing: bool = False) -> Floats:
     """A row for each sequence of states, and a column for each model. That of an empty sequence is NaN."""
-    rows = np.flatnonzero([len(states) for states in sequences])
+    rows = [row for row, states in enumerate(sequences) if len(states)]
     scores = np.full((len(sequences), len(hmms)), np.nan)
-    for first in range(0, len(rows), _BATCH):
-        part = rows[first : first + _BATCH]
-        scores[part] = Batch.of([frame(sequences[row], ongoing=ongoing) for row in part]).log_likelihoods(hmms)
+    scores[rows] = forward_backward(_framed([sequences[row] for row in rows], ongoing), hmms).log_likelihoods.T
     return scores
+
+
+def _framed(sequences: Sequence[Ints], ongoing: bool) -> Batch:
+    framed = [frame(states, ongoing=ongoing) for states in sequences]
+    return Batch.of(np.concatenate([np.zeros(0, np.int64), *framed]), list(map(len, framed)))
 
 
 def decode(hmm: CategoricalHMM, states: Ints, *, ongoing: bool = False) -> list[str]:
@@ -109,14 +117,10 @@ def successors(hmms: Sequence[CategoricalHMM], sequences: Sequence[Ints], weight
     Returns:
         A row for each sequence, and a column for each of `STATES`.
     """
-    probabilities = np.zeros((len(sequences), len(STATES)))
-    for first in range(0, len(sequences), _BATCH):
-        part = slice(first, first + _BATCH)
-        batch = Batch.of([frame(states, ongoing=True) for states in sequences[part]])
-        for hmm, weight in zip(hmms, weights[part].T, strict=True):
-            alpha = batch.forward(hmm.startprob_, hmm.transmat_, hmm.emissionprob_)[0][batch.last]
-            probabilities[part] += weight[:, None] * (alpha @ hmm.transmat_ @ hmm.emissionprob_)
-        probabilities[first + np.arange(len(batch.last)), batch.symbols[batch.last]] = 0
+    probabilities, batch = np.zeros((len(sequences), len(STATES))), _framed(sequences, ongoing=True)
+    for hmm, weight, alpha in zip(hmms, weights.T, forward_backward(batch, hmms).last, strict=True):
+        probabilities += weight[:, None] * (alpha @ hmm.transmat_ @ hmm.emissionprob_)
+    probabilities[np.arange(len(sequences)), batch.symbols[batch.starts[1:] - 1]] = 0
     return np.asarray(probabilities / probabilities.sum(axis=1, keepdims=True))
 
 
@@ -155,6 +159,8 @@ def hmm_graph(hmm: CategoricalHMM, *, threshold: float = 0.15) -> nx.DiGraph:
     Returns:
         A directed graph whose nodes are names from `STATES`.
     """
+    import networkx as nx
+
     likely = hmm.transmat_ >= threshold
     starts = np.argsort(-hmm.transmat_[START])
     likely[START, starts[: hmm.transmat_[START, starts].cumsum().searchsorted(0.5) + 1]] = True
@@ -170,6 +176,8 @@ def hmm_graph(hmm: CategoricalHMM, *, threshold: float = 0.15) -> nx.DiGraph:
 
 
 def _graph(transitions: Floats) -> nx.DiGraph:
+    import networkx as nx
+
     graph = nx.from_numpy_array(transitions, create_using=nx.DiGraph, edge_attr="probability", nodelist=list(STATES))
     graph.remove_edge("end", "end")
     return graph
@@ -177,6 +185,8 @@ def _graph(transitions: Floats) -> nx.DiGraph:
 
 def ways_to_the_end(hmm: CategoricalHMM) -> dict[str, list[str]]:
     """From each state, the likeliest sequence of states to the end."""
+    import networkx as nx
+
     return dict(
         nx.shortest_path(_graph(hmm.transmat_), target="end", weight=lambda a, b, edge: -np.log(edge["probability"]))
     )

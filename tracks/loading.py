@@ -12,8 +12,6 @@ from passerby.core.files.inputs import note_input
 from passerby.core.files.output import PathLike
 from passerby.tracks.dataset import Dataset, as_paths
 from passerby.tracks.formats.reader import Reader, call_with
-from passerby.tracks.formats.registry import reader_named, recognise
-from passerby.tracks.formats.skipped import skipped_files
 from passerby.tracks.paths import Tracks
 from passerby.tracks.tables.columns import PER_METRE, TableOptions
 from passerby.tracks.tables.plausibility import (
@@ -79,6 +77,8 @@ def load(
         with reading(path):
             dataset = dataset if robot is None else with_track_as_robot(dataset, robot)
     else:
+        from passerby.tracks.formats.registry import reader_named, recognise  # a dataset folder needs no reader
+
         with reading(path, ValueError, BadZipFile, zlib.error):
             besides = [Path(file).resolve() for file in (landmarks, robot_poses) if file is not None]
             reader = reader_named(format) if format else recognise(path, options, besides)
@@ -121,6 +121,8 @@ def _refuse_implausible(dataset: Dataset, reader: Reader, options: Mapping[str, 
 
 
 def _read(path: Path, reader: Reader, options: Mapping[str, Any], besides: Collection[Path]) -> Dataset:
+    from passerby.tracks.formats.skipped import skipped_files
+
     skipped = skipped_files(path, reader, besides)
     arguments = (path, besides) if reader.takes_any_table else (path,)
     dataset = call_with(reader.read, f"the format {reader.name}", options, *arguments)

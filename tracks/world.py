@@ -29,15 +29,14 @@ def as_landmarks(table: pd.DataFrame) -> pd.DataFrame:
     require_columns(list(table.columns), _REQUIRED)
     names = table["name"].astype("str")
     types = table["type"].astype("str").fillna(names) if "type" in table else names
-    checked = pd.DataFrame({"name": names, "type": types, "x": numbers(table["x"]), "y": numbers(table["y"])})
-    incomplete = names.isna() | ~np.isfinite(checked[["x", "y"]]).all(axis=1)
-    if incomplete.any():
-        raise InputError(f"line {incomplete.idxmax()}: a landmark needs a name, an x and a y")
-    if (far := checked[["x", "y"]].abs().max(axis=1) > MAX_COORDINATE).any():
+    x, y = (numbers(table[axis]).to_numpy() for axis in "xy")
+    if (incomplete := names.isna().to_numpy() | ~(np.isfinite(x) & np.isfinite(y))).any():
+        raise InputError(f"line {table.index[incomplete.argmax()]}: a landmark needs a name, an x and a y")
+    if (far := np.maximum(np.abs(x), np.abs(y)) > MAX_COORDINATE).any():
         raise InputError(f"the landmark {names[far].iloc[0]!r} is past the limit of {MAX_COORDINATE:g} m")
     if names.duplicated().any():
         raise InputError(f"two landmarks are named {names[names.duplicated()].iloc[0]!r}")
-    return checked.reset_index(drop=True)
+    return pd.DataFrame({"name": names.array, "type": types.array, "x": x, "y": y})
 
 
 def read_landmarks(path: PathLike) -> pd.DataFrame:

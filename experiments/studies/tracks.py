@@ -16,7 +16,7 @@ from passerby.experiments.behaviours.studies import cut_and_split, split_in_time
 from passerby.experiments.behaviours.truth import KnownTracks
 from passerby.experiments.studies.base import Measures, OnData, Study, gains
 from passerby.qsr import Encoding, relations
-from passerby.qsr.behaviours.model import PRESETS
+from passerby.qsr.behaviours.base import PRESETS
 from passerby.qsr.calculi.registry import as_calculus
 from passerby.qsr.graphlets.encoder import counting
 from passerby.scenarios import Scenario, load_scenario

@@ -10,7 +10,6 @@ from scipy import sparse
 
 from passerby.core.arrays import Floats, Ints, changes
 from passerby.dynamics.flow import Samples
-from passerby.qsr.behaviours.kmeans import cluster
 from passerby.qsr.behaviours.merging import merged_centres, nearest_centres
 from passerby.qsr.behaviours.streams import streams
 from passerby.qsr.graphlets.codes import Bags, CodeBook
@@ -34,6 +33,8 @@ class Clusters:
     @classmethod
     def of_counts(cls, bags: Bags, code_book: CodeBook, ks: Iterable[int], scale: Scale, seed: int) -> "Clusters":
         """Grow the code book by these bags, and cluster their histograms with the best of these k."""
+        from passerby.qsr.behaviours.kmeans import cluster  # scikit-learn is slow to import, and routes need none
+
         code_book = code_book.grown(bags)
         centres, silhouettes = cluster(_histograms(code_book, bags, scale), ks, seed, fewest=scale == "roots")
         return cls(code_book, centres, scale, np.arange(len(centres)), silhouettes)

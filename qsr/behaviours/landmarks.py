@@ -2,7 +2,6 @@
 
 import numpy as np
 import pandas as pd
-from sklearn.cluster import KMeans
 
 from passerby.core.arrays import norm
 from passerby.tracks.paths import Tracks
@@ -16,6 +15,8 @@ _APART = 1.0  # m; closer landmarks would be in each other's innermost distance 
 
 def propose_landmarks(tracks: Tracks) -> pd.DataFrame:
     """Places spread over the floor that is walked on, and drawn to where tracks begin and end."""
+    from sklearn.cluster import KMeans  # slow to import, and most data have landmarks
+
     tracks = tracks[tracks.chronological()]
     corner = tracks.xy.min(axis=0)
     xy = (tracks.xy - corner).round(6)  # the same numbers, wherever the origin is

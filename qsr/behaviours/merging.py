@@ -4,13 +4,12 @@ Each merge is Ward's, and k-means runs again after it. The result is then improv
 2020): centres are added, and merged away again. This finds nearly the same clusters from any seed.
 """
 
-from typing import TypeAlias
-
 import numpy as np
 from scipy import sparse
-from sklearn.cluster import kmeans_plusplus
 
 from passerby.core.arrays import Floats, Ints
+from passerby.qsr.behaviours.rows import Rows, cluster_sums, dense
+from passerby.qsr.behaviours.seeding import kmeans_plusplus
 
 # Both are mean squared distances between route weights. They were tuned by hand on training data, and
 # benchmarks/tuning/behaviours.py compares them with other values.
@@ -24,8 +23,6 @@ _LEAST_TRACKS = 5  # in a cluster, when k follows the data; fewer are not yet a 
 _SEARCH_ROWS = 12_000  # evenly spaced tracks on which clusters are merged, which bounds the time
 _DENSE_COLUMNS = 256  # up to here, dense arithmetic is the faster
 _ROUNDS, _LAST_ROUNDS = 4, 50  # of k-means after each merge, and at the end
-
-Rows: TypeAlias = Floats | sparse.csr_array
 
 
 def merged_centres(weights: sparse.csr_array, k: int | None, seed: int) -> Floats:
@@ -46,11 +43,19 @@ def merged_centres(weights: sparse.csr_array, k: int | None, seed: int) -> Float
 
 def nearest_centres(rows: Rows, centres: Floats) -> Ints:
     """Each row's cluster. Rounding makes equal centres tie, so that only the first of them is used."""
-    return np.asarray(((centres**2).sum(axis=1) - 2 * (rows @ centres.T)).round(_DIGITS).argmin(axis=1))
+    distances = rows @ (-2 * centres.T)  # squared, and less the row's own square
+    distances += (centres**2).sum(axis=1)
+    distances *= 10**_DIGITS
+    return np.asarray(np.rint(distances, out=distances).argmin(axis=1))
 
 
 def _spread_rows(rows: Rows, count: int, random: np.random.RandomState) -> Floats:
-    return np.asarray(kmeans_plusplus(rows, min(count, rows.shape[0]), random_state=random)[0])
+    squares = (rows * rows).sum(axis=1)
+
+    def distances(some: Ints) -> Floats:
+        return np.asarray(np.maximum(squares[some, None] - 2 * dense(rows[some] @ rows.T) + squares, 0.0))
+
+    return dense(rows[kmeans_plusplus(distances, len(squares), min(count, len(squares)), random)])
 
 
 def _loss(rows: Rows, centres: Floats, price: float) -> float:
@@ -80,13 +85,11 @@ def _merge(rows: Rows, centres: Floats, k: int | None) -> Floats:
 
 def _k_means(rows: Rows, centres: Floats, rounds: int) -> tuple[Floats, Ints]:
     """Lloyd's rounds, which drop empty clusters. scikit-learn's cost more to set up than these take."""
-    count = rows.shape[0]
     labels = sizes = np.zeros(0, np.int64)
     for _ in range(rounds):
         if np.array_equal(labels, labels := nearest_centres(rows, centres)):
             break
-        members = sparse.csc_array((np.ones(count), labels, np.arange(count + 1)), shape=(len(centres), count))
-        sums, sizes = members @ rows, np.bincount(labels, minlength=len(centres))
-        sums, sizes = (sums.toarray() if sparse.issparse(sums) else sums)[sizes > 0], sizes[sizes > 0]
+        sizes = np.bincount(labels, minlength=len(centres))
+        sums, sizes = cluster_sums(rows, labels, len(centres))[sizes > 0], sizes[sizes > 0]
         centres = sums / sizes[:, None]
     return centres, sizes

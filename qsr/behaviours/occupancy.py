@@ -1,17 +1,19 @@
 """Occupancy grids: where each behaviour is expected on the map, and the target area that follows."""
 
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import lru_cache, reduce
+from typing import Any, NamedTuple
 
 import numpy as np
 import shapely
 from numpy.typing import NDArray
 from scipy import ndimage
 
-from passerby.core.arrays import Bools, Floats, Ints, Points, points
+from passerby.core.arrays import Bools, Floats, Ints, Points, changes, points
 from passerby.core.errors import InputError
 from passerby.dynamics.flow import Samples
-from passerby.qsr.calculi.base import ROUNDING, Frames
+from passerby.qsr.calculi.base import ROUNDING, Codes, Frames
 from passerby.qsr.graphlets.codes import Graphlet
 from passerby.qsr.graphlets.encoder import Encoder
 from passerby.qsr.qdc import QDC
@@ -117,17 +119,46 @@ def ring_grids(
 
     outline = points(shapely.get_coordinates(list(world.walls))) if world.walls else np.append(seen, encoder.points)
     grid = OccupancyGrid.covering(outline, 0.0 if world.walls else _RING_MARGIN, _RING_CELL, (len(centres),))
-    cells = grid.centres
-    for landmark, word in zip(encoder.points[:, None, None], encoder.object_of, strict=True):
+    rings = _rings(
+        grid.origin, grid.values.shape[1:], tuple(encoder.points), tuple(world.walls), tuple(world.furniture)
+    )
+    values = np.zeros((len(centres), len(rings.lengths)), np.float32)
+    for bands, word in zip(rings.bands, encoder.object_of, strict=True):
         if weights[:, word].any():
-            grid.values[:] += weights[:, word][:, QDC.relate(Frames(cells, landmark, cells, landmark))]
-    if world.walls:
-        walls = shapely.MultiLineString(world.walls)
-        blocked = shapely.union_all([walls.buffer(_RING_CELL / 2), *world.furniture])
-        free = (walls.convex_hull - blocked).buffer(-_EDGE)
-        grid.values[:] *= shapely.contains_xy(free, cells.real, cells.imag)
-    grid.values[:] /= grid.values.max(axis=(1, 2), keepdims=True).clip(1e-12)
-    return grid
+            values += weights[:, word][:, bands]
+    values *= rings.free
+    values /= values.max(axis=1, keepdims=True).clip(1e-12)
+    return replace(grid, values=values.repeat(rings.lengths, axis=1).reshape(grid.values.shape))
+
+
+class _Rings(NamedTuple):
+    """A grid's cells, row after row, in runs that lie in the same ring of every landmark."""
+
+    lengths: Ints
+    free: Bools
+    bands: list[Codes]  # of each run, for each landmark
+
+
+@lru_cache(maxsize=1)  # the models of an evaluation are all of one place
+def _rings(
+    origin: complex,
+    shape: tuple[int, ...],
+    landmarks: tuple[complex, ...],
+    walls: tuple[shapely.LineString, ...],
+    furniture: tuple[shapely.Polygon, ...],
+) -> _Rings:
+    cells = OccupancyGrid(origin, _RING_CELL, np.empty(shape, np.float32)).centres.ravel()
+    free = np.ones(len(cells), dtype=bool)
+    if walls:
+        lines = shapely.MultiLineString(walls)
+        blocked = shapely.union_all([lines.buffer(_RING_CELL / 2), *furniture])
+        free = shapely.contains_xy((lines.convex_hull - blocked).buffer(-_EDGE), cells.real, cells.imag)
+
+    def bands(at: Points) -> Iterator[Codes]:
+        return (QDC.relate(Frames(at, landmark, at, landmark)) for landmark in np.array(landmarks)[:, None])
+
+    first = np.flatnonzero(reduce(np.logical_or, map(changes, bands(cells)), changes(free)))
+    return _Rings(np.diff(first, append=len(cells)), free[first], list(bands(cells[first])))
 
 
 def heading_grids(samples: Samples, behaviours: Ints, count: int) -> OccupancyGrid:

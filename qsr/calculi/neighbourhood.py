@@ -1,12 +1,16 @@
 """The conceptual neighbourhood of QTC: which state can follow which, if motion is continuous."""
 
-import networkx as nx
+from typing import TYPE_CHECKING
+
 import numpy as np
 
 from passerby.core.arrays import Bools
 from passerby.core.errors import InputError
 from passerby.qsr.calculi.base import Calculus
 from passerby.qsr.qtc import SYMBOLS
+
+if TYPE_CHECKING:
+    import networkx as nx
 
 
 def legal_transitions(calculus: Calculus) -> Bools:
@@ -23,7 +27,7 @@ def legal_transitions(calculus: Calculus) -> Bools:
     return legal
 
 
-def neighbourhood_graph(calculus: Calculus) -> nx.DiGraph:
+def neighbourhood_graph(calculus: Calculus) -> "nx.DiGraph":
     """Build the conceptual neighbourhood of a QTC calculus.
 
     Args:
@@ -32,5 +36,7 @@ def neighbourhood_graph(calculus: Calculus) -> nx.DiGraph:
     Returns:
         A graph of its states, with an edge for each legal transition.
     """
+    import networkx as nx  # slow to import, and the models need only `legal_transitions`
+
     legal = legal_transitions(calculus)
     return nx.from_numpy_array(legal, create_using=nx.DiGraph, edge_attr=None, nodelist=list(calculus.labels))

@@ -72,3 +72,9 @@ def time_shares(encounters: Encounters) -> Floats:
         )
         shares.append(counts / np.bincount(encounter[chosen], minlength=len(frames)).clip(1)[:, None])
     return np.asarray(np.sqrt(np.hstack(shares)))
+
+
+def distances(rows: Floats, others: Floats) -> Floats:
+    """The Euclidean distance from each row of `time_shares` to each of the others, by one matrix product."""
+    squares = (rows**2).sum(axis=1)[:, None] - 2 * (rows @ others.T) + (others**2).sum(axis=1)
+    return np.asarray(np.sqrt(squares.clip(0)))

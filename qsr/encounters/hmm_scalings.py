@@ -1,15 +1,17 @@
 """Calibration of what the encounters' HMMs say, on encounters that are held out of their training."""
 
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
-from hmmlearn.hmm import CategoricalHMM
-from scipy.special import softmax
+import scipy
 
 from passerby.core.arrays import Floats, Ints
 from passerby.core.calibration import Scaling, held_out, scaled
 from passerby.qsr import hmm
+
+if TYPE_CHECKING:
+    from hmmlearn.hmm import CategoricalHMM
 
 _MAX_PER_FOLD = 150  # encounters classified in each fold
 
@@ -32,13 +34,14 @@ class Prefixes(NamedTuple):
     probabilities: Floats | None  # of the classes, unless the likelihoods decide them
 
 
-def class_probabilities(hmms: Sequence[CategoricalHMM], sequences: Sequence[Ints], ongoing: bool) -> Floats:
+def class_probabilities(hmms: Sequence["CategoricalHMM"], sequences: Sequence[Ints], ongoing: bool) -> Floats:
     """The models' shares of each sequence's likelihood, which are far too sure; NaN for an empty sequence."""
-    return np.asarray(softmax(hmm.log_likelihoods(hmms, sequences, ongoing=ongoing), axis=1).clip(np.finfo(float).tiny))
+    shares = scipy.special.softmax(hmm.log_likelihoods(hmms, sequences, ongoing=ongoing), axis=1)
+    return np.asarray(shares.clip(np.finfo(float).tiny))
 
 
 def fit_scalings(
-    train: Callable[[Ints], list[CategoricalHMM]], classes: Ints, whole: Sequence[Ints], parts: Sequence[Prefixes]
+    train: Callable[[Ints], list["CategoricalHMM"]], classes: Ints, whole: Sequence[Ints], parts: Sequence[Prefixes]
 ) -> Scalings:
     """Cross-validate the HMMs, and fit the scalings to their answers.
 

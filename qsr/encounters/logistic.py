@@ -4,16 +4,12 @@ import warnings
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.optimize import minimize_scalar
-from scipy.special import log_softmax
-from sklearn.exceptions import ConvergenceWarning
-from sklearn.linear_model import LogisticRegression
-from threadpoolctl import ThreadpoolController
+import scipy
 
 from passerby.core.arrays import Floats, Ints
 from passerby.core.calibration import FOLDS, held_out
+from passerby.core.threads import one_thread
 
-_THREADS = ThreadpoolController()
 _SCALES = (0.05, 5)  # how far calibration may scale the weights, so that it neither erases nor inflates them
 _ABSENT = -50.0  # the logit of a class without examples, whose probability is then practically 0
 
@@ -21,6 +17,13 @@ _ABSENT = -50.0  # the logit of a class without examples, whose probability is t
 def logits(weights: Floats, shares: Floats) -> Floats:
     """`weights` has a row for each share and then one of intercepts, and a column for each class."""
     return np.asarray(shares @ weights[:-1] + weights[-1])
+
+
+def probabilities(weights: Floats, shares: Floats) -> Floats:
+    """Of each class, for each row of shares."""
+    scores = logits(weights, shares)
+    odds = np.exp(scores - scores.max(axis=1, keepdims=True))
+    return np.asarray(odds / odds.sum(axis=1, keepdims=True))
 
 
 def fit_weights(
@@ -52,17 +55,22 @@ def fit_weights(
     # Platt's soft targets: so few examples can only support so much confidence, even if none is missed.
     doubt = 1 / (sizes[classes[own], None] + 2)
     targets = np.where(np.eye(count)[classes[own]], 1 - doubt, doubt / (count - 1)) / sizes[classes[own], None]
-    best = minimize_scalar(lambda scale: -(targets * log_softmax(scores * scale, axis=1)).sum(), bounds=_SCALES)
+    best = scipy.optimize.minimize_scalar(
+        lambda scale: -(targets * scipy.special.log_softmax(scores * scale, axis=1)).sum(), bounds=_SCALES
+    )
     return np.asarray(weights * best.x)
 
 
 def _regress(shares: Floats, classes: Ints, count: int, strength: float) -> Floats:
+    from sklearn.exceptions import ConvergenceWarning  # scikit-learn is slow to import, and only training needs it
+    from sklearn.linear_model import LogisticRegression
+
     weights, used = np.zeros((shares.shape[1] + 1, count)), np.flatnonzero(shares.any(axis=0))
     present = np.unique(classes)
     weights[-1] = np.where(np.isin(np.arange(count), present), 0.0, _ABSENT)
     if len(present) > 1:
         # The products are small, and the solver and NumPy each bring a pool of threads that fight over the cores.
-        with warnings.catch_warnings(), _THREADS.limit(limits=1):
+        with warnings.catch_warnings(), one_thread():
             warnings.simplefilter("ignore", ConvergenceWarning)  # stopping early only regularises a little more
             # Weighting every row by the strength is the same as `C`, which scikit-learn 1.10 renames.
             model = LogisticRegression(class_weight="balanced", tol=3e-4)

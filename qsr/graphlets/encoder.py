@@ -27,7 +27,7 @@ from passerby.qsr.graphlets.codes import (
 )
 from passerby.qsr.graphlets.episodes import Episodes, episodes
 from passerby.qsr.graphlets.route_weights import WEIGHT_UNIT, route_weights
-from passerby.qsr.graphlets.walking import WalkingFields
+from passerby.qsr.graphlets.walking import walking_fields
 from passerby.qsr.qtc import SYMBOLS
 from passerby.tracks.paths import Tracks
 from passerby.tracks.world import World, as_landmarks
@@ -140,7 +140,7 @@ class Encoder:
         self.nearest = min(self.encoding.nearest, len(self._related))
         self._fields = None
         if self.encoding.walking and world and (world.walls or world.furniture):
-            self._fields = WalkingFields(world, self.points, self._related)
+            self._fields = walking_fields(world, self.points, self._related)
 
     def graphlets(self, tracks: Tracks) -> Bags:
         """Count the graphlets of each track.

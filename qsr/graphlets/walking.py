@@ -1,5 +1,7 @@
 """Walking distance: where a landmark seems to be, for someone who must walk round walls to reach it."""
 
+from functools import lru_cache
+
 import numpy as np
 import shapely
 from numpy.typing import NDArray
@@ -22,6 +24,21 @@ _GRID_SHARE = 0.9  # of the most cells that a grid may have, so that rounding up
 _LOOK_AHEAD = 3  # cells beyond a field's edge that `point_the_way` may read
 _ON_EDGE = 1e-5  # of a cell; a point on an edge is in the next cell, wherever the origin is
 _DIGITS = 6  # of a position in metres; the rest depends on where the origin is
+
+
+def walking_fields(world: World, landmarks: Points, chosen: Ints) -> "WalkingFields":
+    """`WalkingFields`. The latest are kept, since the folds of a cross-validation are all of one place."""
+    return _latest_fields(tuple(world.walls), tuple(world.furniture), tuple(landmarks), tuple(chosen))
+
+
+@lru_cache(maxsize=1)
+def _latest_fields(
+    walls: tuple[shapely.LineString, ...],
+    furniture: tuple[shapely.Polygon, ...],
+    at: tuple[complex, ...],
+    chosen: tuple[int, ...],
+) -> "WalkingFields":
+    return WalkingFields(World(walls, furniture), np.array(at), np.array(chosen))
 
 
 class WalkingFields:

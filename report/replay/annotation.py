@@ -8,7 +8,7 @@ import pandas as pd
 
 from passerby.core.arrays import Bools, Ints
 from passerby.qsr import BehaviourModel, Encoder, EncounterClassifier
-from passerby.qsr.encounters.classifier import PRESETS
+from passerby.qsr.encounters.base import PRESETS
 from passerby.report.replay.excerpt import Excerpt
 from passerby.report.replay.faults import FALSE_TRACK, flag_jumps, labelled_fault
 from passerby.report.replay.found_encounters import with_found_encounters

@@ -172,7 +172,7 @@ def test_behaviours_are_a_step_of_a_pipeline_and_go_to_workers(day):
 def test_every_method_of_an_unfitted_model_says_so(kind, day, meetings, tmp_path):
     data = day if kind is BehaviourModel else meetings
     arguments = {"live": (), "occupancy": (), "save": (tmp_path / "m",)}
-    methods = {name for name in vars(kind) if not name.startswith(("_", "set_"))} - {"fit", "partial_fit", "load"}
+    methods = {name for name in vars(kind.__base__) if not name.startswith("_")} - {"fit", "partial_fit", "load"}
     assert len(methods) >= 10
     for name in methods:
         keywords = {"seconds": 2, "step": 1} if name == "forecast" else {}

@@ -1,4 +1,4 @@
-"""How a fitted model shows itself in a notebook."""
+"""What both models do as scikit-learn estimators, without the slow import of scikit-learn."""
 
 from html import escape
 from typing import Any
@@ -6,8 +6,20 @@ from typing import Any
 import pandas as pd
 
 
-class NotebookDisplayMixin:
-    """Shows what a model has learned. List it before `BaseEstimator`, whose diagram shows only the parameters."""
+class Learner:
+    """Refuses to answer before `fit`, and shows in a notebook what it has learned.
+
+    List it before `BaseEstimator`, whose diagram shows only the parameters.
+    """
+
+    def __sklearn_is_fitted__(self) -> bool:
+        raise NotImplementedError
+
+    def _check_fitted(self) -> None:
+        if not self.__sklearn_is_fitted__():
+            from sklearn.exceptions import NotFittedError
+
+            raise NotFittedError(f"This {type(self).__name__} instance is not fitted yet. Call 'fit' first.")
 
     def _overview(self) -> tuple[str, pd.DataFrame | None]:
         """A sentence, and a table of what was learned if the model is fitted."""
