@@ -17,12 +17,14 @@ from passerby.cli.common import (
     OutFolder,
     Preset,
     Seed,
+    Workers,
     check_output,
     group,
     origin,
     progress,
     report,
     reporting,
+    start_workers,
 )
 
 app = group("Learn motion behaviours from tracks, and predict where people are going.")
@@ -59,7 +61,7 @@ def fit(
 ) -> None:
     """Learn behaviours, without labels."""
     from passerby.core.errors import InputError, lookup, reading
-    from passerby.qsr.behaviours.model import PRESETS, BehaviourModel
+    from passerby.qsr.behaviours.base import PRESETS, BaseBehaviourModel
     from passerby.qsr.graphlets.encoder import counting
     from passerby.tracks import load
 
@@ -67,11 +69,10 @@ def fit(
     encoding = lookup("preset", preset, PRESETS).encoding
     if by_type or joint:
         encoding = replace(counting(encoding), objects="type" if by_type else "name", joint=joint)
+    model = BaseBehaviourModel(preset=preset, n_behaviours=k, region=region, encoding=encoding, random_state=seed)
     dataset = load(data, landmarks=landmarks)
     with reading(data):
-        model = BehaviourModel(preset=preset, n_behaviours=k, region=region, encoding=encoding, random_state=seed).fit(
-            dataset
-        )
+        model.fit(dataset)
         if k is not None and model.n_behaviours_ != k:
             raise InputError(f"--k {k} is too many: these tracks allow at most {model.n_behaviours_} behaviours")
     model.save(out, force=force)
@@ -88,11 +89,12 @@ def predict(
 ) -> None:
     """Write each track's behaviour, destination and novelty."""
     from passerby.core.errors import reading
-    from passerby.qsr import BehaviourModel
-    from passerby.tracks import load, write_csv
+    from passerby.core.files.csv_output import write_csv
+    from passerby.qsr.behaviours.base import BaseBehaviourModel
+    from passerby.tracks import load
 
     check_output(out, force, model, data, landmarks)
-    fitted, dataset = BehaviourModel.load(model), load(data, landmarks=landmarks)
+    fitted, dataset = BaseBehaviourModel.load(model), load(data, landmarks=landmarks)
     with reading(data):
         table = fitted.for_data(dataset).classify(dataset)
     if landmarks:
@@ -113,10 +115,12 @@ def evaluate(
         bool, typer.Option("--fragments", help="The tracks are whole: test on a window of each.")
     ] = False,
     seed: Seed = 0,
+    workers: Workers = None,
     force: Force = False,
     as_json: Json = False,
 ) -> None:
     """Cross-validate the default, the paper's method and the baselines, into DIR/report.html."""
+    pool = start_workers(workers, "passerby.experiments.behaviours.evaluation")
     from passerby.core.errors import reading
     from passerby.experiments.behaviours.evaluation import evaluate_behaviours
     from passerby.experiments.behaviours.fragments import fragments as cut
@@ -128,7 +132,7 @@ def evaluate(
     dataset = load(data, landmarks=landmarks)
     with reading(data), progress("Evaluating") as show:
         seen = cut(dataset, seed) if fragments else dataset
-        result = evaluate_behaviours(seen, region=region, seed=seed, progress=show)
+        result = evaluate_behaviours(seen, region=region, seed=seed, progress=show, pool=pool)
     settings = {
         "data": origin(data, dataset),
         "landmarks": landmarks or "the data's own, or else proposed",

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 if TYPE_CHECKING:
+    from passerby.experiments.pool import WorkerPool
     from passerby.report.page import Page
     from passerby.tracks import Dataset
 
@@ -57,6 +58,13 @@ def check_output(out: Path, force: bool, *inputs: Path | None) -> None:
     HELD.enter_context(reserved(out, force=force, inputs=list(filter(None, inputs))))
 
 
+def start_workers(workers: int | None, module: str) -> "WorkerPool":
+    """Workers that end with the command. Call it first, so that they import `module` while the command imports."""
+    from passerby.experiments.pool import WorkerPool
+
+    return HELD.enter_context(WorkerPool(workers, module))
+
+
 def command_line() -> str:
     """The command as it was typed, for a report's footer."""
     return shlex.join(["passerby", *sys.argv[1:]])
@@ -71,20 +79,22 @@ def origin(path: Path, dataset: "Dataset") -> str:
 @contextmanager
 def progress(label: str) -> Iterator[Callable[[float], None]]:
     """Yield a function that shows the share done on standard error: a bar, or in a log a line per quarter."""
-    from rich.console import Console
-    from rich.progress import Progress
+    if sys.stderr.isatty():
+        from rich.console import Console
+        from rich.progress import Progress
 
-    console, quarters = Console(stderr=True), set[int]()
-    with Progress(console=console, transient=True, disable=not console.is_terminal, redirect_stdout=False) as bar:
-        task = bar.add_task(label, total=1.0)
+        with Progress(console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
+            task = bar.add_task(label, total=1.0)
+            yield lambda share: bar.update(task, completed=share)
+        return
+    quarters = set[int]()
 
-        def show(share: float) -> None:
-            bar.update(task, completed=share)
-            if not console.is_terminal and 0.25 <= share < 1 and int(4 * share) not in quarters:
-                quarters.add(int(4 * share))
-                typer.echo(f"{label}: {share:.0%}", err=True)
+    def log(share: float) -> None:
+        if 0.25 <= share < 1 and int(4 * share) not in quarters:
+            quarters.add(int(4 * share))
+            typer.echo(f"{label}: {share:.0%}", err=True)
 
-        yield show
+    yield log
 
 
 def report(result: Mapping[str, Any], as_json: bool) -> None:

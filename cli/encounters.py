@@ -14,12 +14,14 @@ from passerby.cli.common import (
     OutFolder,
     Preset,
     Seed,
+    Workers,
     check_output,
     group,
     origin,
     progress,
     report,
     reporting,
+    start_workers,
 )
 
 if TYPE_CHECKING:
@@ -70,14 +72,14 @@ def fit(
 ) -> None:
     """Learn the classes of labelled encounters."""
     from passerby.core.errors import reading
-    from passerby.qsr import EncounterClassifier
+    from passerby.qsr.encounters.base import BaseEncounterClassifier
     from passerby.tracks.classes import encounter_classes
 
     check_output(out, force, data)
     dataset = _load(data)
     with reading(data):
         labels = encounter_classes(dataset, _pools(classes), column=column)
-        model = EncounterClassifier(preset=preset).fit(dataset, labels)
+        model = BaseEncounterClassifier(preset=preset).fit(dataset, labels)
     model.save(out, force=force)
     report({"classes": labels.value_counts().to_dict(), "out": out}, as_json)
 
@@ -95,11 +97,11 @@ def classify(
     as_json: Json = False,
 ) -> None:
     """Write each encounter's predicted class, and the confidence in it."""
-    from passerby.qsr import EncounterClassifier
-    from passerby.tracks import write_csv
+    from passerby.core.files.csv_output import write_csv
+    from passerby.qsr.encounters.base import BaseEncounterClassifier
 
     check_output(out, force, model, data)
-    table = EncounterClassifier.load(model).classify(_load(data), ongoing=ongoing, reject=reject)
+    table = BaseEncounterClassifier.load(model).classify(_load(data), ongoing=ongoing, reject=reject)
     write_csv(table, out, force=force)
     report({"encounters": len(table), "predicted": table["predicted"].value_counts().to_dict(), "out": out}, as_json)
 
@@ -114,10 +116,12 @@ def evaluate(
     classes: ClassOption = None,
     column: Column = "label",
     seed: Seed = 0,
+    workers: Workers = None,
     force: Force = False,
     as_json: Json = False,
 ) -> None:
     """Score the default, the paper's method and the baselines, into DIR/report.html."""
+    pool = start_workers(workers, "passerby.experiments.encounters.evaluation")
     from passerby.core.errors import reading
     from passerby.experiments.encounters.evaluation import evaluate_encounters, trained_and_tested
     from passerby.experiments.provenance import provenances
@@ -127,7 +131,7 @@ def evaluate(
     dataset, tested = _load(data), _load(test) if test else None
     with reading(data), progress("Evaluating") as show:
         result = evaluate_encounters(
-            dataset, test=tested, classes=_pools(classes), column=column, seed=seed, progress=show
+            dataset, test=tested, classes=_pools(classes), column=column, seed=seed, progress=show, pool=pool
         )
     settings = {
         "data": origin(data, dataset),

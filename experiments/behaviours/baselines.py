@@ -5,12 +5,11 @@ from typing import Self
 import numpy as np
 import pandas as pd
 from scipy import sparse
-from scipy.special import logsumexp
 from sklearn.cluster import KMeans
 from sklearn.ensemble import ExtraTreesClassifier
-from threadpoolctl import threadpool_limits
 
 from passerby.core.arrays import Floats, Ints, Points, owners, points
+from passerby.core.threads import one_thread
 from passerby.dynamics import flow
 from passerby.dynamics.flow import Samples
 from passerby.qsr.behaviours.kmeans import cluster
@@ -91,7 +90,7 @@ class MidpointKMeans(_MeanPaths):
         """Find the clusters. By default there are `MOST_CLUSTERS`."""
         rows = self._rows(tracks).view(np.float64)
         k = min(k or MOST_CLUSTERS, len(np.unique(rows.round(3), axis=0)))
-        with threadpool_limits(1, "openmp"):
+        with one_thread("openmp"):
             fitted = KMeans(k, n_init=3, random_state=seed).fit(rows)
         self._centres = fitted.cluster_centers_.view(np.complex128)
         self.means = pd.DataFrame(self._ends(tracks)).groupby(fitted.labels_).mean().reindex(range(k)).to_numpy()
@@ -137,9 +136,9 @@ class TrajectoryEM(_MeanPaths):
         best = self._em(rows, rows[:6])
         for _ in range(self._MOVES):
             _, means, likelihoods = best
-            usefulness = [-logsumexp(np.delete(likelihoods, k, axis=1), axis=1).sum() for k in range(len(means))]
+            usefulness = [-_log_sum(np.delete(likelihoods, k, axis=0)).sum() for k in range(len(means))]
             fewer = np.delete(means, np.argmin(usefulness), axis=0) if len(means) > 2 else means
-            added = rows[[logsumexp(likelihoods, axis=1).argmin(), rng.integers(len(rows))]]
+            added = rows[[_log_sum(likelihoods).argmin(), rng.integers(len(rows))]]
             kept = means if len(means) < MOST_CLUSTERS else fewer
             tries = [self._em(rows, start) for start in (fewer, *(np.vstack([kept, row]) for row in added))]
             if max(score for score, _, _ in tries) <= best[0] + 1:
@@ -156,15 +155,26 @@ class TrajectoryEM(_MeanPaths):
         return np.asarray(np.argmin(squares, axis=0))
 
     def _em(self, rows: Points, means: Points) -> tuple[float, Points, Floats]:
-        """The criterion, the means, and each row's log-likelihood under each."""
+        """The criterion, the means, and the log-likelihoods as [pattern, row]."""
+        origin = rows[0, 0]
+        flat, centres = ((paths - origin).view(np.float64) for paths in (rows, means))
+        lengths = (flat**2).sum(axis=1)
         for _ in range(self._ROUNDS):
-            squares = _squared_distances(rows, means)
-            variance = max(squares.min(axis=1).mean() / (2 * rows.shape[1]), 1e-4)
-            weights = np.exp((squares.min(axis=1, keepdims=True) - squares) / (2 * variance))
-            weights /= weights.sum(axis=1, keepdims=True)
-            means = weights.T @ rows / (weights.sum(axis=0)[:, None] + 1e-300)
-        likelihoods = -squares / (2 * variance) - rows.shape[1] * np.log(variance) - np.log(len(means))
-        return float(logsumexp(likelihoods, axis=1).sum() - means.size * np.log(len(rows))), means, likelihoods
+            squares = -2 * centres @ flat.T + (centres**2).sum(axis=1)[:, None]  # less `lengths`, until the end
+            least = squares.min(axis=0)
+            variance = max((least + lengths).mean() / flat.shape[1], 1e-4)
+            weights = np.exp((least - squares) / (2 * variance))
+            weights /= weights.sum(axis=0)
+            centres = weights @ flat / (weights.sum(axis=1)[:, None] + 1e-300)
+        likelihoods = -(squares + lengths) / (2 * variance) - rows.shape[1] * np.log(variance) - np.log(len(means))
+        criterion = float(_log_sum(likelihoods).sum() - means.size * np.log(len(rows)))
+        return criterion, centres.view(np.complex128) + origin, likelihoods
+
+
+def _log_sum(logs: Floats) -> Floats:
+    """SciPy's `logsumexp` of each column, without the checks that take most of its time."""
+    greatest = logs.max(axis=0)
+    return np.asarray(greatest + np.log(np.exp(logs - greatest).sum(axis=0)))
 
 
 def supervised_destinations(train: Tracks, destinations: pd.Series, test: Tracks, seed: int) -> pd.DataFrame:

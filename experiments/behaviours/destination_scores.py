@@ -1,5 +1,7 @@
 """Scores of predicted destinations: by landmark and by region, and by accuracy and by log loss."""
 
+from functools import lru_cache
+
 import numpy as np
 import pandas as pd
 import shapely
@@ -11,13 +13,14 @@ REGION_ACCURACY, REGION_LOG_LOSS = "region accuracy", "region log loss"
 _FLOOR = 1e-3  # probability that is spread evenly first, so that one sure mistake does not cost without limit
 
 
-def landmark_regions(world: World) -> pd.Series:
+@lru_cache(maxsize=1)  # each method and each fraction seen asks for them
+def landmark_regions(world: World) -> dict[str, str]:
     """The smallest region that holds each landmark, by name. A landmark in no region is a region of its own."""
     marks = world.landmarks
-    regions = pd.Series(("landmark " + marks["name"]).to_numpy(), marks["name"])
+    regions, xy = ("landmark " + marks["name"]).to_numpy(object, copy=True), marks[["x", "y"]].to_numpy()
     for name, area in sorted(world.regions.items(), key=lambda region: (-region[1].area, region[0])):
-        regions[shapely.intersects_xy(area, marks[["x", "y"]].to_numpy())] = name
-    return regions
+        regions[shapely.intersects_xy(area, xy)] = name
+    return dict(zip(marks["name"], regions, strict=True))
 
 
 def destination_scores(
@@ -44,7 +47,7 @@ def destination_scores(
         scores[LOG_LOSS] = _log_loss(true, chances)
     if world.regions:
         regions = landmark_regions(world)
-        true, named = (pd.Series(marks).map(regions).to_numpy(object) for marks in (true, named))
+        true, named = (np.array([regions.get(mark) for mark in marks], object) for marks in (true, named))
         if chances is not None:
             chances = chances.T.groupby(regions).sum().T
             named = np.where(pd.isna(named), None, chances.idxmax(axis=1).to_numpy(object))

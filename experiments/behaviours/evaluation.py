@@ -2,16 +2,18 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Any
+from functools import partial
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from passerby.core.arrays import Floats
+from passerby.core.arrays import Floats, Ints
 from passerby.experiments import published
 from passerby.experiments.behaviours.methods import DEFAULT, PAPER, QDC_ONLY, behaviour_model
 from passerby.experiments.behaviours.scores import Split, occupancy_scores
 from passerby.experiments.behaviours.truth import KnownTracks
+from passerby.experiments.pool import WorkerPool
 from passerby.experiments.statistics import auroc, mcnemar_z, mean_with_interval
 from passerby.qsr import BehaviourModel
 from passerby.tracks import Dataset, InputError
@@ -85,6 +87,7 @@ def evaluate_behaviours(
     region: str | None = None,
     seed: int = 0,
     progress: Callable[[float], None] | None = None,
+    pool: WorkerPool | None = None,
 ) -> BehaviourEvaluation:
     """Cross-validate by week, or by blocks of time on shorter data, on the tracks that move 1 m or more.
 
@@ -93,6 +96,7 @@ def evaluate_behaviours(
         region: the name of a region in which tracks must begin. By default all tracks count.
         seed: the seed of every method. The default is 0.
         progress: called with the share of the work that is done, from 0 to 1.
+        pool: other processes to share the work with, which does not change the results. By default there are none.
 
     Returns:
         The tables of results.
@@ -105,20 +109,17 @@ def evaluate_behaviours(
         raise InputError(f"only {len(known)} tracks move 1 m or more; an evaluation needs {LEAST_TRACKS}")
     kind, fold = known.folds()
     known = known.with_landmarks(known.tracks[fold == 0])  # the other folds stay unseen
-    splits, growing, last = [], [], int(fold[-1])
-    for number in range(last + 1):
-        splits.append(Split(known[fold != number], known[fold == number], seed))
-        if number:
-            train = known[fold < number]
-            models = splits[-1].models if number == last else _fitted(train, seed)  # the last split trains on the same
-            growing.append(_accumulated(models, number, len(train), known[fold == last], seed))
-        if progress:
-            progress((number + 1) / (last + 1))
+    last = int(fold[-1])
+    latest_first: list[Callable[[], Any]] = [
+        *(partial(_split, known, fold, number, seed) for number in range(last, -1, -1)),
+        *(partial(_learned_from, known, fold, number, seed) for number in range(last - 1, 0, -1)),
+    ]
+    results = (pool or WorkerPool(1)).run(latest_first, progress)
+    splits, growing = results[last::-1], results[:last:-1]
+    growing.append(_accumulated(splits[-1].models, known, fold, last, seed))  # the last split trains on all the rest
 
-    def pooled(results: str) -> dict[str, np.ndarray]:
-        return {
-            m: np.concatenate([getattr(s, results)[m] for s in splits], axis=-1) for m in getattr(splits[0], results)
-        }
+    def pooled(name: str) -> dict[str, np.ndarray]:
+        return {m: np.concatenate([getattr(s, name)[m] for s in splits], axis=-1) for m in getattr(splits[0], name)}
 
     scores = mean_with_interval(pd.concat(split.scores for split in splits), ["method", "measure", "seen"])
     areas = {method: sizes for method, sizes in pooled("areas").items() if len(sizes)}
@@ -128,14 +129,33 @@ def evaluate_behaviours(
     )
 
 
-def _fitted(train: KnownTracks, seed: int) -> dict[str, BehaviourModel]:
-    return {method: behaviour_model(method, seed).fit(train.dataset()) for method in (DEFAULT, PAPER)}
+class _Scored(NamedTuple):
+    """The results of a `Split`. Only the last one keeps its models, which are large."""
+
+    scores: pd.DataFrame
+    agrees: dict[str, np.ndarray]
+    areas: dict[str, Floats]
+    novelty: dict[str, Floats]
+    models: dict[str, BehaviourModel]
+
+
+def _split(known: KnownTracks, fold: Ints, number: int, seed: int) -> _Scored:
+    split = Split(known[fold != number], known[fold == number], seed)
+    return _Scored(split.scores, split.agrees, split.areas, split.novelty, split.models if number == fold[-1] else {})
+
+
+def _learned_from(known: KnownTracks, fold: Ints, folds: int, seed: int) -> dict[str, Any]:
+    train = known[fold < folds].dataset()
+    models = {method: behaviour_model(method, seed).fit(train) for method in (DEFAULT, PAPER)}
+    return _accumulated(models, known, fold, folds, seed)
 
 
 def _accumulated(
-    models: Mapping[str, BehaviourModel], folds: int, tracks: int, test: KnownTracks, seed: int
+    models: Mapping[str, BehaviourModel], known: KnownTracks, fold: Ints, folds: int, seed: int
 ) -> dict[str, Any]:
-    row: dict[str, Any] = {"folds": folds, "tracks": tracks}
+    """The scores on the last fold, of models that learned from the first `folds`."""
+    test = known[fold == fold[-1]]
+    row: dict[str, Any] = {"folds": folds, "tracks": int((fold < folds).sum())}
     for method in (DEFAULT, PAPER):
         row[f"{method} k"] = models[method].n_behaviours_
         row[f"{method} F1"] = occupancy_scores(models[method], test.tracks, seed)["occupancy F1"]

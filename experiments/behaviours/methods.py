@@ -81,14 +81,15 @@ def area_to_hit(grid: OccupancyGrid | None, at: complex) -> float:
 
 def _behaviours(method: str, given: MethodInput, *, clusters_only: bool = False) -> MethodOutput:
     model = behaviour_model(method, given.seed).set_params(**given.settings).fit(given.train.dataset())
-    tables = {fraction: model.classify(part) for fraction, part in given.parts.items()}
-    clusters = {fraction: table["behaviour"].fillna(-1).to_numpy(int) for fraction, table in tables.items()}
-    output = MethodOutput(clusters=clusters, n_clusters=model.n_behaviours_, model=model)
     if clusters_only:
-        return output
+        clusters = {fraction: model.predict(part) for fraction, part in given.parts.items()}
+        return MethodOutput(clusters=clusters, n_clusters=model.n_behaviours_, model=model)
+    tables = {fraction: model.classify(part) for fraction, part in given.parts.items()}
     grids = model.target_areas(given.with_future.tracks, seconds=HORIZON) if len(given.with_future) else []
-    return replace(
-        output,
+    return MethodOutput(
+        clusters={fraction: table["behaviour"].fillna(-1).to_numpy(int) for fraction, table in tables.items()},
+        n_clusters=model.n_behaviours_,
+        model=model,
         destinations={fraction: table["destination"] for fraction, table in tables.items()},
         probabilities=None if model.preset == "paper" else model.destinations(given.parts[1.0]),
         novelty=tables[1.0]["novelty"].fillna(-np.inf).to_numpy(),

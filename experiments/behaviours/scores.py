@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.metrics import adjusted_mutual_info_score, precision_recall_fscore_support
+from sklearn.metrics import adjusted_mutual_info_score
 
 from passerby.core.arrays import Floats, Ints
 from passerby.core.errors import lookup
@@ -23,9 +23,13 @@ _AREAS = 500  # test tracks in a split whose target areas are measured
 
 def macro_scores(final: Ints, guessed: Ints) -> dict[str, float]:
     """Precision, recall and F1, averaged over the final clusters. No answer counts as a wrong one."""
-    clusters = np.unique(final[final >= 0])
-    scores = precision_recall_fscore_support(final, guessed, labels=clusters, average="macro", zero_division=0)
-    return dict(zip(("precision", "recall", "F1"), map(float, scores), strict=False))
+    size = final.max(initial=-1) + 2  # the first count is of no answer
+    right, true, said = (
+        np.bincount(one + 1, minlength=size)[1:size] for one in (final[final == guessed], final, guessed)
+    )
+    right, true, said = right[true > 0], true[true > 0], said[true > 0]
+    scores = {"precision": right / said.clip(1), "recall": right / true, "F1": 2 * right / (true + said)}
+    return {name: float(values.mean()) if len(values) else np.nan for name, values in scores.items()}
 
 
 def route_agreement(truth: pd.DataFrame, clusters: Ints) -> float:

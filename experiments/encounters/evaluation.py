@@ -2,16 +2,19 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from itertools import islice
+from functools import partial
+from itertools import chain, islice
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from passerby.experiments.encounters.baselines import BASELINES
 from passerby.experiments.encounters.labelled import PAPER_CLASSES, Classes, Labelled
-from passerby.experiments.encounters.paper_protocol import paper_grid, paper_recalls
+from passerby.experiments.encounters.paper_protocol import GRID, grid_cell, paper_recalls
 from passerby.experiments.encounters.scores import (
     BALANCED,
+    DEFAULT,
     PAPER,
     Splits,
     answers,
@@ -20,6 +23,7 @@ from passerby.experiments.encounters.scores import (
     recalls,
     rejection,
 )
+from passerby.experiments.pool import WorkerPool
 from passerby.qsr import EncounterClassifier, Smoothing
 from passerby.tracks import Dataset, InputError
 
@@ -67,6 +71,7 @@ def evaluate_encounters(
     column: str = "label",
     seed: int = 0,
     progress: Callable[[float], None] | None = None,
+    pool: WorkerPool | None = None,
 ) -> EncounterEvaluation:
     """Cross-validate; or train on `dataset` and score on the encounters of `test` whose class it has.
 
@@ -77,30 +82,37 @@ def evaluate_encounters(
         column: the column that holds the labels. The default is "label".
         seed: the seed of the folds and the baselines. The default is 0.
         progress: called with the share of the work that is done, from 0 to 1.
+        pool: other processes to share the work with, which does not change the results. By default there are none.
 
     Returns:
         The tables of results.
     """
-    (data, tested), done = trained_and_tested(dataset, test, classes, column), progress or (lambda share: None)
+    data, tested = trained_and_tested(dataset, test, classes, column)
     reliable = tested.without_failures()
 
     def splits(scored: Labelled) -> Splits:
         return cross_validation(scored, seed) if test is None else [(data, scored)]
 
-    found = answers(held_out(data, seed) if test is None else splits(reliable), FRACTIONS, seed, forecasts=True)
-    done(0.4)
-    with_failures = (
-        recalls(answers(splits(tested), (0.3, 1.0), seed)) if len(reliable) < len(tested) else pd.DataFrame()
-    )
-    refused = rejection(islice(splits(reliable), 1))
-    done(0.6)
-
+    main = list(held_out(data, seed) if test is None else splits(reliable))
+    failing = splits(tested) if len(reliable) < len(tested) else []
     two = Labelled.of(dataset, PAPER_CLASSES, strict=False).without_failures() if "label" in data.details else data
     two = two if two.can_be_folded else data
-    grid = paper_grid(two, seed) if test is None else pd.DataFrame()
-    done(0.9)
-    policies = _policies(two, seed) if test is None and "robot_policy" in two.details else pd.DataFrame()
-    model = EncounterClassifier(preset=PAPER, smoothing=GRAPH_SMOOTHING).fit(two.encounters, two.labels)
+    within: list[str] = sorted(set(two.labels)) if test is None and "robot_policy" in two.details else []
+    jobs: dict[str, list[Callable[[], Any]]] = {  # the longest first
+        "policies": [partial(_policies, two, name, seed) for name in within],
+        "grid": [partial(grid_cell, two, smoothing, seed) for smoothing in GRID if test is None],
+        "main": [partial(answers, [split], FRACTIONS, seed, forecasts=True) for split in main],
+        "failing": [partial(answers, [split], (0.3, 1.0), seed) for split in failing],
+        "rejection": [partial(rejection, list(islice(splits(reliable), 1)))],
+    }
+    model = EncounterClassifier(preset=PAPER, smoothing=GRAPH_SMOOTHING)
+    fit: Callable[[], Any] = partial(model.fit, two.encounters, two.labels)
+    *results, model = (pool or WorkerPool(1)).run([*chain(*jobs.values()), fit], progress)
+    rest = iter(results)
+    policies, grid, found, failed, refused = (
+        pd.concat(islice(rest, len(own)), ignore_index=True) if own else pd.DataFrame() for own in jobs.values()
+    )
+    with_failures = recalls(failed) if len(failed) else failed
     return EncounterEvaluation(
         test is not None, recalls(found), with_failures, calibration(found), refused, grid, policies, model
     )
@@ -126,16 +138,11 @@ def held_out(data: Labelled, seed: int) -> Splits:
     return cross_validation(data, seed, 2 if len(data) < _FEW else 1)
 
 
-def _policies(data: Labelled, seed: int) -> pd.DataFrame:
-    """Can the robot's policy be told, within each class? The paper's method follows the paper's protocol."""
-    tables = [pd.DataFrame()]
-    for name in np.unique(data.labels):
-        own = data[data.labels == name].by("robot_policy")
-        if own.can_be_folded:
-            others = recalls(answers(cross_validation(own, seed), seed=seed))
-            others = others[(others["method"] != PAPER) & (others["class"] != BALANCED)]
-            tables += [
-                table.assign(within=name)
-                for table in (others, paper_recalls(own, Smoothing(), seed).assign(method=PAPER))
-            ]
-    return pd.concat(tables).filter(["within", "method", "class", "mean", "low", "high"])
+def _policies(data: Labelled, name: str, seed: int) -> pd.DataFrame:
+    """Can the robot's policy be told, within this class? The paper's method follows the paper's protocol."""
+    own = data[data.labels == name].by("robot_policy")
+    if not own.can_be_folded:
+        return pd.DataFrame()
+    others = recalls(answers(cross_validation(own, seed), seed=seed, methods=(DEFAULT, *BASELINES)))
+    tables = others[others["class"] != BALANCED], paper_recalls(own, Smoothing(), seed).assign(method=PAPER)
+    return pd.concat(tables).assign(within=name)[["within", "method", "class", "mean", "low", "high"]]

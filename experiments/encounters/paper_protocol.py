@@ -13,6 +13,7 @@ from passerby.qsr.encounters.sequences import illegal_transitions, state_sequenc
 from passerby.qsr.hmm import log_likelihoods, train_hmm
 
 WINDOWS, THRESHOLDS = (0.1, 0.3), (0.01, 0.05, 0.1)  # s, m
+GRID = [Smoothing(window=window, threshold=threshold) for window, threshold in product(WINDOWS, THRESHOLDS)]
 _REPEATS = 10
 
 
@@ -34,10 +35,10 @@ def paper_recalls(data: Labelled, smoothing: Smoothing, seed: int = 0) -> pd.Dat
 
 def paper_grid(data: Labelled, seed: int = 0) -> pd.DataFrame:
     """`paper_recalls` for each `smoothing` and `threshold` of the paper's Figure 9."""
-    tables = [
-        paper_recalls(data, Smoothing(window=window, threshold=threshold), seed).assign(
-            smoothing=f"{window:g} s", threshold=f"{threshold * 100:g} cm"
-        )
-        for window, threshold in product(WINDOWS, THRESHOLDS)
-    ]
-    return pd.concat(tables, ignore_index=True)
+    return pd.concat([grid_cell(data, smoothing, seed) for smoothing in GRID], ignore_index=True)
+
+
+def grid_cell(data: Labelled, smoothing: Smoothing, seed: int) -> pd.DataFrame:
+    """The rows of `paper_grid` for one of `GRID`."""
+    names = {"smoothing": f"{smoothing.window:g} s", "threshold": f"{smoothing.threshold * 100:g} cm"}
+    return paper_recalls(data, smoothing, seed).assign(**names)

@@ -9,7 +9,8 @@ from passerby.core.errors import lookup
 from passerby.experiments.encounters.baselines import BASELINES, extrapolated_sides, metric_predictions
 from passerby.experiments.encounters.labelled import Labelled
 from passerby.experiments.statistics import jeffreys_posterior
-from passerby.qsr import EncounterClassifier, Smoothing
+from passerby.qsr import Smoothing
+from passerby.qsr.encounters.base import OnDemandClassifier
 from passerby.qsr.encounters.passing_side import LEFT, NEITHER, passing_sides, until
 from passerby.qsr.encounters.sequences import state_sequences
 from passerby.qsr.hmm import STATES
@@ -56,7 +57,7 @@ def answers(
     for train, test in splits:
         for method in methods:
             if method in PRESETS:
-                model = EncounterClassifier(preset=method, smoothing=smoothing if method == PAPER else None)
+                model = OnDemandClassifier(preset=method, smoothing=smoothing if method == PAPER else None)
                 model.fit(train.encounters, train.labels)
                 if forecasts and method == DEFAULT:
                     parts += _forecasts(model, train, test)
@@ -113,13 +114,13 @@ def rejection(splits: Splits) -> pd.DataFrame:
     for train, test in splits:
         for name in np.unique(test.labels) if len(set(train.labels)) > 2 else ():
             known = train[train.labels != name]
-            model = EncounterClassifier(preset=PAPER).fit(known.encounters, known.labels)  # the presets reject alike
+            model = OnDemandClassifier(preset=PAPER).fit(known.encounters, known.labels)  # the presets reject alike
             refused, is_new = model.unfamiliarity(test.encounters) > 1, test.labels == name
             rows.append((name, refused[is_new].mean(), refused[~is_new].mean() if not is_new.all() else np.nan))
     return pd.DataFrame(rows, columns=["class left out", "it is refused", "the others are refused"])
 
 
-def _forecasts(model: EncounterClassifier, train: Labelled, test: Labelled) -> Iterator[pd.DataFrame]:
+def _forecasts(model: OnDemandClassifier, train: Labelled, test: Labelled) -> Iterator[pd.DataFrame]:
     """The passing side ahead of time, and the state that follows the first half, each beside a baseline."""
     sides, closest = passing_sides(test.encounters)
     passes = (sides != NEITHER) & (closest - test.encounters.t[test.encounters.first] >= SIDE_LEAD + 0.5)

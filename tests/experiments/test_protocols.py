@@ -1,7 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from sklearn.metrics import roc_auc_score
+from sklearn.metrics import precision_recall_fscore_support, roc_auc_score
 
 from passerby.experiments import published
 from passerby.experiments.behaviours.methods import AHEAD, DEFAULT, EM, K_MEANS, PAPER, area_to_hit
@@ -147,3 +147,10 @@ def test_an_unknown_method_is_refused(office, staged):
 def test_jeffreys_interval_reaches_0_and_1_only_at_the_extremes():
     bounds = jeffreys_interval(np.array([0, 5, 10]), np.array([10, 10, 10]))
     assert bounds == pytest.approx(np.array([[0, 0.217], [0.224, 0.776], [0.783, 1]]), abs=1e-3)
+
+
+def test_macro_scores_are_those_of_scikit_learn():
+    final, guessed = np.random.default_rng(0).choice([-1, 0, 1, 3, 4], (2, 50))
+    guessed[guessed == 4] = 7  # one cluster is never guessed, and one guess is no final cluster
+    theirs = precision_recall_fscore_support(final, guessed, labels=[0, 1, 3, 4], average="macro", zero_division=0)
+    assert list(macro_scores(final, guessed).values()) == pytest.approx(theirs[:3])
