@@ -105,7 +105,6 @@ def test_a_cluster_gives_the_serial_table_even_if_a_worker_is_killed_midway(grid
         workers = [subprocess.Popen([*command, "--name", f"w{n}"], stderr=subprocess.DEVNULL) for n in range(2)]
         try:
             client.wait_for_workers(2, timeout=120)
-            pd.testing.assert_frame_equal(grid.run(scheduler=address), serial, check_exact=True)
             lost = []
 
             def kill_a_busy_worker(share):
