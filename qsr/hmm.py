@@ -168,7 +168,7 @@ def hmm_graph(hmm: CategoricalHMM, *, threshold: float = 0.15) -> nx.DiGraph:
     for a, b in pairwise(ways["start"]):
         likely[STATES.index(a), STATES.index(b)] = True
     graph = _graph(hmm.transmat_ * likely)
-    graph = graph.subgraph({"start"} | nx.descendants(graph, "start")).copy()
+    graph.remove_nodes_from(set(graph) - {"start"} - nx.descendants(graph, "start"))  # a subgraph has no fixed order
     for state in list(graph):
         if not nx.has_path(graph, state, "end"):
             graph.add_edges_from((a, b, everything.edges[a, b]) for a, b in pairwise(ways[state]))
