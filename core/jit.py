@@ -2,19 +2,21 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, TypeVar, cast, get_type_hints
 
 import numba
 import numpy as np
-from numba.core import cgutils
-from numba.extending import intrinsic, register_jitable
+from numba.core import cgutils, types
+from numba.core.typing.templates import infer_global
+from numba.extending import intrinsic, models, register_model
 from numpy.typing import NDArray
 from platformdirs import user_cache_path
 
-from passerby.core.deferred_compilation import DeferredCompiler
+from passerby.core.deferred_compilation import DeferredCompiler, KernelCompiler
 from passerby.core.kernel_cache import KernelCache
+from passerby.core.lazy_binding import bind_lazily
 from passerby.core.source_digest import source_digest
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -23,7 +25,7 @@ Records = NDArray[Any]
 # Compiled code allocates nothing, so it needs no reference counting, which would cost more than the
 # arithmetic. It meets no NaN, and saying so lets complex * float drop its products with zero.
 _OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "fastmath": {"nnan", "nsz", "arcp"}}
-_CALLED = {**_OPTIONS, "no_cfunc_wrapper": True, "pipeline_class": DeferredCompiler}
+_CALLED = {**_OPTIONS, "no_cfunc_wrapper": True, "no_cpython_wrapper": True, "pipeline_class": DeferredCompiler}
 
 
 class Record:
@@ -40,9 +42,11 @@ def _dtype(record: type) -> np.dtype[Any]:
     return np.dtype(list(get_type_hints(record).items()), align=True)
 
 
-def kernel(function: F) -> F:
+def kernel(function: F, **options: Any) -> F:
     """Compile a function that Python calls. It releases the GIL, and is cached on disk if it can be."""
-    dispatcher = numba.njit(nogil=True, no_cfunc_wrapper=True, **_OPTIONS)(function)
+    dispatcher = numba.njit(nogil=True, no_cfunc_wrapper=True, pipeline_class=KernelCompiler, **_OPTIONS, **options)(
+        function
+    )
     config: Any = numba.config
     users_folder = config.CACHE_DIR
     # numba notices a change only in the kernel's own file, and not one of NUMBA_BOUNDSCHECK. The folder's name does.
@@ -54,14 +58,47 @@ def kernel(function: F) -> F:
     return cast(F, dispatcher)
 
 
+def on_demand(function: F) -> F:
+    """Let kernels call a function that many runs never reach. It is compiled by itself, when it is first called.
+
+    Its result must be annotated as None or a number. It may be a kernel, whose compiled code is then shared.
+    """
+    plain = getattr(function, "py_func", function)
+    bind_lazily(plain, kernel(function, no_cpython_wrapper=True) if plain is function else function)
+    return cast(F, plain)
+
+
 def jitable(function: F) -> F:
     """Let kernels call a function. From Python it stays plain Python."""
-    return cast(F, register_jitable(**_CALLED)(function))
+    infer_global(function, _Called(function, forceinline=False))
+    return function
 
 
 def inline(function: F) -> F:
-    """The same for a function in an inner loop, where passing the state would cost more than the work."""
-    return cast(F, register_jitable(forceinline=True, **_CALLED)(function))
+    """The same for a function in an inner loop, where the call would cost more than the work."""
+    infer_global(function, _Called(function, forceinline=True))
+    return function
+
+
+class _Called(types.Dispatcher):
+    """numba's type for such a function. It is compiled once for all the constants that it is given."""
+
+    def __init__(self, function: Callable[..., Any], forceinline: bool) -> None:
+        self._function, self._forceinline = function, forceinline
+        types.Type.__init__(self, f"{function.__module__}.{function.__qualname__}")
+
+    key = property(lambda self: self._function)
+    __eq__, __hash__ = types.Type.__eq__, types.Type.__hash__
+
+    @cached_property
+    def dispatcher(self) -> Any:
+        return numba.njit(forceinline=self._forceinline, **_CALLED)(self._function)
+
+    def get_call_type(self, context: Any, arguments: Any, keywords: Any) -> Any:
+        return super().get_call_type(context, tuple(map(types.unliteral, arguments)), keywords)
+
+
+register_model(_Called)(models.OpaqueModel)
 
 
 def switch(functions: Sequence[Callable[..., Any]]) -> Callable[..., Any]:

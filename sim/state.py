@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from passerby.core.arrays import Floats, Ints, Points
 from passerby.core.jit import Record, Records
+from passerby.core.references import by_reference
 from passerby.core.rng import Stream
 
 ROBOT = 0  # the robot is the first body
@@ -164,6 +165,7 @@ class StepSettings(NamedTuple):
     turn_acceleration: float
 
 
+@by_reference
 class Crowd(NamedTuple):
     """Everything that changes as bodies move."""
 

@@ -3,7 +3,7 @@
 from passerby.core.arrays import Points
 from passerby.core.cells import CELL
 from passerby.core.geometry import clamp, dot, length, to_segment
-from passerby.core.jit import jitable
+from passerby.core.jit import jitable, on_demand
 from passerby.core.rng import Stream, uniform
 from passerby.sim.envs.state import WARM_UP, Timetable
 from passerby.sim.people.itinerary import come_in, set_out
@@ -55,7 +55,7 @@ def place_people(
             me.wake = leaves + (now - planned) if away or me.present else now
 
 
-@jitable
+@on_demand
 def place_meetings(
     crowd: Crowd, site: Site, settings: StepSettings, route: Points, path: Points, stream: Stream
 ) -> None:

@@ -1,11 +1,8 @@
 """Set an environment up for a new episode."""
 
-from typing import Any
-
 import numpy as np
 
 from passerby.core.jit import inline, jitable
-from passerby.core.pinning import fetch
 from passerby.core.rng import normal_pair, pick, uniform
 from passerby.sim.envs.placing import place_meetings, place_people
 from passerby.sim.envs.scoring import begin_scoring
@@ -19,12 +16,11 @@ from passerby.sim.world.navigation import clearance_at
 
 
 @jitable
-def draw_start(kind: Any, address: int, attempt: int, crowded: bool) -> bool:
-    """Try one walk, and set the pinned environment up if it suits. Fetching that is cheaper than passing it.
+def draw_start(env: EnvState, attempt: int, crowded: bool) -> bool:
+    """Try one walk, and set the environment up if it suits.
 
     If it is `crowded`, a view of the person to approach is cleared.
     """
-    env: EnvState = fetch(kind, address)
     crowd, site, timetable, mission = env.crowd, env.site, env.timetable, env.mission[0]
     episode, me, base, clock = env.episode[0], crowd.bodies[ROBOT], crowd.base[0], crowd.clock[0]
     walk = timetable.walks[pick(env.stream, len(timetable.walks))]

@@ -2,7 +2,10 @@
 
 from typing import NamedTuple
 
+from passerby.core.references import by_reference
 
+
+@by_reference
 class Rewards(NamedTuple):
     """The weights of the reward's terms. The reward is the sum of each term times its weight.
 

@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from passerby.core.arrays import Floats, Ints, Points
 from passerby.core.jit import Record, Records
+from passerby.core.references import by_reference
 from passerby.core.rng import Stream
 from passerby.sim.envs.rewards import Rewards
 from passerby.sim.output.buffers import Log
@@ -37,6 +38,7 @@ class PlannedWalk(Record):
     moment: float  # and the time at which it is put there
 
 
+@by_reference
 class Timetable(NamedTuple):
     """Some planned days and the patrol, from which episodes are drawn. All environments of a scenario share one."""
 
@@ -51,6 +53,7 @@ class Timetable(NamedTuple):
     timed: bool  # some people are timed to meet the robot by the scenario itself
 
 
+@by_reference
 class Route(NamedTuple):
     """The settings of `navigate`. Without a fixed start and goal, `ways` is empty."""
 
@@ -111,6 +114,7 @@ class Estimate(Record):
     distance: float
 
 
+@by_reference
 class ObservationBuffers(NamedTuple):
     """The observation, and what it is made from."""
 
@@ -128,6 +132,7 @@ class ObservationBuffers(NamedTuple):
     corner: complex  # of the simulator's frame, on the map
 
 
+@by_reference
 class EnvState(NamedTuple):
     """One environment."""
 

@@ -4,7 +4,7 @@ from typing import Any
 
 from passerby.core.arrays import Ints
 from passerby.core.geometry import capped, clamp, length
-from passerby.core.jit import inline, kernel
+from passerby.core.jit import inline, kernel, on_demand
 from passerby.core.pinning import fetch
 from passerby.sim.envs.perception import is_tracked, observe, smooth
 from passerby.sim.envs.resetting import draw_start
@@ -19,13 +19,12 @@ from passerby.sim.step import run
 SLIVER = 1e-6  # of a step; less than this is an error of rounding
 _CLEAR_START = 0.15  # m between the robot and anyone who ignores it, as an episode begins
 
+_run = on_demand(run)
+
 
 @kernel
 def step_envs(kind: Any, addresses: Ints) -> None:
-    """Apply each pinned environment's action, or begin its next episode if the last is over.
-
-    Both go through one call of `run`, since numba compiles it again for every function that calls it.
-    """
+    """Apply each pinned environment's action, or begin its next episode if the last is over."""
     for address in addresses:
         env: EnvState = fetch(kind, address)
         crowd, episode, dt = env.crowd, env.episode[0], env.settings.dt
@@ -35,7 +34,7 @@ def step_envs(kind: Any, addresses: Ints) -> None:
         for attempt in range(START_ATTEMPTS if beginning else 1):
             if not beginning:
                 _read_action(env)
-            elif not draw_start(kind, address, attempt, failures > 0):
+            elif not draw_start(env, attempt, failures > 0):
                 continue
             clock, left = crowd.clock[0], float(round(WARM_UP / dt)) if beginning else episode.repeat
             while left > SLIVER:
@@ -44,7 +43,7 @@ def step_envs(kind: Any, addresses: Ints) -> None:
                 clock.held, left = rest - share, left - share
                 for n in range(0 if episode.recording else len(env.log.rows)):
                     env.log.rows[n] = 0
-                run(crowd, env.site, env.settings, env.sensor, env.tracker, env.log, step + 1, step + 2)
+                _run(crowd, env.site, env.settings, env.sensor, env.tracker, env.log, step + 1, step + 2)
                 smooth(env.buffers, env.tracker, env.mission[0], step, dt)
                 if not beginning and _score_step(env, share * dt):
                     break

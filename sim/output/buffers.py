@@ -6,6 +6,7 @@ import numpy as np
 
 from passerby.core.arrays import Ints
 from passerby.core.jit import Record, Records, inline, jitable
+from passerby.core.references import by_reference
 from passerby.sim.state import NOBODY, ROBOT, Crowd
 
 TRUTH, ROBOT_POSES, SEEN, SPANS, WALKS = range(5)  # positions in `Log.rows`
@@ -77,6 +78,7 @@ class Previous(Record):
     span_track: int
 
 
+@by_reference
 class Log(NamedTuple):
     """The buffers, and how many rows each has."""
 

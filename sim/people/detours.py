@@ -1,7 +1,7 @@
 """Walking round a policy's robot that stands in the way. Unlike the scripted robot, it cannot be asked to move."""
 
 from passerby.core.geometry import clamp, direction, dot, length, unit
-from passerby.core.jit import inline, jitable
+from passerby.core.jit import inline, jitable, on_demand
 from passerby.sim.physics.contacts import SKIN
 from passerby.sim.state import ROBOT, Body, Crowd
 from passerby.sim.world.navigation import Site, clearance_at, downhill
@@ -15,7 +15,7 @@ _HOLD_RATE = 4.0  # per metre; how sharply they steer back onto the circle
 DETOUR_PACE = 0.6  # of their speed
 
 
-@jitable
+@on_demand
 def plan_detour(site: Site, me: Body, robot: Body) -> None:
     """At each glance: begin a detour by the shorter side that has room, or end one that has done its job."""
     outwards = unit(me.at - robot.at)

@@ -1,7 +1,7 @@
 """People who walk by ORCA (van den Berg et al., 2011), as in most crowd navigation benchmarks."""
 
 from passerby.core.geometry import length
-from passerby.core.jit import inline
+from passerby.core.jit import on_demand
 from passerby.core.orca import avoid_neighbour, best_velocity
 from passerby.sim.people.walking_model import Avoidance, WalkingModel, avoidance_of
 from passerby.sim.state import NEVER, NOBODY, Crowd, StepSettings
@@ -11,7 +11,7 @@ _RECIPROCAL = 0.5  # each one's part of the avoidance
 _ARRIVAL = 1.0  # s; near their spot they prefer the velocity that would reach it in this time, as in CrowdNav
 
 
-@inline
+@on_demand
 def steer(crowd: Crowd, site: Site, settings: StepSettings, i: int, speed: float, contacts: int) -> complex:
     """See `WalkingModel`. All choose from the state at the start of the step, as ORCA requires."""
     me, planes, walls = crowd.bodies[i], crowd.half_planes, 0

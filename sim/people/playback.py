@@ -1,7 +1,7 @@
 """People who follow recorded tracks instead of walking. Each track is a leg, and a body takes its legs in turn."""
 
 from passerby.core.geometry import dot, length, unit
-from passerby.core.jit import inline, jitable
+from passerby.core.jit import inline, jitable, on_demand
 from passerby.sim.people.itinerary import ROBOT_RANK
 from passerby.sim.robot.motion import STOPPED
 from passerby.sim.state import ROBOT, Body, Crowd
@@ -13,7 +13,7 @@ _NOTICE = 1.5  # s of walking towards it that are added; the default robot needs
 _SLACK = 1e-6  # s
 
 
-@jitable
+@on_demand
 def play_back(crowd: Crowd) -> None:
     """Put each person where their track is now. They are absent between tracks and in long gaps.
 

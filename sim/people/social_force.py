@@ -3,7 +3,7 @@
 import math
 
 from passerby.core.geometry import capped
-from passerby.core.jit import inline
+from passerby.core.jit import on_demand
 from passerby.core.social_force import attention, repulsion
 from passerby.sim.people.route_following import HURRY
 from passerby.sim.people.walking_model import Avoidance, WalkingModel, avoidance_of
@@ -19,7 +19,7 @@ _LARGEST_PUSH = 3.0  # m/s² from one neighbour
 _WALL_STRENGTH, _WALL_DECAY = 2.0, 0.1  # m/s² at contact, and m; weak, since the route keeps off walls already
 
 
-@inline
+@on_demand
 def steer(crowd: Crowd, site: Site, settings: StepSettings, i: int, speed: float, contacts: int) -> complex:
     """See `WalkingModel`. Relaxing towards the result applies the driving force and the repulsions together."""
     me, force = crowd.bodies[i], 0j

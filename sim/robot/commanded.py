@@ -1,7 +1,7 @@
 """The robot of an environment, which does what a policy's action says. Nothing brakes for it, or keeps people off."""
 
 from passerby.core.geometry import dot, length, unit
-from passerby.core.jit import jitable
+from passerby.core.jit import on_demand
 from passerby.sim.people.itinerary import ROBOT_RANK
 from passerby.sim.physics.contacts import SKIN, find_contacts
 from passerby.sim.robot.motion import STOPPED, roll, turn
@@ -14,7 +14,7 @@ _STALLED = 1.0  # s after which a walker who is held up counts as standing
 _IMPATIENCE = 4.0  # people see this much sooner that they block the robot than a walker, since it cannot jostle
 
 
-@jitable
+@on_demand
 def apply_action(crowd: Crowd, site: Site, settings: StepSettings) -> None:
     """Drive for one step. The robot stops dead against a wall, or a person other than one who ignores it."""
     me, base, now = crowd.bodies[ROBOT], crowd.base[0], crowd.clock[0].now

@@ -8,13 +8,15 @@ from numpy.typing import NDArray
 
 from passerby.core.arrays import Floats
 from passerby.core.geometry import cross, dot
-from passerby.core.jit import Records, inline, jitable
+from passerby.core.jit import Records, inline, on_demand
+from passerby.core.references import by_reference
 from passerby.scenarios.schema import Lidar
 from passerby.sim.state import ROBOT
 
 _BEARING_ERROR = 0.002  # rad, at most, of `_bearing`
 
 
+@by_reference
 class Scanner(NamedTuple):
     """The lidar. Without one, the range is zero."""
 
@@ -34,7 +36,7 @@ def build_scanner(lidar: Lidar | None) -> Scanner:
     return Scanner(lidar.range, half, (lidar.beams - 1) / lidar.field_of_view, beams, np.zeros(lidar.beams))
 
 
-@jitable
+@on_demand
 def scan(scanner: Scanner, segments: Records, bodies: Records, forward: complex) -> float:
     """Fill in `scanner.nearness`, and return the least range."""
     at, to_robot, nearness = bodies[ROBOT].at, forward.conjugate(), scanner.nearness

@@ -9,6 +9,7 @@ from passerby.core.arrays import Bools, Ints
 from passerby.core.cells import Segment
 from passerby.core.geometry import cross, crosses, dot, length, to_segment
 from passerby.core.jit import Record, Records, inline, jitable
+from passerby.core.references import by_reference
 from passerby.scenarios.schema import Lidar, Sensor
 from passerby.sim.sensing.lidar import Scanner, build_scanner, scan
 from passerby.sim.state import NOWHERE, ROBOT
@@ -27,6 +28,7 @@ class Surroundings(Record):
     nearest: float  # the least range of the latest scan
 
 
+@by_reference
 class SensorState(NamedTuple):
     """The sensor's constants and its working arrays."""
 

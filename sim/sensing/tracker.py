@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from passerby.core.arrays import Points
 from passerby.core.geometry import direction, dot, length
 from passerby.core.jit import Record, Records, inline, jitable
+from passerby.core.references import by_reference
 from passerby.core.rng import Stream, normal_pair, uniform, wander
 from passerby.scenarios.schema import Tracker
 from passerby.sim.sensing.sensor import SensorState, in_view
@@ -44,6 +45,7 @@ class TrackerStatus(Record):
     twist: complex  # that, as a rotation
 
 
+@by_reference
 class TrackerState(NamedTuple):
     """The scenario's `tracker` settings, counted in steps, and the tracker's arrays."""
 

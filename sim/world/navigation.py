@@ -10,6 +10,7 @@ from passerby.core.cells import CELL, CELL_SLACK, Cell, clear_line, locate
 from passerby.core.eikonal import WAY_SCALE
 from passerby.core.geometry import length, to_segment
 from passerby.core.jit import Record, Records, inline, jitable, kernel
+from passerby.core.references import by_reference
 
 LONGEST_WAY = 8192  # cells
 
@@ -23,6 +24,7 @@ class Goal(Record):
     spots: int
 
 
+@by_reference
 class Site(NamedTuple):
     """Built once for a scenario. The step only reads it, so threads can share one."""
 

@@ -4,7 +4,7 @@ import math
 
 from passerby.core.cells import CELL, SLIM
 from passerby.core.geometry import crosses, direction, dot, length, unit
-from passerby.core.jit import inline
+from passerby.core.jit import inline, on_demand
 from passerby.core.rng import pick, uniform
 from passerby.sim.envs.state import WARM_UP, EnvState, Mission, PlannedWalk
 from passerby.sim.envs.tasks.base import START_ATTEMPTS, UNSUITABLE, Task, put_robot, time_allowed, trace_walk
@@ -30,7 +30,7 @@ _STRIDE = 3  # points of the walker's way between those that are tried
 _ROUNDING = 1e-6  # s
 
 
-@inline
+@on_demand
 def start(env: EnvState, walk: PlannedWalk, attempt: int) -> float:
     """Anywhere on the patrol, with the walker in front at some distance, and a chance of reaching them in time.
 

@@ -1,6 +1,6 @@
 """The task `avoid`: drive a part of the patrol, while people go about their day."""
 
-from passerby.core.jit import inline
+from passerby.core.jit import on_demand
 from passerby.core.rng import pick, uniform
 from passerby.sim.envs.state import WARM_UP, EnvState, PlannedWalk
 from passerby.sim.envs.tasks.base import Task
@@ -12,7 +12,7 @@ PATROLLED = 20.0  # m; a route is at least this long, unless the whole patrol is
 _HEAD_START = 5.0  # s by which the walker may have set out before the episode
 
 
-@inline
+@on_demand
 def start(env: EnvState, walk: PlannedWalk, attempt: int) -> float:
     """From a waypoint through the next few, while the walk sets out at any time along the way."""
     timetable, mission, staged = env.timetable, env.mission[0], walk.start != NOBODY

@@ -2,7 +2,7 @@
 
 from passerby.core.cells import CELL
 from passerby.core.geometry import dot, length, unit
-from passerby.core.jit import inline
+from passerby.core.jit import on_demand
 from passerby.core.rng import pick
 from passerby.sim.envs.state import WARM_UP, EnvState, PlannedWalk
 from passerby.sim.envs.tasks.base import UNSUITABLE, Task, time_to_drive, trace_walk
@@ -15,7 +15,7 @@ _SHARED = 0.8  # m within which the two ways count as one
 _ALIGNED = 0.8  # and the least cosine between them, in either direction
 
 
-@inline
+@on_demand
 def start(env: EnvState, walk: PlannedWalk, attempt: int) -> float:
     """Time the start so that the walker and a robot at full speed meet at a point of the patrol."""
     timetable, mission = env.timetable, env.mission[0]

@@ -3,7 +3,7 @@
 from passerby.core.arrays import Points
 from passerby.core.cells import CELL
 from passerby.core.geometry import dot
-from passerby.core.jit import inline, jitable
+from passerby.core.jit import jitable, on_demand
 from passerby.core.rng import pick, uniform
 from passerby.sim.envs.state import WARM_UP, EnvState, PlannedWalk
 from passerby.sim.envs.tasks.base import UNSUITABLE, Task, put_robot, time_allowed, time_to_drive, trace_walk
@@ -19,7 +19,7 @@ _MEETING_WITHIN = 1.0  # s by which the walker may be early or late
 _STRIDE = 4  # points of a way between those that are compared
 
 
-@inline
+@on_demand
 def start(env: EnvState, walk: PlannedWalk, attempt: int) -> float:
     """Take the fixed route, or else one between two waypoints. Unless the scenario times its people, time the walk."""
     site, route, mission, speed = env.site, env.route, env.mission[0], env.crowd.bodies[ROBOT].speed
