@@ -99,7 +99,8 @@ class _Lower(Lower):
             return builder.fmul(base := self._cast(left, kind), base)
         if kind != types.complex128 or operation not in (*_SUMS, operator.mul):
             return None
-        a, b, c, d = (builder.extract_value(z, n) for z in (self._cast(left, kind), self._cast(right, kind)) for n in (0, 1))  # fmt: skip
+        operands = self._cast(left, kind), self._cast(right, kind)
+        a, b, c, d = (builder.extract_value(operand, part) for operand in operands for part in (0, 1))
         if operation is operator.mul:
             real = builder.fsub(builder.fmul(a, c), builder.fmul(b, d))
             imag = builder.fadd(builder.fmul(a, d), builder.fmul(b, c))
@@ -150,7 +151,8 @@ class _Lower(Lower):
         parts, indices, flat = self.loadvar(array.name), self.loadvar(index.name), None
         for axis, kind in enumerate(kinds):
             at = builder.extract_value(indices, axis) if isinstance(given, types.BaseTuple) else indices
-            at, size = self.context.cast(builder, at, kind, types.int64), builder.extract_value(parts, [position("shape"), axis])  # fmt: skip
+            at = self.context.cast(builder, at, kind, types.int64)
+            size = builder.extract_value(parts, [position("shape"), axis])
             if kind.signed:
                 at = builder.select(builder.icmp_signed("<", at, _word(0)), builder.add(at, size), at)
             flat = at if flat is None else builder.add(builder.mul(flat, size), at)

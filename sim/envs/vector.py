@@ -52,6 +52,7 @@ class PasserbyVectorEnv(VectorEnv[Observation, Any, Any]):
         prepared = prepare_scenario(task, scenario, overrides, chosen)
         self.batch = batch = EnvBatch(task, prepared, chosen, num_envs)
         self.num_envs, self.render_mode, self._seeded = num_envs, chosen.render_mode, False
+        self.scenario, self.period = prepared.scenario, batch.period
         self._steps = np.zeros(num_envs, dtype=int)
         self.metadata = {**self.metadata, "render_fps": 1 / batch.period}
         self.single_action_space, self.single_observation_space = batch.action_space, batch.observation_space

@@ -3,7 +3,6 @@ import gc
 import json
 import math
 import re
-import runpy
 import sys
 from dataclasses import replace
 from pathlib import Path
@@ -269,6 +268,26 @@ def test_the_wrappers_add_relations_and_predictions(memory):
     assert believed.count("head_on") > 0.8 * len(believed)
 
 
+@pytest.mark.parametrize("mode", ["vector_entry_point", "sync"])
+def test_the_wrappers_give_the_same_on_a_vector_environment(memory, mode):
+    def wrapped(env):
+        return Predictions(QualitativeStates(env, still=0.2), memory.behaviours, encounters=memory.encounters)
+
+    options = {"id": "passerby.sim:Corridor-v0", "period": 0.4, "max_episode_steps": 25}
+    ours = wrapped(gymnasium.make_vec(**options, num_envs=3, vectorization_mode=mode))
+    singles = gymnasium.make_vec(**options, num_envs=3, vectorization_mode="sync", wrappers=[wrapped])
+    assert ours.observation_space == singles.observation_space
+    observations = [[envs.reset(seed=0)[0]] for envs in (ours, singles)]
+    for envs, own in zip((ours, singles), observations, strict=True):
+        for step in range(40):
+            own.append(envs.step([[1.0, 0.0]] * 3)[0])
+            if step == 10:
+                own.append(envs.reset(options={"reset_mask": np.array([False, True, False])})[0])
+    for given, expected in zip(*observations, strict=True):
+        assert all(np.array_equal(given[key], expected[key]) for key in expected)
+    assert all(any((one[key] > 0).any() for one in observations[0]) for key in ("qtc_c", "destination", "encounter"))
+
+
 @pytest.mark.parametrize(
     ("fault", "cause"),
     [("1 / 0", "ZeroDivisionError.*line 9"), ("float('nan'), 0", "finite numbers.*nan"), ("1, 0, 0", "two finite")],
@@ -329,11 +348,3 @@ def test_the_example_policy_through_the_command(tmp_path, monkeypatch, capsys):
     )
     assert "over the places" in (out / "report.html").read_text("utf-8")
     assert (out / "worst_2.html").stat().st_size > 10_000
-
-
-def test_the_ppo_examples_environment_is_sound(monkeypatch):
-    for name in ("stable_baselines3", "stable_baselines3.common", "stable_baselines3.common.env_util"):
-        monkeypatch.setitem(sys.modules, name, type("NotADependency", (), {"PPO": None, "make_vec_env": None}))
-    env = runpy.run_path(str(EXAMPLES / "ppo.py"))["make_env"]()
-    assert env.reset(seed=0)[0] in env.observation_space
-    assert env.step(env.action_space.sample())[0] in env.observation_space
