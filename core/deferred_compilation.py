@@ -61,6 +61,7 @@ class _Whole(JITCodeLibrary):
                 function.linkage = "internal"  # so LLVM may change how it is called, and drop it once it is inlined
         tuning = llvm.create_pipeline_tuning_options(speed_level=3)
         tuning.loop_vectorization = True
+        tuning.loop_interleaving = tuning.loop_unrolling = False  # they slow short loops, and the compiler
         builder = llvm.create_pass_builder(self._codegen._tm, tuning)
         builder.getModulePassManager().run(self._final_module, builder)
 

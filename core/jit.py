@@ -17,6 +17,7 @@ from platformdirs import user_cache_path
 from passerby.core.deferred_compilation import DeferredCompiler, KernelCompiler
 from passerby.core.kernel_cache import KernelCache
 from passerby.core.lazy_binding import bind_lazily
+from passerby.core.memory import CACHE_LINE, aligned
 from passerby.core.source_digest import source_digest
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -25,6 +26,7 @@ Records = NDArray[Any]
 # Compiled code allocates nothing, so it needs no reference counting, which would cost more than the
 # arithmetic. It meets no NaN, and saying so lets complex * float drop its products with zero.
 _OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "fastmath": {"nnan", "nsz", "arcp"}}
+_KERNEL = {**_OPTIONS, "no_cfunc_wrapper": True, "nogil": True, "pipeline_class": KernelCompiler}
 _CALLED = {**_OPTIONS, "no_cfunc_wrapper": True, "no_cpython_wrapper": True, "pipeline_class": DeferredCompiler}
 
 
@@ -34,19 +36,22 @@ class Record:
     @classmethod
     def array(cls, length: int) -> Records:
         """That many records, all zero."""
-        return np.zeros(length, _dtype(cls))  # type: ignore[arg-type]
+        return aligned(length, _dtype(cls))  # type: ignore[arg-type]
 
 
 @cache
 def _dtype(record: type) -> np.dtype[Any]:
-    return np.dtype(list(get_type_hints(record).items()), align=True)
+    """A large record fills whole cache lines, so that fields which share a line in one record do so in all."""
+    plain: Any = np.dtype(list(get_type_hints(record).items()), align=True)
+    size = plain.itemsize + (-plain.itemsize % CACHE_LINE if plain.itemsize > 4 * CACHE_LINE else 0)
+    return np.dtype(
+        {"names": plain.names, "formats": [plain[name] for name in plain.names], "itemsize": size}, align=True
+    )
 
 
 def kernel(function: F, **options: Any) -> F:
     """Compile a function that Python calls. It releases the GIL, and is cached on disk if it can be."""
-    dispatcher = numba.njit(nogil=True, no_cfunc_wrapper=True, pipeline_class=KernelCompiler, **_OPTIONS, **options)(
-        function
-    )
+    dispatcher = numba.njit(**_KERNEL, **options)(function)
     config: Any = numba.config
     users_folder = config.CACHE_DIR
     # numba notices a change only in the kernel's own file, and not one of NUMBA_BOUNDSCHECK. The folder's name does.

@@ -16,6 +16,7 @@ from numba.core.typed_passes import BaseNativeLowering
 
 _SCALAR, _REAL = (types.Number, types.Boolean), (types.Integer, types.Float)
 _SUMS = {operator.add: "fadd", operator.sub: "fsub"}
+_ORDERED = ("nnan", "nsz")  # as in all our arithmetic; without these, a loop that finds a maximum is not vectorised
 _ORDERS = {min: operator.lt, max: operator.gt}
 
 
@@ -114,7 +115,7 @@ class _Lower(Lower):
         best, *others = (self.context.cast(builder, *pair, kind) for pair in zip(given, signature.args, strict=True))
         for other in others:
             beats = self.context.get_function(_ORDERS[builtin], types.boolean(kind, kind))(builder, (other, best))
-            best = builder.select(beats, other, best)
+            best = builder.select(beats, other, best, flags=_ORDERED if isinstance(kind, types.Float) else ())
         return best
 
     def _load(self, place: Any) -> tuple[Any, Any]:

@@ -6,7 +6,6 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from passerby.core.cells import CELL
 from passerby.core.jit import Records
 from passerby.core.orca import HalfPlane
 from passerby.scenarios.schema import Group, Scenario
@@ -14,7 +13,7 @@ from passerby.sim.people.registry import WALKING_MODELS
 from passerby.sim.people.route_following import HURRY
 from passerby.sim.people.schedules import Plan, Walk
 from passerby.sim.physics.contacts import ELBOW_ROOM
-from passerby.sim.physics.neighbours import BUCKET
+from passerby.sim.physics.neighbours import build_grid
 from passerby.sim.robot.registry import KINEMATICS
 from passerby.sim.state import NEVER, NOBODY, ROBOT, Body, Contact, Crowd, Leg, RobotBase, StepClock, StepSettings
 from passerby.sim.world.local_frame import LocalFrame
@@ -97,17 +96,19 @@ def build_crowd(
     me["radius"], me["speed"] = scenario.robot.radius, scenario.robot.max_speed
     claims[goal["first_spot"]] = 1
 
+    places, row_starts = build_grid(site, len(bodies))
     crowd = Crowd(
         clock=StepClock.array(1),
         base=base,
         bodies=bodies,
         legs=legs,
-        neighbours=np.zeros((len(bodies), len(bodies) + 1), dtype=np.int16),
-        buckets=np.full([int(size * CELL / BUCKET) + 1 for size in site.cells.shape], NOBODY, dtype=np.int64),
-        next_in_bucket=np.zeros(len(bodies), dtype=np.int64),
+        neighbours=np.zeros((len(bodies), len(bodies) + 1), dtype=np.uint16),
+        places=places,
+        row_starts=row_starts,
         claims=claims,
         stream=rng.spawn(1)[0].integers(2**63, size=1, dtype=np.uint64),
-        picked=np.zeros(len(bodies) + 1, dtype=np.int64),
+        picked=np.zeros(len(bodies) + 1, dtype=np.uint16),
+        ways=np.zeros(len(bodies), np.complex128),
         contacts=Contact.array(len(bodies) + len(site.segments)),
         half_planes=HalfPlane.array(2 * (len(bodies) + len(site.segments))),
         recorded_t=np.zeros(0),

@@ -36,7 +36,7 @@ class SB3VecEnv(VecEnv):
         if rows.ndim < 2 or len(rows) != envs.num_envs:
             raise InputError(f"features must give a row for each of {envs.num_envs} environments, not {rows.shape}")
         super().__init__(envs.num_envs, spaces.Box(-np.inf, np.inf, rows.shape[1:]), envs.single_action_space)
-        self.metadata = {**envs.metadata, **self.metadata}
+        self.metadata: dict[str, Any] = {**envs.metadata, **self.metadata}
 
     def reset(self) -> Any:
         """Begin an episode in every environment, with what `seed` and `set_options` were last given."""
@@ -46,7 +46,7 @@ class SB3VecEnv(VecEnv):
             for own in self._options
         ):
             raise InputError("set_options: give all the environments the same options")
-        observation = self.envs.reset(seed=self._seeds, options=options or None)[0]  # type: ignore[arg-type]
+        observation = self.envs.reset(seed=self._seeds, options=options or None)[0]
         self._reset_seeds()
         self._reset_options()
         return self._rows(observation)

@@ -174,7 +174,7 @@ class _Stage:
         steps = min(round(_LONGEST / dt), most)
         second, closest = round(1 / dt), math.inf
         for until in [*range(second, steps, second), steps]:
-            run(crowd, site, settings, self.sensor, self.tracker, log, until, steps)
+            run(crowd, site, settings, self.sensor, self.tracker, log, True, until, steps)
             apart = abs(crowd.bodies[0]["at"] - crowd.bodies[1]["at"])
             closest = min(closest, apart)
             self._improvise(crowd, human.speed < robot.speed, passed=apart > closest + 1.0)

@@ -42,67 +42,68 @@ class Leg(Record):
 
 
 class Body(Record):
-    """A person or the robot."""
+    """A person or the robot. What neighbours read at each step comes first, so that it takes few cache lines."""
 
     at: complex
     velocity: complex
     pace: float  # the length of that
-    last_at: complex  # the same two as this step began
-    last_velocity: complex
-    aim: complex  # the direction in which it is trying to go
     radius: float
     guard: float  # others keep this much further off; for the scripted robot, its braking distance
+    rank: float  # the higher has right of way
+    aim: complex  # the direction in which it is trying to go
+    last_at: complex  # as this step began
+    last_velocity: complex
     speed: float  # preferred
-    sway: float
+    present: bool
+    moving: bool  # otherwise it costs nothing
+    seated: bool
+    walking: bool  # on a leg, as opposed to staying at the end of one
+    displaced: bool  # pushed off its spot during a stay
+    in_sight: bool  # of its spot, so it heads straight there
+    sighted: bool  # that has been so at some time on this walk
     ignores_robot: bool  # then the two can pass through each other
+
+    veer: float  # rad off the best way, from its sway and its side
+    near: int  # how many neighbours it has
+    leg: int
+    goal: int
+    walk: int  # the number of its latest walk in this day
+    wake: float  # when its next leg is due
+    paused_until: float
+    yields_until: float
+    detour: float  # 1 while it walks anticlockwise round a robot that is in its way, -1 for clockwise, or 0
+    stalled: float  # how long it has been held up
+    jammed_until: float
+    mark: complex  # where it last made headway, and when; going round in circles is being held up too
+    marked: float
+
+    spot: int
+    spot_at: complex  # where this walk ends
+    sway: float
+    attention: float  # m within which it looks for neighbours
+    antipodal: bool  # each walk ends opposite to where it began
+    talked: bool
+    touching: bool  # it is in contact with a policy's robot
+    blamed: bool  # and that contact has been counted as a collision
+    meets: bool  # in `navigate`, it is timed to pass `meeting` within so many seconds of the robot
+    meeting: complex
+    meeting_within: float
+    pose: int  # for a recorded person, the latest row of their track
+
+    door: int  # the door just ahead, how far that is, and the direction through it
+    door_distance: float
+    door_aim: complex
+    yields_to: int
+    borrowed_rank: float  # while it yields, it may move others on behalf of the one it yields to
+    escape: int  # and backs off along the way to this goal
+
     robot_margin: float  # the gap it aims to leave to the robot
     robot_horizon: float  # s; how early it starts to
     robot_effort: float  # and how strongly, where 1 is as for a person
     robot_speed_margin: float  # these two are as in `Avoidance`
     robot_sidestep: float
-    present: bool
-    moving: bool  # otherwise it costs nothing
-    seated: bool
-    near: int  # how many neighbours it has
-    attention: float  # m within which it looks for them
-    veer: float  # rad off the best way, from its sway and its side
-
-    leg: int
-    goal: int
-    spot: int
-    spot_at: complex  # where this walk ends
-    antipodal: bool  # each walk ends opposite to where it began
-    pose: int  # for a recorded person, the latest row of their track
-    walk: int  # the number of its latest walk in this day
-    walking: bool  # on a leg, as opposed to staying at the end of one
-    displaced: bool  # pushed off its spot during a stay
-    in_sight: bool  # of its spot, so it heads straight there
-    sighted: bool  # that has been so at some time on this walk
-    wake: float  # when its next leg is due
-    paused_until: float
-    talked: bool
-
-    rank: float  # the higher has right of way
-    stalled: float  # how long it has been held up
-    jammed_until: float
-    mark: complex  # where it last made headway, and when; going round in circles is being held up too
-    marked: float
-    door: int  # the door just ahead, how far that is, and the direction through it
-    door_distance: float
-    door_aim: complex
-    yields_to: int
-    yields_until: float
-    borrowed_rank: float  # while it yields, it may move others on behalf of the one it yields to
-    escape: int  # and backs off along the way to this goal
-    detour: float  # 1 while it walks anticlockwise round a robot that is in its way, -1 for clockwise, or 0
-
-    meets: bool  # in `navigate`, it is timed to pass `meeting` within so many seconds of the robot
-    meeting: complex
-    meeting_within: float
     waits_at: complex  # where it has been held up near a policy's robot, and for how long
     waited: float
-    touching: bool  # it is in contact with a policy's robot
-    blamed: bool  # and that contact has been counted as a collision
 
 
 class RobotBase(Record):
@@ -132,6 +133,14 @@ class StepClock(Record):
     held: float  # and the share that the next call leaves for later
     walks: int
     stale: bool  # the lists of neighbours must be made again
+
+
+class Place(Record):
+    """Where a person was at the latest glance."""
+
+    body: int
+    at: complex
+    order: int  # by row, then by column, then by body
 
 
 class Contact(Record):
@@ -173,12 +182,13 @@ class Crowd(NamedTuple):
     base: Records  # one RobotBase
     bodies: Records
     legs: Records
-    neighbours: NDArray[np.int16]  # [body, :near]
-    buckets: Ints  # [row, column] of a coarse grid: its first body
-    next_in_bucket: Ints
+    neighbours: NDArray[np.uint16]  # [body, :near]
+    places: Records  # a Place for each person, in the order of a coarse grid's squares
+    row_starts: Ints  # where each row of that grid begins among them, and where the last one ends
     claims: Ints  # how many bodies have each spot
     stream: Stream  # draws where antipodal walkers start
-    picked: Ints  # scratch: the neighbours that passed a test, listed without a branch to mispredict
+    picked: NDArray[np.uint16]  # scratch: the neighbours that passed a test, listed without a branch to mispredict
+    ways: Points  # scratch: the direction of each body's best way, turned by its `veer`
     contacts: Records  # scratch
     half_planes: Records  # scratch
     recorded_t: Floats  # the poses that recorded people follow instead of walking

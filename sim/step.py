@@ -9,7 +9,7 @@ from passerby.sim.people.route_following import choose_line
 from passerby.sim.physics.motion import move_bodies
 from passerby.sim.physics.neighbours import find_neighbours
 from passerby.sim.robot.commanded import apply_action
-from passerby.sim.sensing.sensor import SensorState, look
+from passerby.sim.sensing.sensor import SensorState, look, scan_with
 from passerby.sim.sensing.tracker import TrackerState, track
 from passerby.sim.state import ROBOT, Crowd, StepSettings
 from passerby.sim.world.navigation import Site
@@ -23,12 +23,14 @@ def run(
     sensor: SensorState,
     tracker: TrackerState,
     log: Log,
+    logging: bool,
     until: int,
     end: int,
 ) -> None:
     """Simulate up to the step `until`, in a day of `end` steps.
 
     If the clock holds part of a step back, bodies move only that far. The sensor looks once the step is whole.
+    Only the log reads the lidar here, so without `logging` the caller scans when it needs the ranges.
     """
     clock, base = crowd.clock[0], crowd.base[0]
     while clock.step < until + (until == end):
@@ -42,7 +44,9 @@ def run(
             clock.done = 0.0
             look(sensor, site.segments, crowd.bodies, base.forward)
             track(tracker, sensor, crowd.bodies, base.forward, clock.step)
-        record(log, crowd, tracker.targets, sensor.surroundings[0].nearest, closing)
+        if logging:
+            nearest = 0.0 if closing else scan_with(sensor.scanner, sensor, crowd.bodies, base.forward)
+            record(log, crowd, tracker.targets, nearest, closing)
         clock.step += 1
 
 

@@ -88,7 +88,7 @@ class _Relations:
         human, walked = points(people[..., :2]) * forward, points(people[..., 2:4]) * forward * _MOMENT
         robot, driven = np.zeros_like(human), own * forward * _MOMENT  # the robot is the origin
         places = (one.ravel() for one in (human, robot, human - walked, robot - driven))
-        frames, tracked = Frames(*places, self._still * _MOMENT, *self._sizes), people[..., 4] > 0  # type: ignore[call-arg,arg-type]
+        frames, tracked = Frames(*places, self._still * _MOMENT, *self._sizes), people[..., 4] > 0  # type: ignore[call-arg]
         return {
             one.name: np.where(tracked, one.codes(frames).reshape(tracked.shape), UNDEFINED).astype(np.int32)
             for one in self._calculi

@@ -12,6 +12,7 @@ from passerby.core.cells import CELL
 from passerby.core.errors import InputError, lookup, reading
 from passerby.core.files.output import PathLike
 from passerby.core.jit import Records
+from passerby.core.memory import side_by_side
 from passerby.core.pinning import Pinned
 from passerby.scenarios.loader import ScenarioSource, load_scenario
 from passerby.sim.assembly import build_settings
@@ -109,7 +110,7 @@ class EnvBatch:
         crowd = self.prepared.crowd
         left_out = [*self.prepared.site, *self.each[0].timetable, crowd.legs, crowd.recorded_t, crowd.recorded_at]
         for env in self.each:
-            left_out += [env.route.ways, env.walker_way, env.robot_way, *env.log[-len(env.log.rows) :]]
+            left_out += [env.memory, env.route.ways, env.walker_way, env.robot_way, *env.log[-len(env.log.rows) :]]
         identities = set(map(id, left_out))
         return [array for array in _arrays(tuple(self.each)) if id(array) not in identities]
 
@@ -175,22 +176,29 @@ class EnvBatch:
         )
         logged = math.ceil(max(self.repeat, WARM_UP / settings.dt)) + 1 if self.options.record else 1
         rows = {**dict.fromkeys(("lidar", "velocity"), np.zeros((count, 0), np.float32)), **self.observations}
-        shared = model.legs, model.recorded_t, model.recorded_at
-        missions, proximity = Mission.array(count), build_proximity()
-        return [
-            EnvState(
-                crowd=_copied(model, shared),
+        missions, proximity = Mission.array(count), build_proximity(len(site.segments))
+        own = model, sensor, tracker, proximity, Estimate.array(len(tracker.targets))
+        shared = [model.legs, model.recorded_t, model.recorded_at, tracker.corners]
+        shared += [proximity.cosines, proximity.sines, sensor.scanner.cosines, sensor.scanner.sines]
+        originals = [array for array in _arrays(own) if not any(array is one for one in shared)]
+
+        def build(i: int) -> EnvState:
+            memory, copies = side_by_side(originals)
+            by_id = dict(zip(map(id, originals), copies, strict=True))
+            crowd, sensor, tracker, scanner, estimates = _replaced(own, by_id)
+            return EnvState(
+                crowd=crowd,
                 site=site,
                 settings=settings,
-                sensor=_copied(sensor),
-                tracker=_copied(tracker),
+                sensor=sensor,
+                tracker=tracker,
                 log=build_log(len(tracker.targets), logged)[0],
                 timetable=timetable,
                 route=self._route,
                 buffers=ObservationBuffers(
                     **{name: array[i] for name, array in rows.items()},
-                    scanner=_copied(proximity),
-                    estimates=Estimate.array(len(tracker.targets)),
+                    scanner=scanner,
+                    estimates=estimates,
                     order=np.zeros(self.options.people + 1, np.int64),
                     reach=self._reach,
                     corner=self.prepared.frame.corner,
@@ -204,9 +212,10 @@ class EnvBatch:
                 robot_way=np.zeros(LONGEST_WAY, np.complex128),
                 action=self.actions[i],
                 outcome=self.outcomes[i],
+                memory=memory,
             )
-            for i in range(count)
-        ]
+
+        return [build(i) for i in range(count)]
 
     def _timetable(self) -> Timetable:
         """With only the walks of the people that `target` names."""
@@ -232,8 +241,8 @@ def _arrays(state: Any) -> Iterator[NDArray[Any]]:
         yield from _arrays(part)
 
 
-def _copied(state: Any, shared: Iterable[object] = ()) -> Any:
-    """A copy of nested named tuples, with copies of all their arrays but the `shared` ones."""
+def _replaced(state: Any, copies: Mapping[int, NDArray[Any]]) -> Any:
+    """Nested tuples, in which each array whose id is in `copies` is replaced by its copy."""
     if isinstance(state, tuple):
-        return type(state)(*(_copied(part, shared) for part in state))
-    return state.copy() if isinstance(state, np.ndarray) and not any(state is one for one in shared) else state
+        return getattr(state, "_make", tuple)([_replaced(part, copies) for part in state])
+    return copies.get(id(state), state)

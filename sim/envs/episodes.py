@@ -15,7 +15,7 @@ def episode_dataset(prepared: PreparedScenario, env: EnvState) -> Dataset:
     scenario, bodies = prepared.scenario, prepared.bodies[env.episode[0]["day"]]
     crowd, step = env.crowd._replace(clock=env.crowd.clock.copy()), int(env.crowd.clock[0]["step"])
     log = env.log._replace(rows=env.log.rows.copy(), previous=env.log.previous.copy())
-    run(crowd, env.site, env.settings, env.sensor, env.tracker, log, step, step)
+    run(crowd, env.site, env.settings, env.sensor, env.tracker, log, True, step, step)
 
     recording = Recording(scenario, scenario.clock.start(0))
     tables = {name: rows.to_pandas() for name, rows in recording.poses(log, bodies["person"].to_numpy(np.int32))}

@@ -9,7 +9,8 @@ from passerby.core.geometry import capped, clamp, dot, unit
 from passerby.core.jit import inline
 from passerby.sim.envs.state import EnvState, Mission, ObservationBuffers, Singles
 from passerby.sim.envs.tasks.base import way_to_goal
-from passerby.sim.sensing.lidar import Scanner, scan
+from passerby.sim.sensing.lidar import Scanner
+from passerby.sim.sensing.sensor import scan_with
 from passerby.sim.sensing.tracker import TrackerState, believed_pose
 from passerby.sim.state import NOBODY, ROBOT
 
@@ -83,7 +84,7 @@ def observe(env: EnvState) -> None:
         elif buffers.tracks[n] != NOBODY:
             row[0] = row[1] = row[2] = row[3] = row[4] = row[5] = 0.0
             buffers.tracks[n] = NOBODY
-    scan(buffers.scanner, env.sensor.segments[: env.sensor.surroundings[0].segments], env.crowd.bodies, base.forward)
+    scan_with(buffers.scanner, env.sensor, env.crowd.bodies, base.forward)
     _read_ranges(buffers.proximity, buffers.scanner)
     _read_ranges(buffers.lidar, env.sensor.scanner)
 

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from passerby.core.intrinsics import clear
 from passerby.core.jit import inline, jitable
 from passerby.core.rng import normal_pair, pick, uniform
 from passerby.sim.envs.placing import place_meetings, place_people
@@ -24,8 +25,8 @@ def draw_start(env: EnvState, attempt: int, crowded: bool) -> bool:
     crowd, site, timetable, mission = env.crowd, env.site, env.timetable, env.mission[0]
     episode, me, base, clock = env.episode[0], crowd.bodies[ROBOT], crowd.base[0], crowd.clock[0]
     walk = timetable.walks[pick(env.stream, len(timetable.walks))]
-    env.mission.view(np.uint8)[:] = 0
-    crowd.base.view(np.uint8)[:] = 0
+    clear(env.mission)
+    clear(crowd.base)
     crowd.bodies[ROBOT], mission.target = timetable.bodies[walk.day, ROBOT], NOBODY
     moment = start_task(episode.task, env, walk, attempt)
     if moment < 0 or clearance_at(site, me.at) < me.radius:
@@ -53,9 +54,9 @@ def _forget(env: EnvState) -> None:
     """Leave nothing of the last episode in the crowd, the sensor, the tracker, the log or the scores."""
     episode, stream = env.episode[0], env.stream
     episode.velocity, episode.acceleration, episode.still_for, episode.bumped_at, episode.lost = 0j, 0j, 0.0, 0.0, 0.0
-    env.crowd.clock.view(np.uint8)[:] = 0
-    env.crowd.claims[:] = 0
-    env.metrics.view(np.uint8)[:] = 0
+    clear(env.crowd.clock)
+    clear(env.crowd.claims)
+    clear(env.metrics)
     begin_scoring(env.metrics[0])
     restart_log(env.log)
     restart_sensor(env.sensor)

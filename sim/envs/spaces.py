@@ -1,6 +1,7 @@
 """The action and observation spaces of the environments."""
 
 import math
+import struct
 from typing import Any
 
 import numpy as np
@@ -18,6 +19,7 @@ from passerby.sim.state import NOBODY
 
 _SINGLE_REACH = 1024.0  # m from the map's origin, within which single precision holds a tenth of a millimetre
 _SLACK = 1.001  # for rounding
+_ACTION = struct.Struct("3d")
 
 
 def action_space(prepared: PreparedScenario) -> spaces.Box:
@@ -28,19 +30,19 @@ def action_space(prepared: PreparedScenario) -> spaces.Box:
 def write_actions(given: Any, rows: NDArray[np.float64], numbers: int) -> None:
     """Check an action or a batch of them, and copy it into `rows`. The last of three `numbers` may be left out."""
     actions = np.asarray(given)
-    if (
-        actions.shape[:-1] != rows.shape[:-1]
-        or actions.shape[-1:] not in ((2,), (numbers,))
-        or actions.dtype.kind not in "fiub"
-        or not (math.isfinite(sum(actions.tolist())) if actions.ndim == 1 else np.isfinite(actions).all())
-    ):
-        what = "an action is" if rows.ndim == 1 else f"actions are {len(rows)} rows of"
-        third = ", and perhaps the speed to the left" * (numbers > 2)
-        raise InputError(f"{what} two finite numbers, the speed and the turn{third}, not {actions.tolist()!r:.80}")
-    if actions.shape[-1] == 2:
-        rows[..., 2], rows[..., :2] = 0.0, actions
-    else:
-        rows[...] = actions
+    shape = actions.shape
+    if len(shape) == rows.ndim and shape[-1] in (2, numbers) and actions.dtype.kind in "fiub":
+        if len(shape) == 1:  # Python is quicker than NumPy for so few
+            ahead, turn, left = (*actions.tolist(), 0.0)[:3]
+            if math.isfinite(ahead + turn + left):
+                _ACTION.pack_into(rows, 0, ahead, turn, left)  # type: ignore[arg-type]
+                return
+        elif len(actions) == len(rows) and np.isfinite(actions).all():
+            rows[:, : shape[1]], rows[:, shape[1] :] = actions, 0.0
+            return
+    what = "an action is" if rows.ndim == 1 else f"actions are {len(rows)} rows of"
+    third = ", and perhaps the speed to the left" * (numbers > 2)
+    raise InputError(f"{what} two finite numbers, the speed and the turn{third}, not {actions.tolist()!r:.80}")
 
 
 def observation_space(prepared: PreparedScenario, people: int, reach: float) -> spaces.Dict:

@@ -36,6 +36,8 @@ class PlannedWalk(Record):
     stops: bool  # they stand at its end, or would stop for the robot
     start: int  # in a staged encounter, the robot's point of the patrol; otherwise NOBODY
     moment: float  # and the time at which it is put there
+    way_from: int  # its part of `Timetable.ways`, which is empty if its way was not kept
+    way_to: int
 
 
 @by_reference
@@ -47,6 +49,7 @@ class Timetable(NamedTuple):
     ends: Floats
     cycles: Floats  # [day, body]; the s after which an endless route repeats, or 0
     walks: Records
+    ways: Points  # of those walks, since a reset may try hundreds
     patrol: Points  # the loop through the waypoints, in points a cell's width apart
     waypoints: Ints  # the position of each in `patrol`, and then its length
     first_goal: int  # the number of the first waypoint among the site's goals
@@ -154,3 +157,4 @@ class EnvState(NamedTuple):
     robot_way: Points  # scratch
     action: Floats  # the shares of the top speed ahead, of the turn rate, and of the top speed to the left
     outcome: Floats
+    memory: NDArray[np.uint8]  # the block that holds the arrays of its crowd, sensors, tracker and estimates

@@ -4,6 +4,7 @@ from typing import Any
 
 from passerby.core.arrays import Ints
 from passerby.core.geometry import capped, clamp, length
+from passerby.core.intrinsics import clear, prefetch
 from passerby.core.jit import inline, kernel, on_demand
 from passerby.core.pinning import fetch
 from passerby.sim.envs.perception import is_tracked, observe, smooth
@@ -13,6 +14,7 @@ from passerby.sim.envs.state import IMPOSSIBLE, REWARD, TERMINATED, TRUNCATED, W
 from passerby.sim.envs.tasks.approach import FURTHEST
 from passerby.sim.envs.tasks.base import START_ATTEMPTS
 from passerby.sim.envs.tasks.registry import follow_task
+from passerby.sim.sensing.sensor import scan_with
 from passerby.sim.state import NOBODY, ROBOT
 from passerby.sim.step import run
 
@@ -25,12 +27,13 @@ _run = on_demand(run)
 @kernel
 def step_envs(kind: Any, addresses: Ints) -> None:
     """Apply each pinned environment's action, or begin its next episode if the last is over."""
-    for address in addresses:
-        env: EnvState = fetch(kind, address)
+    for n in range(len(addresses)):
+        if n + 1 < len(addresses):  # many environments do not fit in the cache
+            prefetch(fetch(kind, addresses[n + 1]).memory)
+        env: EnvState = fetch(kind, addresses[n])
         crowd, episode, dt = env.crowd, env.episode[0], env.settings.dt
-        for n in range(len(env.outcome)):
-            env.outcome[n] = 0.0
-        beginning, failures = episode.over, 0
+        clear(env.outcome)
+        beginning, logging, failures = episode.over, episode.recording, 0
         for attempt in range(START_ATTEMPTS if beginning else 1):
             if not beginning:
                 _read_action(env)
@@ -41,12 +44,13 @@ def step_envs(kind: Any, addresses: Ints) -> None:
                 step, rest = clock.step, 1.0 - clock.done
                 share = rest if left > rest - SLIVER else left
                 clock.held, left = rest - share, left - share
-                for n in range(0 if episode.recording else len(env.log.rows)):
-                    env.log.rows[n] = 0
-                _run(crowd, env.site, env.settings, env.sensor, env.tracker, env.log, step + 1, step + 2)
+                _run(crowd, env.site, env.settings, env.sensor, env.tracker, env.log, logging, step + 1, step + 2)
                 smooth(env.buffers, env.tracker, env.mission[0], step, dt)
                 if not beginning and _score_step(env, share * dt):
-                    break
+                    left = 0.0
+                last_look = clock.step > step and left <= 1 - SLIVER  # no other scan would be observed
+                if last_look and not (logging or episode.endless):
+                    scan_with(env.sensor.scanner, env.sensor, crowd.bodies, crowd.base[0].forward)
             if beginning and _can_begin(env):
                 episode.over, episode.first_step = False, crowd.clock[0].step
                 break

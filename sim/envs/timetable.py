@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from passerby.core.arrays import Floats, offsets_of
+from passerby.core.arrays import Floats, Points, offsets_of
 from passerby.core.jit import Records
 from passerby.scenarios import Scenario
 from passerby.scenarios.from_recording import around_recording, version_of
@@ -25,6 +25,7 @@ from passerby.sim.world.navigation import Site, way_between
 FIRST_DAY = 10_000  # past the last day of any run, so that no dataset holds these days
 _DAYS, _WALKS = 32, 10_000  # days are planned until there are this many of either
 _SHORTEST_WALK = 2.0  # m
+_KEPT_WAYS = 256  # about a megabyte, and 20 ms to trace
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,20 +98,34 @@ def _prepare(scenario_json: str, seed: int, recording_version: object) -> Prepar
             schedules.append(schedule)
 
     starts, ends = np.hstack([schedule.times for schedule in schedules])
+    crowd = days[0].crowd._replace(legs=_stacked([day.crowd.legs for day in days]))
+    walks = _stacked([schedule.walks for schedule in schedules])
     timetable = Timetable(
         bodies=_stacked([day.crowd.bodies for day in days]).reshape(len(days), -1),
         starts=starts,
         ends=ends,
         cycles=np.array([schedule.cycles for schedule in schedules]),
-        walks=_stacked([schedule.walks for schedule in schedules]),
+        walks=walks,
+        ways=_keep_ways(site, crowd.legs, walks[:0] if scenario.recording else walks),
         patrol=patrol,
         waypoints=waypoints,
         first_goal=first_goal,
         timed=any(group.count and (group.meet or group.antipodal) for group in scenario.people.values()),
     )
-    crowd = days[0].crowd._replace(legs=_stacked([day.crowd.legs for day in days]))
     leg_table, people = pd.concat([day.legs for day in days], ignore_index=True), [day.bodies for day in days]
     return PreparedScenario(scenario, LocalFrame.of(scenario), site, timetable, crowd, leg_table, people)
+
+
+def _keep_ways(site: Site, legs: Records, walks: Records) -> Points:
+    """Trace the ways that the most walks take, and point the walks at them."""
+    pairs = walks["origin"] * len(site.goals) + legs["goal"][walks["leg"]]
+    pairs, own, uses = np.unique(pairs, return_inverse=True, return_counts=True)
+    ways, parts, points = [np.zeros(0, np.complex128)], np.zeros((len(pairs), 2), np.int64), 0
+    for number in np.argsort(-uses, kind="stable")[:_KEPT_WAYS].tolist():
+        ways.append(way_between(site, *divmod(pairs[number], len(site.goals))))
+        parts[number] = points, (points := points + len(ways[-1]))
+    walks["way_from"], walks["way_to"] = parts[own].T
+    return np.concatenate(ways)
 
 
 def _stacked(parts: list[Records]) -> Records:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from passerby.core.arrays import Ints
+from passerby.core.intrinsics import clear
 from passerby.core.jit import Record, Records, inline, jitable
 from passerby.core.references import by_reference
 from passerby.sim.state import NOBODY, ROBOT, Crowd
@@ -107,7 +108,9 @@ def build_log(targets: int, steps: int | None = None) -> tuple[Log, int]:
 @jitable
 def restart_log(log: Log) -> None:
     """Empty the log, and forget the step before."""
-    log.rows[:] = log.spans_begun[:] = log.previous.view(np.uint8)[:] = 0
+    clear(log.rows)
+    clear(log.spans_begun)
+    clear(log.previous)
     for before in log.previous:
         before["walk"] = before["span_track"] = NOBODY
 

@@ -45,7 +45,7 @@ class Recording:
         log, batch = build_log(len(tracker.targets))
         for until in [*range(batch, steps, batch), steps]:
             log.rows[:] = 0
-            run(crowd, site, settings, sensor, tracker, log, until, steps)
+            run(crowd, site, settings, sensor, tracker, log, True, until, steps)
             yield from self.poses(log, people)
 
     def poses(self, log: Log, people: Any) -> Iterator[Batch]:
@@ -91,7 +91,7 @@ class Recording:
 
 
 def _table(columns: dict[str, Any]) -> pa.Table:
-    """A copy, since the buffers are used again. Columns that cannot be null are written three times as fast."""
-    arrays = [pa.array(np.array(values)) for values in columns.values()]
+    """Views are copied, since the buffers are used again. Columns without nulls are written three times as fast."""
+    arrays = [pa.array(values if values.base is None else values.copy()) for values in columns.values()]
     fields = [pa.field(name, array.type, nullable=False) for name, array in zip(columns, arrays, strict=True)]
     return pa.table(arrays, schema=pa.schema(fields))

@@ -80,6 +80,8 @@ def look_for_spot(site: Site, me: Body) -> None:
 def arrive_if_there(crowd: Crowd, site: Site, i: int) -> None:
     """End a walk, or a return to the spot, on reaching it or on finding the last of the way blocked."""
     me, now = crowd.bodies[i], crowd.clock[0].now
+    if not (me.in_sight or me.stalled > _PATIENCE):
+        return
     plan = crowd.legs[me.leg]
     remaining = length(me.spot_at - me.at)
     there = me.in_sight and remaining < (_ON_THE_SPOT if plan.stay > 0 and not plan.outside else _IN_PASSING)

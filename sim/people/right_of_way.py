@@ -121,10 +121,13 @@ def _yield(crowd: Crowd, me: Body, to: int, rank: float, escape: int, until: flo
 @inline
 def _is_in_the_way(me: Body, i: int, other: Body, j: int, now: float, cramped: bool) -> bool:
     """Just ahead of one who is held up; or already making way for them, and not yet passed."""
+    asked = now < other.yields_until and other.yields_to == i
+    if not (asked or me.stalled > _ASK_AFTER):
+        return False
     offset, touching = other.at - me.at, me.radius + other.radius + me.guard + other.guard
     along, across = dot(me.aim, offset), abs(cross(me.aim, offset))
     close = length(offset) < touching + _CLOSE  # even from behind, they can wedge a walker against a wall
-    if now < other.yields_until and other.yields_to == i:
+    if asked:
         return close or (0 < along < touching + _AHEAD_ONCE_ASKED and across < touching + _BESIDE_ONCE_ASKED)
     patience = _ASK_AFTER if cramped or not other.walking else _ASK_IN_THE_OPEN_AFTER
     if other.walking and _queues(me, cramped):

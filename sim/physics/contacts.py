@@ -6,8 +6,9 @@ one cannot reach it. Bodies move one at a time, so that holds whatever the steer
 
 from passerby.core.cells import CELL_SLACK
 from passerby.core.geometry import dot, length, to_segment
+from passerby.core.intrinsics import unlikely
 from passerby.core.jit import Records, inline
-from passerby.sim.state import NOBODY, ROBOT, Crowd
+from passerby.sim.state import NOBODY, ROBOT, Body, Crowd
 from passerby.sim.world.navigation import Site, cell_at
 
 SKIN = 0.01  # m always left between surfaces
@@ -22,17 +23,17 @@ def find_contacts(crowd: Crowd, site: Site, i: int, reach: float, solid: bool) -
     Unless people are `solid`, they are not each other's contacts.
     """
     me, count = crowd.bodies[i], 0
-    for n in range(me.near):
+    robots = int(me.near > 0 and crowd.neighbours[i, 0] == ROBOT)  # it is listed first
+    for n in range(me.near if solid else robots):
         other = crowd.bodies[crowd.neighbours[i, n]]
-        offset, touching = other.at - me.at, me.radius + other.radius + other.guard + SKIN
-        contact = crowd.contacts[count]
-        contact.body, contact.normal, contact.gap = crowd.neighbours[i, n], offset, -touching
-        count += (dot(offset, offset) < (touching + reach) ** 2) & other.present & (solid | (contact.body == ROBOT))
+        crowd.picked[count], offset = crowd.neighbours[i, n], other.at - me.at
+        count += (dot(offset, offset) < (_touching(me, other) + reach) ** 2) & other.present
     for n in range(count):
-        contact = crowd.contacts[n]
-        distance = max(length(contact.normal), 1e-9)  # someone who ignores the robot can be right on it
-        contact.normal, contact.gap = contact.normal * (1.0 / distance), max(distance + contact.gap, 0.0)
-        contact.closing = contact.gap / _HEADWAY + max(dot(crowd.bodies[contact.body].velocity, contact.normal), 0.0)
+        contact, other = crowd.contacts[n], crowd.bodies[crowd.picked[n]]
+        distance = max(length(other.at - me.at), 1e-9)  # someone who ignores the robot can be right on it
+        contact.body, contact.normal = crowd.picked[n], (other.at - me.at) * (1.0 / distance)
+        contact.gap = max(distance - _touching(me, other), 0.0)
+        contact.closing = contact.gap / _HEADWAY + max(dot(other.velocity, contact.normal), 0.0)
     cell, touching = cell_at(site, me.at), me.radius + SKIN
     if cell.clearance - CELL_SLACK < touching + reach:
         for n in range(cell.walls_from, cell.walls_to):
@@ -47,6 +48,11 @@ def find_contacts(crowd: Crowd, site: Site, i: int, reach: float, solid: bool) -
 
 
 @inline
+def _touching(me: Body, other: Body) -> float:
+    return me.radius + other.radius + other.guard + SKIN
+
+
+@inline
 def contact_reach(speed: float) -> float:
     """How far off a body can slow one that moves at this speed."""
     return speed * _HEADWAY
@@ -56,17 +62,25 @@ def contact_reach(speed: float) -> float:
 def ease(contacts: Records, count: int, velocity: complex) -> complex:
     """`velocity` without the part that closes in on a contact too fast, so that it slides past."""
     for _ in range(2):
+        before = velocity
         for n in range(count):
-            velocity -= contacts[n].normal * max(dot(velocity, contacts[n].normal) - contacts[n].closing, 0.0)
+            excess = dot(velocity, contacts[n].normal) - contacts[n].closing
+            if unlikely(excess > 0):
+                velocity -= contacts[n].normal * excess
+        if velocity == before:
+            break
     return velocity
 
 
 @inline
 def slide(contacts: Records, count: int, step: complex) -> complex:
     """`step` without the parts that would touch a contact."""
+    touched = False
     for n in range(count):
-        step -= contacts[n].normal * max(dot(step, contacts[n].normal) - contacts[n].gap, 0.0)
-    return step * free_share(contacts, count, step)
+        excess = dot(step, contacts[n].normal) - contacts[n].gap
+        if unlikely(excess > 0):
+            step, touched = step - contacts[n].normal * excess, True
+    return step * free_share(contacts, count, step) if touched else step
 
 
 @inline

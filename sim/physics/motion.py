@@ -6,7 +6,7 @@ from passerby.sim.people.detours import DETOUR_PACE, follow_detour
 from passerby.sim.people.itinerary import arrive_if_there
 from passerby.sim.people.registry import steer
 from passerby.sim.people.right_of_way import make_way
-from passerby.sim.people.route_following import follow_way
+from passerby.sim.people.route_following import follow_way, look_up_ways
 from passerby.sim.physics.contacts import ELBOW_ROOM, contact_reach, ease, find_contacts, slide
 from passerby.sim.robot.scripted import GENTLE, caution_among, drive
 from passerby.sim.state import ROBOT, Body, Crowd, StepSettings
@@ -24,6 +24,7 @@ _STILL = 0.03  # m/s
 def move_bodies(crowd: Crowd, site: Site, settings: StepSettings) -> None:
     """Move each body that is not at rest."""
     now = crowd.clock[0].now
+    look_up_ways(crowd, site)
     for i in range(int(crowd.base[0].commanded), len(crowd.bodies)):
         me = crowd.bodies[i]
         if not me.moving:
@@ -38,7 +39,7 @@ def move_bodies(crowd: Crowd, site: Site, settings: StepSettings) -> None:
             me.aim, speed = follow_detour(crowd, me), me.speed * DETOUR_PACE
             wanted = me.aim * speed
         else:
-            me.aim, speed = follow_way(crowd, site, me)
+            me.aim, speed = follow_way(crowd, site, i)
             if i == ROBOT and crowd.legs[me.leg].stopping:
                 speed *= caution_among(crowd, me)
                 me.rank = me.rank if speed > 0 else -now  # having stopped for them, it makes way too

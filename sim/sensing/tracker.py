@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from passerby.core.arrays import Points
 from passerby.core.geometry import direction, dot, length
+from passerby.core.intrinsics import clear
 from passerby.core.jit import Record, Records, inline, jitable
 from passerby.core.references import by_reference
 from passerby.core.rng import Stream, normal_pair, uniform, wander
@@ -49,6 +50,7 @@ class TrackerStatus(Record):
 class TrackerState(NamedTuple):
     """The scenario's `tracker` settings, counted in steps, and the tracker's arrays."""
 
+    faultless: bool  # then it needs no random numbers
     noise: float
     noise_kept: float
     drift: float
@@ -77,7 +79,9 @@ def build_tracker(
     """The tracker before its first detection. False tracks appear on the `corners` of furniture."""
     rng = np.random.default_rng(seed)
     drifts = rng.normal(size=4).view(np.complex128)
+    faults = config.noise, config.drift, config.heading_drift, config.misses, config.breaks, config.switches
     tracker = TrackerState(
+        faultless=not (any(faults) or config.false_tracks * len(corners)),
         noise=config.noise,
         noise_kept=math.exp(-dt / config.noise_time) if config.noise_time else 0.0,
         drift=config.drift,
@@ -92,7 +96,7 @@ def build_tracker(
         corners=corners,
         stream=rng.integers(2**63, size=1, dtype=np.uint64),
         status=TrackerStatus.array(1),
-        targets=Target.array(bodies + FALSE_TRACKS),
+        targets=Target.array(bodies + FALSE_TRACKS * (config.false_tracks * len(corners) > 0)),
     )
     restart_tracker(tracker, *drifts)
     return tracker
@@ -101,18 +105,20 @@ def build_tracker(
 @jitable
 def restart_tracker(tracker: TrackerState, drift: complex, heading_drift: complex) -> None:
     """Forget every track, and begin with these errors of localisation, in standard deviations."""
-    tracker.targets.view(np.uint8)[:] = tracker.status.view(np.uint8)[:] = 0
+    clear(tracker.targets)
+    clear(tracker.status)
     for target in tracker.targets:
         target["track"] = NOBODY
     status = tracker.status[0]
     status["drift"], status["heading_drift"], status["robot_at"] = drift, heading_drift, NOWHERE
+    status["twist"] = 1.0
 
 
 @jitable
 def track(tracker: TrackerState, sensor: SensorState, bodies: Records, forward: complex, step: int) -> None:
     """Update every target, and set `reported` and `estimate` on those that give a pose."""
     status, stream, robot = tracker.status[0], tracker.stream, bodies[ROBOT].at
-    if robot != status.robot_at:
+    if robot != status.robot_at and not tracker.faultless:
         kept = math.exp(-length(robot - status.robot_at) / _DRIFT_LENGTH)
         status.robot_at, status.drift = robot, wander(stream, status.drift, kept)
         status.heading_drift = wander(stream, status.heading_drift, kept)
@@ -146,7 +152,7 @@ def _detect(tracker: TrackerState, target: Target, at: complex, step: int) -> No
     lost = step - target.last_detected > tracker.timeout + 1 or not target.detections
     if lost or (target.track != NOBODY and uniform(tracker.stream) < tracker.breaks * length(at - target.at)):
         target.track, target.detections, target.noise = NOBODY, 0, normal_pair(tracker.stream)
-    else:
+    elif not tracker.faultless:
         target.noise = wander(tracker.stream, target.noise, tracker.noise_kept)
     target.at, target.last_detected = at, step
     target.detections += 1

@@ -109,19 +109,21 @@ def test_the_lidar_equals_shapely(seed, field_of_view, beams):
     segments["start"], segments["span"] = rng.uniform(-5, 5, (2, 6, 2)).view(np.complex128)[..., 0]
     bodies["at"][1:] = rng.uniform(0.45, 5, 3) * np.exp(1j * rng.uniform(-4, 4, 3))
     bodies["present"], bodies["radius"] = True, 0.3
-    scanner = build_scanner(Lidar(beams=beams, field_of_view=field_of_view, range=4))
-    nearest = compiled_scan(scanner, segments, bodies, forward)
+    scanner = build_scanner(Lidar(beams=beams, field_of_view=field_of_view, range=4), 6)
+    starts, spans = (np.pad(segments[name], (0, 2)) for name in ("start", "span"))
+    nearest = compiled_scan(scanner, starts, spans, 6, bodies, forward)
 
     def line(*points):
         return shapely.LineString([(z.real, z.imag) for z in points])
 
     discs = [shapely.Point(z.real, z.imag).buffer(0.3, quad_segs=500) for z in bodies["at"][1:]]
     things = np.array([*(line(s["start"], s["start"] + s["span"]) for s in segments), *discs])
-    rays = np.array([line(0, 4 * forward * beam) for beam in scanner.beams])[:: beams // 40 + 1, None]
+    ways = np.exp(1j * np.linspace(-field_of_view / 2, field_of_view / 2, beams))
+    rays = np.array([line(0, 4 * forward * way) for way in ways])[:: beams // 40 + 1, None]
     expected = np.fmin.reduce(
         shapely.distance(shapely.Point(0, 0), shapely.intersection(rays, things)), axis=1, initial=4
     )
-    assert 1 / scanner.nearness[:: beams // 40 + 1] == pytest.approx(expected, abs=1e-3)
+    assert 1 / scanner.nearness[: beams : beams // 40 + 1] == pytest.approx(expected, abs=1e-3)
     assert nearest == pytest.approx(1 / scanner.nearness.max())
 
 

@@ -39,7 +39,7 @@ def start(env: EnvState, walk: PlannedWalk, attempt: int) -> float:
     site, timetable, mission, sight = env.site, env.timetable, env.mission[0], env.sensor.range
     if not walk.stops:
         return UNSUITABLE
-    way = env.walker_way[: trace_walk(env.crowd, site, walk, env.walker_way)]
+    way = env.walker_way[: trace_walk(env, walk)]
     seen, warm_up = pick(env.stream, len(way)), int(WARM_UP * walk.pace / CELL)
     first, end = 0, len(timetable.patrol)
     if walk.start != NOBODY:  # a staged robot is on its way from that point

@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from passerby.core.arrays import Points
 from passerby.core.cells import CELL
 from passerby.core.geometry import direction
 from passerby.core.jit import inline, jitable
@@ -75,11 +74,16 @@ def way_to_goal(site: Site, route: Route, mission: Mission, at: complex) -> comp
 
 
 @jitable
-def trace_walk(crowd: Crowd, site: Site, walk: PlannedWalk, points: Points) -> int:
-    """Fill `points` with where the walker is every `CELL / walk.pace` seconds from setting out, and count them."""
+def trace_walk(env: EnvState, walk: PlannedWalk) -> int:
+    """Fill `env.walker_way` with where the walker is every `CELL / walk.pace` seconds from setting out, and count."""
+    crowd, site, points = env.crowd, env.site, env.walker_way
     leg, t, at = crowd.legs[walk.leg], crowd.recorded_t, crowd.recorded_at
     if walk.body == NOBODY:
         return 0
+    if walk.way_to:
+        for n in range(walk.way_to - walk.way_from):
+            points[n] = env.timetable.ways[np.uint64(walk.way_from + n)]
+        return walk.way_to - walk.way_from
     if not len(t):
         return trace(site, site.ways[leg.goal], site.goals[walk.origin].at, site.goals[leg.goal].at, points)
     count, pose = min(int(walk.seconds * walk.pace / CELL) + 1, len(points)), leg.first_pose

@@ -27,7 +27,7 @@ def start(env: EnvState, walk: PlannedWalk, attempt: int) -> float:
     first, end = timetable.waypoints[stretch], timetable.waypoints[stretch + 1]
     if (meeting - first) * CELL < _LEAST_RUN_UP or (end - meeting) * CELL < _RUN_OUT:
         return UNSUITABLE
-    way, nearest = env.walker_way[: trace_walk(env.crowd, env.site, walk, env.walker_way)], 1
+    way, nearest = env.walker_way[: trace_walk(env, walk)], 1
     if len(way) < 3:
         return UNSUITABLE
     for n in range(1, len(way) - 1):

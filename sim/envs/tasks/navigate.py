@@ -42,7 +42,7 @@ def start(env: EnvState, walk: PlannedWalk, attempt: int) -> float:
     mission.time_limit = route.time_limit if route.time_limit else time_allowed(mission.shortest / speed)
     if env.timetable.timed or walk.body == NOBODY:
         return walk.sets_out
-    theirs = env.walker_way[: trace_walk(env.crowd, site, walk, env.walker_way)]
+    theirs = env.walker_way[: trace_walk(env, walk)]
     walked, driven = _meeting(theirs, way, uniform(env.stream))
     if driven == NOBODY:
         return UNSUITABLE if choosy else walk.sets_out
