@@ -7,14 +7,14 @@ Each environment comes from `gymnasium.make` or `make_vec`, and a step is 0.04 s
 the wall clock, with their resets, under random actions; the peer never resets. The two take turns.
 """
 
-import statistics
 import time
 
 import gymnasium
 import navground.learning.env  # noqa: F401 (registers the environment)
 import numpy as np
+from comparing import ROUNDS, compare
 from navground.learning import ControlActionConfig, DefaultObservationConfig
-from step import ROUNDS, peer_scenario
+from step import peer_scenario
 
 from passerby.scenarios import load_scenario
 from passerby.sim.envs import TASKS
@@ -54,9 +54,4 @@ if __name__ == "__main__":
             env_id = f"passerby.sim:{task.env_id}"
             env = gymnasium.make_vec(env_id, worlds, scenario=name) if worlds else gymnasium.make(env_id, scenario=name)
             pairs = [(ours(env, steps, seed), peer(scenario, 1000, seed)) for seed in range(ROUNDS)]
-            fast, slow = (statistics.median(rates) for rates in zip(*pairs, strict=True))
-            ratios = sorted(a / b for a, b in pairs)
-            print(
-                f"{worlds or 1} x {task.env_id} on {name}: {fast:,.0f} steps a second, navground {slow:,.0f}; "
-                f"{statistics.median(ratios):.1f} times ({ratios[0]:.1f} to {ratios[-1]:.1f})"
-            )
+            compare(f"{worlds or 1} x {task.env_id} on {name}", "steps a second", "navground", pairs)

@@ -11,18 +11,16 @@ turns, because machines drift.
 import json
 import math
 import random
-import statistics
 import sys
 import tempfile
 import time
 from itertools import pairwise
 
+from comparing import ROUNDS, compare
 from navground import sim as navground
 
 from passerby.scenarios import load_scenario
 from passerby.sim import simulate
-
-ROUNDS = 5
 
 
 def ours(scenario, steps, seed):
@@ -93,9 +91,4 @@ if __name__ == "__main__":
         scenario = load_scenario(f"benchmark-{people}")
         ours(scenario, 100, 0)
         pairs = [(ours(scenario, 5_000_000 // people, seed), peer(scenario, 1500, seed)) for seed in range(ROUNDS)]
-        fast, slow = (statistics.median(rates) for rates in zip(*pairs, strict=True))
-        ratios = sorted(a / b for a, b in pairs)
-        print(
-            f"benchmark-{people}: {fast:,.0f} steps per CPU second, navground {slow:,.0f}; "
-            f"{statistics.median(ratios):.1f} times ({ratios[0]:.1f} to {ratios[-1]:.1f})"
-        )
+        compare(f"benchmark-{people}", "steps per CPU second", "navground", pairs)
