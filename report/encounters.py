@@ -178,7 +178,7 @@ def _add_confidence(page: Page, result: EncounterEvaluation) -> None:
     page.define(measures=["confidence", "right"])
     if len(result.rejection):
         page.table("rejection", 'Answering "none" to a class that was never learned, on one split.', result.rejection)
-        page.define(measures=result.rejection.columns)
+        page.define(measures=result.rejection.columns[1:])
     forecasts = result.scores[(result.scores["task"] != "class") & (result.scores["class"] != BALANCED)]
     if len(forecasts):
         caption = f"Foretelling the passing side {SIDE_LEAD:g} s ahead, and the next QTC state. Higher is better."

@@ -12,6 +12,7 @@ from passerby.core.arrays import Floats, Ints, points
 from passerby.core.errors import InputError, lookup
 from passerby.core.files.models import save_model, stored_model
 from passerby.core.files.output import PathLike
+from passerby.core.proxemics import PERSONAL_SPACE
 from passerby.dynamics.traffic.appearances import from_behind_walls
 from passerby.dynamics.traffic.clock import DAY_SLOTS, WEEK_SLOTS, Moment
 from passerby.dynamics.traffic.grid import HEADINGS, SIDE, TrafficGrid, direction_of
@@ -19,7 +20,7 @@ from passerby.dynamics.traffic.observations import Observations
 from passerby.dynamics.traffic.places import Places, TrafficData, TrafficInput
 from passerby.dynamics.traffic.rates import Rates, cell_rates, region_rates
 from passerby.dynamics.traffic.rhythm import Rhythm, dispersion, fit_rhythm
-from passerby.dynamics.traffic.routes import PERSONAL_SPACE, Roadmap
+from passerby.dynamics.traffic.routes import Roadmap
 from passerby.dynamics.traffic.storage import observation_arrays, stored_amounts, stored_observations
 from passerby.tracks.world import World
 

@@ -11,11 +11,11 @@ from scipy import ndimage
 
 from passerby.core.arrays import Floats, Ints, Points, changes, points
 from passerby.core.errors import InputError
+from passerby.core.proxemics import PERSONAL_SPACE
 from passerby.dynamics.traffic.clock import DAY_SLOTS, SLOT
 from passerby.dynamics.traffic.exposure import SensorCover
 from passerby.dynamics.traffic.grid import SIDE
 from passerby.dynamics.traffic.model import TrafficModel
-from passerby.dynamics.traffic.routes import PERSONAL_SPACE
 
 _MINUTE = 60.0  # s; between the starting times that are tried
 _PACE = 0.9  # the share of its top speed that a robot averages, with its turns

@@ -10,12 +10,12 @@ from scipy import ndimage
 from passerby.core.arrays import Floats, Ints, Points
 from passerby.core.cells import CELL
 from passerby.core.errors import InputError
+from passerby.core.proxemics import PERSONAL_SPACE
 from passerby.dynamics.traffic.grid import TrafficGrid
 from passerby.dynamics.traffic.grid_search import cheapest_path, straightened
 from passerby.tracks.floor_grid import FloorGrid
 from passerby.tracks.world import World
 
-PERSONAL_SPACE = 1.2  # m between centres (Hall 1968), within which the robot intrudes
 _STRIDE = 2  # cells of the floor for each node
 _NODE = _STRIDE * CELL  # m
 _SPARE = 0.035  # m of clearance beyond the robot's radius, for the way between two nodes

@@ -12,7 +12,7 @@ from passerby.core.errors import lookup
 from passerby.dynamics import flow
 from passerby.qsr.behaviours.landmarks import propose_landmarks
 from passerby.tracks import Dataset, Tracks, World, as_paths
-from passerby.tracks.paths import MIN_DISPLACEMENT
+from passerby.tracks.paths import MIN_DISPLACEMENT, UNIX_TIMES
 
 CHUNK = 0.4  # s of a track that a live system gets at a time, as in the first paper
 HORIZON = flow.HORIZON  # s after a track's last pose, at which the target area is tested
@@ -76,7 +76,7 @@ class KnownTracks:
     def folds(self) -> tuple[str, Ints]:
         """Each track's fold: its calendar week, if there are 3 to 12 well-filled ones, or else its fifth of them."""
         starts = self.tracks.t[self.tracks.first]
-        weeks = changes((starts - _UNIX_MONDAY * (starts[0] > 1e8)) // _WEEK).cumsum() - 1
+        weeks = changes((starts - _UNIX_MONDAY * (starts[0] > UNIX_TIMES[0])) // _WEEK).cumsum() - 1
         if _WEEKS[0] <= weeks[-1] + 1 <= _WEEKS[1] and np.bincount(weeks).min() >= _LEAST_IN_WEEK:
             return "week", weeks
         return "block", np.arange(len(self)) * _BLOCKS // len(self)

@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from passerby.core.arrays import Bools, Floats, Ints, Points, points
+from passerby.core.proxemics import PERSONAL_SPACE
 from passerby.sim.envs.single import PasserbyEnv
-from passerby.sim.robot.scripted import PERSONAL_SPACE
 from passerby.sim.state import ROBOT
 from passerby.tracks import Dataset
 from passerby.tracks.dataset import TABLES

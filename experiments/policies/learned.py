@@ -26,6 +26,7 @@ _LEAST, _MOST = 0.9, 8.0  # its limits, so that the robot makes way in a quiet b
 _DEAREST = 32.0  # s for a second anywhere; more would drive the robot into the walls
 _DETOUR = 1.6  # the greatest length of one trip, as a multiple of the shortest; most trips need much less
 _SHARES = (1.0, 0.4, 0.15)  # of the traffic cost; it takes the first with which the way is not too long
+_MOST_CARE = 2.5  # in a place that is known to be busy, the people in view count up to so many times as much
 _SURPRISE = 60.0  # s of delay that it costs to meet someone at a corner at full speed
 _SLOWEST = 0.5  # share of the top speed, at the busiest corners
 _TRUST = 0.2  # the weight of the forecaster for the person to approach; more met fewer people
@@ -45,6 +46,7 @@ class Learned(Predicted):
         self._encounters = briefing.memory.encounters if briefing.task == "corridor" else None
         self._traffic = _traffic(briefing)
         self._traffic_cost, self._mean_second = 0.0, 1.0  # of this trip; what a second of its way costs, on average
+        self._greatest = clamp(_INTRUSION * self._traffic.usual, _LEAST, _MOST) if self._traffic else _LEAST
         self._time: float | None = None
 
     def choose_costmap(self, start: complex, goal: complex) -> Costmap:
@@ -53,8 +55,8 @@ class Learned(Predicted):
             return self.plain_costmap
         self._time = self.briefing.clock()
         shortest, _ = measure_way(self.floor, self.plain_costmap.to(goal), start)
-        greatest, relative = clamp(_INTRUSION * self._traffic.usual, _LEAST, _MOST), self._traffic.relative(self._time)
-        for traffic_cost in (share * greatest for share in _SHARES):
+        relative = self._traffic.relative(self._time)
+        for traffic_cost in (share * self._greatest for share in _SHARES):
             costmap = self.plain_costmap.plus(np.minimum(traffic_cost * relative, _DEAREST))
             metres, cost = measure_way(self.floor, costmap.to(goal), start)
             if 0 < metres <= _DETOUR * shortest:
@@ -68,10 +70,11 @@ class Learned(Predicted):
         costs = super().costs_at(state)
         if self.overdue or not self._traffic_cost:
             return costs
-        here = max(self._mean_second, 1 + self.costmap.cost[locate(self.floor, state.at)])
+        care = min(self._greatest / _LEAST, _MOST_CARE)
+        here = care * max(self._mean_second, 1 + self.costmap.cost[locate(self.floor, state.at)])
         return costs._replace(
-            intrusion=costs.intrusion * self._mean_second,
-            standing=costs.standing * (1 + self._traffic_cost),
+            intrusion=costs.intrusion * care * self._mean_second,
+            standing=costs.standing * care * (1 + self._traffic_cost),
             change=costs.change * self._mean_second,
             near_miss=costs.near_miss * here,
             collision=costs.collision * here,

@@ -7,9 +7,9 @@ import pandas as pd
 from scipy.spatial import KDTree
 
 from passerby.core.arrays import Floats, Points
+from passerby.core.proxemics import PERSONAL_SPACE
 from passerby.dynamics.traffic.exposure import SAMPLE, walkers
 from passerby.dynamics.traffic.model import TrafficModel
-from passerby.dynamics.traffic.routes import PERSONAL_SPACE
 from passerby.tracks.counts import recording_periods
 from passerby.tracks.paths import Tracks
 

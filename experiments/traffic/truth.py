@@ -4,10 +4,10 @@ import numpy as np
 import pandas as pd
 
 from passerby.core.arrays import points
+from passerby.core.proxemics import PERSONAL_SPACE
 from passerby.dynamics.traffic.clock import DAY
 from passerby.dynamics.traffic.grid import SIDE
 from passerby.dynamics.traffic.model import TrafficModel
-from passerby.dynamics.traffic.routes import PERSONAL_SPACE
 from passerby.sim.robot.motion import STOPPED
 from passerby.tracks import Dataset
 

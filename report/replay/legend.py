@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from passerby.dynamics.traffic.routes import PERSONAL_SPACE
+from passerby.core.proxemics import PERSONAL_SPACE
 from passerby.report.replay.faults import FALSE_TRACK
 from passerby.report.replay.scene import Scene
 from passerby.report.style import GREEN, ROBOT, SEEN

@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 
 from passerby.core.arrays import norm
+from passerby.core.proxemics import PERSONAL_SPACE
 from passerby.report.replay.episode import EpisodeOutcome
 from passerby.sim.envs.tasks.approach import FURTHEST, HOLD, NEAREST
-from passerby.sim.robot.scripted import PERSONAL_SPACE
 from passerby.tracks import Dataset
 
 _BUMP = "The robot drove into a wall or furniture."

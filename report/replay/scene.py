@@ -10,8 +10,8 @@ import shapely
 
 from passerby.core.arrays import Floats
 from passerby.core.errors import reading
+from passerby.core.proxemics import PERSONAL_SPACE
 from passerby.dynamics import TrafficModel
-from passerby.dynamics.traffic.routes import PERSONAL_SPACE
 from passerby.qsr import BehaviourModel, EncounterClassifier
 from passerby.report.replay.annotation import Annotations, annotate_encounters, annotate_tracks
 from passerby.report.replay.episode import RecordedEpisode

@@ -8,9 +8,9 @@ from numpy.typing import NDArray
 from PIL import Image, ImageDraw
 
 from passerby.core.cells import CELL
+from passerby.core.proxemics import PERSONAL_SPACE
 from passerby.sim.envs.state import EnvState
 from passerby.sim.envs.timetable import PreparedScenario
-from passerby.sim.robot.scripted import PERSONAL_SPACE
 from passerby.sim.state import NOBODY, ROBOT
 
 _LONG_SIDE = 800  # pixels

@@ -4,12 +4,12 @@ import math
 
 from passerby.core.geometry import dot, length, to_segment, unit
 from passerby.core.jit import inline
+from passerby.core.proxemics import PERSONAL_SPACE
 from passerby.sim.envs.metrics import EpisodeMetrics
 from passerby.sim.envs.state import EnvState
 from passerby.sim.physics.contacts import SKIN
 from passerby.sim.physics.neighbours import NEAR_ROBOT
 from passerby.sim.robot.motion import STOPPED
-from passerby.sim.robot.scripted import PERSONAL_SPACE
 from passerby.sim.state import NOBODY, ROBOT, Body
 from passerby.sim.world.navigation import clearance_at
 

@@ -4,10 +4,10 @@ import math
 
 from passerby.core.geometry import capped, clamp, cross, dot, length, unit
 from passerby.core.jit import jitable
+from passerby.core.proxemics import PERSONAL_SPACE
 from passerby.sim.robot.motion import roll, turn
 from passerby.sim.state import NOBODY, ROBOT, Body, Crowd, StepSettings
 
-PERSONAL_SPACE = 1.2  # m between centres (Hall 1968)
 GENTLE = 0.4  # the share of its braking that the robot plans on near people, so that it does not herd them
 _TURN_GAIN = 4.0  # rad/s for each radian of error
 _ALIGNED = 0.002  # rad; a smaller error is left, so that the robot comes to rest

@@ -10,7 +10,7 @@ from passerby.core.files.json_input import opening
 from passerby.tracks.dataset import Dataset
 from passerby.tracks.formats.reader import Reader
 from passerby.tracks.formats.recordings import TABLE_SUFFIXES, file_names, files_in, holds_poses, one_after_another
-from passerby.tracks.paths import MAX_GAP, Encounters, Tracks
+from passerby.tracks.paths import MAX_GAP, UNIX_TIMES, Encounters, Tracks
 from passerby.tracks.tables.cells import names, numbers
 from passerby.tracks.tables.cleaning import BOX_COLUMNS
 from passerby.tracks.tables.columns import TableOptions, id_columns
@@ -18,7 +18,6 @@ from passerby.tracks.tables.reader import read_table
 
 _NUMERIC = ("t", *Tracks.COORDINATES, *Encounters.COORDINATES, *BOX_COLUMNS)
 _LAYOUTS = (Tracks.columns(), Encounters.columns())
-_DATED = 1e8  # s, over three years; a later time is a date, and not counted from the start of a recording
 
 
 def files(path: Path) -> list[Path]:
@@ -82,7 +81,7 @@ def _joined(tables: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
     spans = whole.groupby([key, "_file"])["t"].agg(["min", "max"]).sort_values("min")
     gaps = (spans["min"] - spans.groupby(key)["max"].shift()).dropna()  # of each id, from one file to the next
     clocks = whole.groupby("_file")["t"].agg(["min", "max"]).sort_values("min")
-    apart, dated = not (clocks["min"] < clocks["max"].shift()).any(), clocks["min"].min() > _DATED
+    apart, dated = not (clocks["min"] < clocks["max"].shift()).any(), clocks["min"].min() > UNIX_TIMES[0]
     one_each = len(spans) == len(clocks)
     if gaps.empty or ((apart or (dated and not one_each)) and gaps.median() <= MAX_GAP):
         return whole.assign(**{key: names(whole[key])}).drop(columns="_file")

@@ -12,11 +12,11 @@ from passerby.core.cells import locate
 from passerby.core.eikonal import FAR
 from passerby.core.geometry import capped, clamp, cross, direction, dot, length, unit
 from passerby.core.jit import Record, Records, inline, kernel
+from passerby.core.proxemics import PERSONAL_SPACE
 from passerby.experiments.policies.planning.costmap import DistanceField, query_field
 from passerby.experiments.policies.planning.drive import STANDING_GAP, RobotLimits
 from passerby.experiments.policies.planning.floor_map import FloorMap
 from passerby.experiments.policies.planning.forecasts import Forecast
-from passerby.sim.robot.scripted import PERSONAL_SPACE
 
 _WALL_GAP = 0.09  # m that it leaves to a wall where it can
 # The next numbers were chosen by hand on generated floor plans.

@@ -7,11 +7,11 @@ from scipy import ndimage
 
 from passerby.core.arrays import Floats
 from passerby.core.cells import CELL
+from passerby.core.proxemics import PERSONAL_SPACE
 from passerby.dynamics.traffic.clock import SLOT
 from passerby.dynamics.traffic.grid import SIDE
 from passerby.dynamics.traffic.model import TrafficModel
 from passerby.experiments.policies.planning.floor_map import FloorMap
-from passerby.sim.robot.scripted import PERSONAL_SPACE
 from passerby.tracks.paths import UNIX_TIMES
 
 
