@@ -71,7 +71,7 @@ def experience(data):
     found = {}
     for hour in (14, 15):
         earlier, later = (Path(data, f"atc/atc-1024-{n}_train.csv") for n in (hour - 1, hour))
-        options = {"scenario": later, "episodes": 300, "seed": SEED}
+        options = {"scenario": later, "episodes": 200, "seed": SEED}
         whole = evaluate_policies("navigate", ["reactive", "learned", Shuffled], experience=earlier, **options)
         with TemporaryDirectory() as folder:
             observe(load(earlier), earlier, seed=SEED).save(seen := Path(folder, "seen"))
@@ -81,13 +81,17 @@ def experience(data):
 
 
 def buildings():
-    """`avoid` after ten days, in 100 episodes of each of twelve generated departments."""
-    options = {"episodes": 100, "days": 10, "seed": SEED}
-    found = [
-        evaluate_policies("avoid", ["reactive", "learned", Shuffled], scenario=generate_department(n), **options)
-        for n in BUILDINGS
-    ]
-    return against_reactive(pd.concat(one.episodes.assign(place=n) for n, one in enumerate(found)), "place")
+    """`avoid` after ten days: in `department`, and in twelve generated buildings of its kind."""
+
+    def played(scenario, episodes):
+        policies = ["reactive", "learned", Shuffled]
+        return evaluate_policies("avoid", policies, scenario=scenario, episodes=episodes, days=10, seed=SEED).episodes
+
+    generated = pd.concat(played(generate_department(n), 80).assign(place=n) for n in BUILDINGS)
+    department = played("department", 1000)
+    return pd.concat(
+        {"department": against_reactive(department, "seed"), "generated": against_reactive(generated, "place")}
+    )
 
 
 def maps(*paths):

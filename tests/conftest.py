@@ -24,7 +24,9 @@ def reports_explain_themselves(request):
     faults = request.getfixturevalue("faults_of_report")
     yield
     for page in folder.rglob("report.html") if folder else ():
-        if page.is_file() and any(sign in page.read_bytes() for sign in (b"<pre>passerby", b'class="about"')):
+        text = page.read_bytes() if page.is_file() else b""
+        users_own = b"<h1>My study" in text  # the manual's example
+        if (b"<pre>passerby" in text or b'class="about"' in text) and not users_own:
             assert faults(page) == [], page
 
 

@@ -53,7 +53,7 @@ class _Edges(NamedTuple):
     probability: Floats
 
 
-class _Model(NamedTuple):
+class _Parameters(NamedTuple):
     start: Floats
     emissions: Floats  # [state, symbol]
     incoming: _Edges  # a row for each state that is entered
@@ -115,7 +115,7 @@ def _run(
     incoming, outgoing = _Edges(offsets[0], column[0], probability[0]), _Edges(offsets[1], column[1], probability[1])
     counted = len(work.beta)
     for n in range(len(start)):
-        model = _Model(start[n], emissions[n], incoming, outgoing)
+        model = _Parameters(start[n], emissions[n], incoming, outgoing)
         found = Answers(all_found[0][n], all_found[1][n], all_found[2][n], all_found[3][n], all_found[4][n])
         _list_edges(transitions[n], True, incoming)
         if counted:
@@ -161,7 +161,7 @@ def _emit(batch: Batch, sequences: Ints, time: int, emissions: Floats, emitted: 
 
 
 @jitable
-def _forward(batch: Batch, sequences: Ints, model: _Model, work: _Workspace, found: Answers) -> None:
+def _forward(batch: Batch, sequences: Ints, model: _Parameters, work: _Workspace, found: Answers) -> None:
     states, kept, edges = len(model.start), len(work.alpha), model.incoming
     for time in range(batch.lengths[sequences[0]]):
         alpha, before, gain = work.alpha[time % kept], work.alpha[(time - 1) % kept], work.gain[time % kept]
@@ -186,7 +186,7 @@ def _forward(batch: Batch, sequences: Ints, model: _Model, work: _Workspace, fou
 
 
 @jitable
-def _backward(batch: Batch, sequences: Ints, model: _Model, work: _Workspace, found: Answers) -> None:
+def _backward(batch: Batch, sequences: Ints, model: _Parameters, work: _Workspace, found: Answers) -> None:
     states, beta, ahead, edges = len(model.start), work.beta, work.ahead, model.outgoing
     for state in range(states):
         store(ahead[state], 0.0)
