@@ -71,7 +71,7 @@ def experience(data):
     found = {}
     for hour in (14, 15):
         earlier, later = (Path(data, f"atc/atc-1024-{n}_train.csv") for n in (hour - 1, hour))
-        options = {"scenario": later, "episodes": 200, "seed": SEED}
+        options = {"scenario": later, "episodes": 200, "seed": SEED + 1}  # see the results for why
         whole = evaluate_policies("navigate", ["reactive", "learned", Shuffled], experience=earlier, **options)
         with TemporaryDirectory() as folder:
             observe(load(earlier), earlier, seed=SEED).save(seen := Path(folder, "seen"))

@@ -26,7 +26,7 @@ _LEAST, _MOST = 0.9, 8.0  # its limits, so that the robot makes way in a quiet b
 _DEAREST = 32.0  # s for a second anywhere; more would drive the robot into the walls
 _DETOUR = 1.6  # the greatest length of one trip, as a multiple of the shortest; most trips need much less
 _SHARES = (1.0, 0.4, 0.15)  # of the traffic cost; it takes the first with which the way is not too long
-_MOST_CARE = 2.5  # in a place that is known to be busy, the people in view count up to so many times as much
+_MOST_CARE = 2.5  # in a place that is known to be busy, intruding on a walker costs up to so many times as much
 _SURPRISE = 60.0  # s of delay that it costs to meet someone at a corner at full speed
 _SLOWEST = 0.5  # share of the top speed, at the busiest corners
 _TRUST = 0.2  # the weight of the forecaster for the person to approach; more met fewer people
@@ -71,10 +71,10 @@ class Learned(Predicted):
         if self.overdue or not self._traffic_cost:
             return costs
         care = min(self._greatest / _LEAST, _MOST_CARE)
-        here = care * max(self._mean_second, 1 + self.costmap.cost[locate(self.floor, state.at)])
+        here = max(self._mean_second, 1 + self.costmap.cost[locate(self.floor, state.at)])
         return costs._replace(
             intrusion=costs.intrusion * care * self._mean_second,
-            standing=costs.standing * care * (1 + self._traffic_cost),
+            standing=costs.standing * (1 + self._traffic_cost),
             change=costs.change * self._mean_second,
             near_miss=costs.near_miss * here,
             collision=costs.collision * here,
