@@ -222,7 +222,7 @@ checks:
       success: {value: 1, within: 0.01}
       time_to_goal: {value: 9.74, within: 0.25}
   reactive among real people:
-    about: A recording that no policy was tuned on.
+    about: Recorded people, seen through the sensor and the tracker. The policies were also tuned on them.
     study: policies
     settings: {task: navigate, policy: reactive, baseline: orca, episodes: 150, scenario: $PASSERBY_DATA/eth, days: 0}
     expect:

@@ -11,7 +11,8 @@ from passerby.dynamics import TrafficModel
 from passerby.experiments.policies import POLICIES, Briefing, Memory
 from passerby.experiments.policies.planning.giving_way import place_to_give_way
 from passerby.scenarios import Scenario, load_scenario
-from passerby.tracks import Dataset
+from passerby.sim import observe
+from passerby.tracks import Dataset, load
 
 NAVIGATE = "passerby.sim:Navigate-v0"
 HOUR, DAY = 3600.0, 86_400.0
@@ -100,3 +101,9 @@ def test_the_clock_tells_the_time_of_day_of_the_episode():
     since_opening = (np.array(times) - scenario.clock.start(0)) % DAY
     assert since_opening.max() < scenario.clock.steps * scenario.clock.step + 60
     assert np.ptp(since_opening) > 3 * HOUR
+
+
+def test_a_robot_that_observes_a_recording_as_its_scenario_patrols_the_walked_floor(plaza):
+    whole = load(plaza)
+    middle, floor = (observe(whole, scenario).robot[["x", "y"]].to_numpy() for scenario in (None, plaza))
+    assert np.ptp(floor, axis=0).prod() > 1.5 * np.ptp(middle, axis=0).prod()

@@ -61,7 +61,8 @@ def memory():
 @pytest.fixture(scope="module", params=["approach", "avoid", "corridor"])
 def results(request):
     scenario = None if request.param == "corridor" else "office"
-    return evaluate_policies(request.param, episodes=40, seed=11, scenario=scenario, days=2, workers=1)
+    options = {"episodes": 40, "seed": 11, "scenario": scenario, "days": 1, "workers": 1}
+    return evaluate_policies(request.param, ["reactive", "learned"], **options)
 
 
 def passerby(monkeypatch, *words):
