@@ -67,7 +67,10 @@ def against_reactive(episodes, unit):
 
 
 def experience(data):
-    """`learned` in two later hours of ATC, after the hour before each: from whole tracks, or from its own patrol."""
+    """`learned` in two later hours of ATC, after the hour before each: from whole tracks, or from its own patrol.
+
+    As an upper bound, it also learns from the whole tracks of the very hour that it drives in.
+    """
     found = {}
     for hour in (14, 15):
         earlier, later = (Path(data, f"atc/atc-1024-{n}_train.csv") for n in (hour - 1, hour))
@@ -76,7 +79,8 @@ def experience(data):
         with TemporaryDirectory() as folder:
             observe(load(earlier), earlier, seed=SEED).save(seen := Path(folder, "seen"))
             own = evaluate_policies("navigate", {"own sensor": "learned"}, experience=seen, **options)
-        found[hour] = against_reactive(pd.concat([whole.episodes, own.episodes]), "block")
+        true = evaluate_policies("navigate", {"same hour": "learned"}, experience=later, **options)
+        found[hour] = against_reactive(pd.concat([whole.episodes, own.episodes, true.episodes]), "block")
     return pd.concat(found)
 
 
