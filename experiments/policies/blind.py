@@ -7,7 +7,7 @@ from typing import Any
 from passerby.experiments.policies.navigator import limits_of
 from passerby.experiments.policies.planning.drive import action_for, steer
 from passerby.experiments.policies.protocol import Briefing
-from passerby.sim.envs.tasks.approach import FURTHEST
+from passerby.sim.envs.tasks.approach import FURTHEST, NEAREST
 from passerby.sim.robot.motion import STOPPED
 
 _INSIDE = 0.1  # m inside the furthest social distance at which it stops, to allow for tracking error
@@ -27,7 +27,8 @@ class Blind:
 
     def __call__(self, observation: dict[str, Any]) -> tuple[float, ...]:
         x, y, *way = observation["goal"].tolist()
-        share = float(abs(complex(x, y)) >= self._stops_at)
+        too_near = self._stops_at and abs(complex(x, y)) < NEAREST  # then it might block their only way for good
+        share, way = float(too_near or abs(complex(x, y)) >= self._stops_at), [-x, -y] if too_near else way
         *_, speed, _, now = observation["robot"].tolist()
         self._moved_at = now if abs(speed) > STOPPED or not share else min(self._moved_at, now)
         if now > self._moved_at + _STUCK_AFTER:

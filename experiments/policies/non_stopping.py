@@ -9,6 +9,7 @@ from passerby.experiments.policies.tracking import RobotState
 from passerby.sim.envs.tasks.approach import FURTHEST, NEAREST
 
 _INSIDE = 0.1  # m inside the furthest social distance at which it stops, to allow for tracking error
+_GAP, _SWERVE = 0.18, 0.8  # m and m/s; it drives nearer to people than `reactive`, so it must be readier to brake
 _NO_DEADLINE = -1e3  # s that the target has stood; so far below zero that no deadline passes
 
 
@@ -18,6 +19,7 @@ class NonStopping(Reactive):
     def __init__(self, briefing: Briefing) -> None:
         super().__init__(briefing)
         self.costs = self.costs._replace(intrusion=0.0, standing=0.0)
+        self.settings = self.settings._replace(stop=self.settings.stop._replace(gap=_GAP, swerve=_SWERVE))
 
     def decide(self, state: RobotState) -> tuple[complex, float]:
         distance = abs(state.goal - state.at)

@@ -130,6 +130,18 @@ def test_blind_gets_free_of_a_post_that_holds_it():
     assert turns.min() < -0.5 < 0.5 < turns.max()
 
 
+def test_blind_turns_away_from_a_person_to_whom_it_is_too_near():
+    briefing = Briefing.of(gymnasium.make("passerby.sim:Approach-v0", scenario="corridor", period=0.2))
+    near, right = (POLICIES["blind"](briefing)(observation_of([1, 3, 0, 0, 0, 0], x + 0j)) for x in (0.7, 1.0))
+    assert (abs(near[1]) > 0.5, right) == (True, (0, 0))
+
+
+def test_non_stopping_brakes_for_someone_who_cuts_into_a_door_in_front_of_it(real_data):
+    scenario = scenario_from_map(real_data / "maps/aachen_umic/UMIC_first_floor.yaml")
+    results = evaluate_policies("avoid", ["non-stopping"], scenario=scenario, episodes=1, days=0, seed=21)
+    assert results.episodes["collisions"].sum() == 0
+
+
 def test_the_scan_corrects_the_drift_of_the_pose():
     env = gymnasium.make(NAVIGATE, scenario="narrow-hallway", overrides={"tracker.drift": 0.08}, period=0.2)
     bodies, errors = env.unwrapped.batch.each[0].crowd.bodies, []
