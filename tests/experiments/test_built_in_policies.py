@@ -138,7 +138,7 @@ def test_blind_turns_away_from_a_person_to_whom_it_is_too_near():
 
 def test_non_stopping_brakes_for_someone_who_cuts_into_a_door_in_front_of_it(real_data):
     scenario = scenario_from_map(real_data / "maps/aachen_umic/UMIC_first_floor.yaml")
-    results = evaluate_policies("avoid", ["non-stopping"], scenario=scenario, episodes=1, days=0, seed=21)
+    results = evaluate_policies("avoid", ["non-stopping"], scenario=scenario, episodes=2, days=0, seed=21)
     assert results.episodes["collisions"].sum() == 0
 
 
