@@ -46,7 +46,9 @@ class Learned(Predicted):
         self._encounters = briefing.memory.encounters if briefing.task == "corridor" else None
         self._traffic = _traffic(briefing)
         self._traffic_cost, self._mean_second = 0.0, 1.0  # of this trip; what a second of its way costs, on average
-        self._greatest = clamp(_INTRUSION * self._traffic.usual, _LEAST, _MOST) if self._traffic else _LEAST
+        self._greatest = _LEAST
+        if self._traffic and briefing.task != "corridor":  # there it must meet someone, whatever way it takes
+            self._greatest = clamp(_INTRUSION * self._traffic.usual, _LEAST, _MOST)
         self._time: float | None = None
 
     def choose_costmap(self, start: complex, goal: complex) -> Costmap:
