@@ -20,7 +20,7 @@ from passerby.sim import observe
 from passerby.tracks import load
 
 SEED = 21  # no setting was chosen on it, for the parts that use it
-SECOND_SEED = 22  # for the parts in which the first showed a fault, which was then mended
+EXPERIENCE_SEED, MAPS_SEED = 22, 23  # for these parts, earlier seeds showed faults that were then mended
 HELD_OUT = (
     "thor/exp-3-run-2.csv",
     "edinburgh-days/0916.csv",
@@ -75,7 +75,7 @@ def experience(data):
     found = {}
     for hour in (14, 15):
         earlier, later = (Path(data, f"atc/atc-1024-{n}_train.csv") for n in (hour - 1, hour))
-        options = {"scenario": later, "episodes": 200, "seed": SECOND_SEED}
+        options = {"scenario": later, "episodes": 200, "seed": EXPERIENCE_SEED}
         whole = evaluate_policies("navigate", ["reactive", "learned", Shuffled], experience=earlier, **options)
         with TemporaryDirectory() as folder:
             observe(load(earlier), earlier, seed=SEED).save(seen := Path(folder, "seen"))
@@ -102,7 +102,7 @@ def buildings():
 def maps(*paths):
     """Every built-in policy, in 20 episodes of each task on each map, after two days of patrolling."""
     found = [
-        evaluate_policies(task, scenario=scenario, episodes=20, days=2, seed=SECOND_SEED).episodes
+        evaluate_policies(task, scenario=scenario, episodes=20, days=2, seed=MAPS_SEED).episodes
         for scenario in map(scenario_from_map, paths)
         for task in ("approach", "avoid")
     ]

@@ -36,7 +36,7 @@ class DwaSettings(NamedTuple):
 # Found by benchmarks/tuning/policies.py, with the same episodes, objective and budget as for the other policies.
 _PLACE = Settings(
     DwaSettings(horizon=1.47, window=0.69, heading=0.17, clearance=3.33, room=0.7, margin=0.04, speed=0.19),
-    SafetyStop(gap=0.09, swerve=0.51),
+    SafetyStop(gap=0.18, swerve=0.8),  # raised by hand, since the tuned stop drove into people on real maps
     track_timeout=3.8,
     inertia=0.15,
 )
