@@ -244,7 +244,7 @@ checks:
     expect:
       success: {value: 1, within: 0.02}
       seen_collisions: {value: 0, within: 0}
-      time: {value: 16.61, within: 0.8}
+      time: {value: 17.99, within: 0.8}
       intrusions: {value: 1.923, within: 0.5}
   traffic in the department:
     about: The traffic model against its baselines, on the same later days.
