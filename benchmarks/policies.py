@@ -20,7 +20,7 @@ from passerby.sim import observe
 from passerby.tracks import load
 
 SEED = 21  # no setting was chosen on it, for the parts that use it
-EXPERIENCE_SEED, MAPS_SEED = 22, 23  # for these parts, earlier seeds showed faults that were then mended
+EXPERIENCE_SEED, MAPS_SEED = 22, 24  # for these parts, earlier seeds showed faults that were then mended
 HELD_OUT = (
     "thor/exp-3-run-2.csv",
     "edinburgh-days/0916.csv",

@@ -26,7 +26,7 @@ from passerby.experiments.policies.planning.interception import (
     best_interception,
 )
 from passerby.experiments.policies.planning.people import TARGET, WALKING
-from passerby.experiments.policies.planning.proximity import Scan, perceive
+from passerby.experiments.policies.planning.proximity import Scan, overlook_those_passed, perceive
 from passerby.experiments.policies.protocol import Briefing, Intention
 from passerby.experiments.policies.tracking import RobotState, TrackedPeople, TrackedPerson
 from passerby.sim.envs.tasks.approach import FURTHEST, NEAREST
@@ -148,6 +148,8 @@ class Navigator(ABC, Generic[Local]):
         velocity, turn = self.decide(state := RobotState(at, forward, moving, turn, now, goal))
         turn *= self._turns
         if velocity and self.settings.stop.enabled:
+            if self._times_held >= _GIVES_WAY_AFTER:
+                overlook_those_passed(self.scan, people, now, at, velocity)
             velocity = braked(self.limits, self.settings.stop, self.scan, people, now, at, moving, velocity)
         self._decision = state, velocity, turn
         return action_for(self.limits, forward, velocity, turn)

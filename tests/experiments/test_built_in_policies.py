@@ -142,6 +142,13 @@ def test_non_stopping_brakes_for_someone_who_cuts_into_a_door_in_front_of_it(rea
     assert results.episodes["collisions"].sum() == 0
 
 
+def test_reactive_drives_clear_of_someone_who_is_wedged_against_its_side(real_data):
+    scenario = scenario_from_map(real_data / "maps/g4s_y2/g4s_y2.yaml")
+    results = evaluate_policies("avoid", ["reactive"], scenario=scenario, episodes=14, days=0, seed=23)
+    assert results.episodes["longest_wait"].max() < 30
+    assert results.episodes["collisions"].sum() == 0
+
+
 def test_the_scan_corrects_the_drift_of_the_pose():
     env = gymnasium.make(NAVIGATE, scenario="narrow-hallway", overrides={"tracker.drift": 0.08}, period=0.2)
     bodies, errors = env.unwrapped.batch.each[0].crowd.bodies, []

@@ -95,6 +95,19 @@ def perceive(
     return at
 
 
+@kernel
+def overlook_those_passed(scan: Scan, people: People, now: float, at: complex, course: complex) -> None:
+    """Drop the points on bodies whose centres are behind the robot, since driving on only takes it further from them.
+
+    Otherwise someone who is wedged against its side holds it, and it holds them.
+    """
+    for person in people.slots:
+        if person.present and person.seen == now and dot(person.at - at, course) <= 0:
+            for beam in range(len(scan.points)):
+                if scan.kinds[beam] != WALL and length(scan.points[beam] - person.at) < scan.person_radius + _ON_WALL:
+                    scan.kinds[beam] = NOTHING
+
+
 @inline
 def _beam_towards(offset: complex, forward: complex) -> int:
     angle = math.atan2(cross(forward, offset), dot(forward, offset))
