@@ -148,7 +148,7 @@ class Navigator(ABC, Generic[Local]):
         velocity, turn = self.decide(state := RobotState(at, forward, moving, turn, now, goal))
         turn *= self._turns
         if velocity and self.settings.stop.enabled:
-            if self._times_held >= _GIVES_WAY_AFTER:
+            if self.stuck:
                 overlook_those_passed(self.scan, people, now, at, velocity)
             velocity = braked(self.limits, self.settings.stop, self.scan, people, now, at, moving, velocity)
         self._decision = state, velocity, turn
@@ -228,6 +228,11 @@ class Navigator(ABC, Generic[Local]):
         """The point to face while it waits."""
         target = self.sight_target(state)
         return target.expected(state.now + _GAZE_LEAD) if state.now - target.seen < _GAZE_TIMEOUT else self._meeting
+
+    @property
+    def stuck(self) -> bool:
+        """Whether it has been held up in one place for so long that it gives way."""
+        return self._times_held >= _GIVES_WAY_AFTER
 
     @property
     def target(self) -> TrackedPerson:

@@ -24,7 +24,10 @@ class Oracle(Reactive):
         self._forecast = Forecast.empty(np.zeros(0), 0.0, 0)
 
     def forecast(self, slots: Ints, state: RobotState, moments: int) -> Forecast:
-        """Of everyone, whichever slots are asked for."""
+        """Of everyone, whichever slots are asked for. Once it is stuck, what they would do without it is no guide."""
+        return super().forecast(slots, state, moments) if self.stuck else self._foresee(state, moments)
+
+    def _foresee(self, state: RobotState, moments: int) -> Forecast:
         late = (state.now - self._forecast_at) / self.limits.step
         if late > _REFRESH - 0.01 or self._forecast.paths.shape[1] < 2 * (moments + _REFRESH):
             paths, walking = self._counterfactual.paths(2 * (moments + _REFRESH), self.limits.step / 2)
@@ -36,7 +39,7 @@ class Oracle(Reactive):
 
     def forecast_target(self, state: RobotState, moments: int) -> tuple[Forecast, float]:
         row = self._counterfactual.target - (ROBOT + 1)
-        paths, walking, probabilities, error_rates = self.forecast(np.zeros(0, np.int64), state, moments)
+        paths, walking, probabilities, error_rates = self._foresee(state, moments)
         forecast = Forecast(paths[[row]], walking[[row]], probabilities[:1], error_rates[:1])
         gone = forecast.paths == ELSEWHERE  # someone who leaves cannot be met, so they walk on the spot at the exit
         forecast.paths[gone], forecast.walking[gone] = [self.target.at, *forecast.paths[~gone][-1:]][-1], True

@@ -10,8 +10,10 @@ import pytest
 
 from passerby.experiments.policies import POLICIES, Briefing, evaluate_policies
 from passerby.experiments.policies.navigator import situation_of
+from passerby.experiments.policies.places import scenarios_for, set_up
 from passerby.experiments.policies.planning.forecasts import Forecast
 from passerby.experiments.policies.tracking import RobotState, TrackedPeople
+from passerby.experiments.policies.trials import Trials
 from passerby.scenarios import Scenario, load_scenario, scenario_from_map
 from passerby.tracks import World
 
@@ -147,6 +149,13 @@ def test_reactive_drives_clear_of_someone_who_is_wedged_against_its_side(real_da
     results = evaluate_policies("avoid", ["reactive"], scenario=scenario, episodes=14, days=0, seed=23)
     assert results.episodes["longest_wait"].max() < 30
     assert results.episodes["collisions"].sum() == 0
+
+
+def test_the_oracle_does_not_wait_in_a_door_for_someone_whom_it_blocks():
+    trials = Trials(
+        set_up("avoid", "plan", scenarios_for("avoid", None, None, 200, 21, 0)["floor plan 436"], 21, days=0)
+    )
+    assert trials.run("oracle", POLICIES["oracle"], 21_000_196)["longest_wait"] < 30
 
 
 def test_the_scan_corrects_the_drift_of_the_pose():
